@@ -1,0 +1,1 @@
+"""The built-in controllers, found through the `robot_gb.controllers` entry points."""

@@ -1,0 +1,1 @@
+"""From a map file to G_c."""

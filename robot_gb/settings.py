@@ -1,0 +1,78 @@
+"""The base of every group of settings, and the one message that a bad setting gets."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from robot_gb.errors import InputError, suggest
+
+# Marks a setting that names a file, so that a launch file's paths are taken relative to it.
+IS_PATH = object()
+
+
+def _no_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number, not yes or no")
+    return value
+
+
+Number = Annotated[float, BeforeValidator(_no_boolean)]
+Whole = Annotated[int, BeforeValidator(_no_boolean)]
+Positive = Annotated[Number, Field(gt=0)]
+NonNegative = Annotated[Number, Field(ge=0)]
+Probability = Annotated[Number, Field(ge=0, le=1)]
+Count = Annotated[Whole, Field(ge=1)]
+# Put on a `Literal` of lower-case words, so that any letter case is understood.
+ANY_CASE = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
+
+
+class _UnknownKeyError(ValueError):
+    def __init__(self, key: str, cure: str) -> None:
+        super().__init__(f"unknown setting; {cure}")
+        self.key = key
+
+
+class Settings(BaseModel):
+    """Typed, checked and unchanging. A field's docstring is its help."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        if isinstance(given, Mapping) and cls.model_config["extra"] == "forbid":
+            for key in given:
+                if key not in cls.model_fields:
+                    raise _UnknownKeyError(str(key), suggest(str(key), cls.model_fields))
+        return given
+
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+def checked(model: type[_Model], given: object, source: str = "", section: str = "") -> _Model:
+    """Build settings, or raise an `InputError` that names `source` (a file) and the key."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        cause = error.get("ctx", {}).get("error")
+        # Pydantic adds the names of a union's members to the location; users never typed those.
+        keys = [section, *(key for key in error["loc"] if str(key).isidentifier())]
+        if isinstance(cause, _UnknownKeyError):
+            keys.append(cause.key)
+        message = str(cause) if cause else error["msg"].removeprefix("Input ")
+        if error["type"] == "model_type":
+            message = "should be a group of `key: value` settings"
+        if not isinstance(error["input"], Mapping):
+            message += f" (got {error['input']!r:.60})"
+        key = ".".join(str(key) for key in keys if key)
+        raise InputError(": ".join(part for part in (source, key, message) if part)) from None

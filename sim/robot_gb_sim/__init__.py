@@ -1,0 +1,1 @@
+"""What knows the true rewards: fields, the simulator, the viewer and experiments."""
