@@ -1,0 +1,1 @@
+"""From a sensor's settings to G_r and P."""
