@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,6 +37,8 @@ class World:
     """On a grid, the side of a cell in metres."""
     rooms: Sequence[str] | None = None
     """The name of each node's room or town, or an empty one."""
+    left_out: Sequence[str] = ()
+    """The ids that the map file has besides, which tables may therefore mention."""
 
     @classmethod
     def from_edges(
@@ -46,24 +49,45 @@ class World:
         *,
         two_way: bool = True,
         costs: ArrayLike | None = None,
+        lengths: ArrayLike | None = None,
         xy: Floats | None = None,
         floor: Floor | None = None,
         cell: float | None = None,
         rooms: Sequence[str] | None = None,
     ) -> "World":
-        """Self-loops are dropped, and of parallel edges the cheapest is kept."""
+        """Self-loops are dropped, and of parallel edges the cheapest, then shortest, is kept.
+
+        An edge is as long as the straight line between its ends, unless `lengths` are given.
+        """
+        size = len(ids)
         tails, heads = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
-        prices = np.zeros(len(tails)) if costs is None else np.asarray(costs, np.float64)
+        proper = tails != heads
+        keys = (tails * size + heads)[proper]
         if two_way:
-            tails, heads, prices = np.r_[tails, heads], np.r_[heads, tails], np.r_[prices, prices]
-        keys = tails * len(ids) + heads
-        order = np.argsort(keys) if costs is None else np.lexsort((prices, keys))
-        order = order[(np.diff(keys[order], prepend=-1) != 0) & (tails != heads)[order]]
-        tails, heads = tails[order], heads[order]
-        indptr = np.r_[0, np.cumsum(np.bincount(tails, minlength=len(ids)))]
-        lengths = np.ones(len(tails)) if xy is None else np.hypot(*(xy[tails] - xy[heads]).T)
-        moves = frozen_csr(np.ones(len(tails)), heads, indptr)
-        return cls(ids, moves, lengths, prices[order], xy, xy, None, floor, cell, rooms)
+            keys = np.r_[keys, (heads * size + tails)[proper]]
+        # A row of cost and, if given, length for each key.
+        known = np.zeros((0, 2))
+        if costs is None and lengths is None:
+            keys.sort()
+        else:
+            known = np.zeros((len(tails), 2))
+            known[:, 0] = 0 if costs is None else costs
+            known[:, 1] = 0 if lengths is None else lengths
+            known = np.tile(known[proper], (1 + two_way, 1))
+            order = np.lexsort((known[:, 1], known[:, 0], keys))
+            keys, known = keys[order], known[order]
+        first = np.r_[True, keys[1:] != keys[:-1]][: len(keys)]
+        keys = keys[first]
+        indptr = np.searchsorted(keys, np.arange(size + 1) * size)
+        moves = frozen_csr(np.ones(len(keys)), keys % max(size, 1), indptr)
+        prices = np.zeros(len(keys)) if costs is None else known[first, 0]
+        if lengths is not None:
+            metres = known[first, 1]
+        elif xy is not None:
+            metres = np.hypot(*(xy[row_of_entries(moves)] - xy[moves.indices]).T)
+        else:
+            metres = moves.data
+        return cls(ids, moves, metres, prices, xy, xy, None, floor, cell, rooms)
 
     def __post_init__(self) -> None:
         for name in ("lengths", "costs", "xy", "points"):
@@ -85,7 +109,7 @@ class World:
 
     def part(self, nodes: Indices) -> "World":
         """The world of just these nodes, which are given in rising order."""
-        renumbered = np.full(self.size, -1)
+        renumbered = np.full(self.size, -1, np.int32)
         renumbered[nodes] = np.arange(len(nodes))
         tails, heads = renumbered[row_of_entries(self.moves)], renumbered[self.moves.indices]
         kept = (tails >= 0) & (heads >= 0)
@@ -100,4 +124,5 @@ class World:
             xy=None if self.xy is None else self.xy[nodes],
             points=None if self.points is None else self.points[nodes],
             rooms=None if self.rooms is None else [self.rooms[node] for node in chosen],
+            left_out=[*self.left_out, *compress(self.ids, (renumbered < 0).tolist())],
         )

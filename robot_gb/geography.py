@@ -1,0 +1,62 @@
+"""Longitude and latitude to metres and back."""
+
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robot_gb.arrays import Floats, row_of_entries
+from robot_gb.errors import InputError
+from robot_gb.world import World
+
+if TYPE_CHECKING:
+    from pyproj import Proj
+
+
+def to_points(world: World, xy: ArrayLike) -> Floats:
+    """Metres, from positions of shape (..., 2) in the map's own frame."""
+    return _convert(world.projection, xy, inverse=False)
+
+
+def to_xy(world: World, points: ArrayLike) -> Floats:
+    """The map's own frame, from metres."""
+    return _convert(world.projection, points, inverse=True)
+
+
+def on_earth(world: World, source: object, *, measure_edges: bool = True) -> World:
+    """The same world, with its `xy` taken as longitude and latitude on WGS 84."""
+    from pyproj import Geod
+
+    xy = world.xy
+    assert xy is not None
+    if len(bad := np.flatnonzero((np.abs(xy) > (360, 90)).any(axis=1))):
+        raise InputError(
+            f"{source}: node '{world.ids[bad[0]]}' is at {xy[bad[0]].tolist()}, which is no "
+            "longitude and latitude; check their order"
+        )
+    # A mean direction, so that a map across the date line is centred on itself.
+    lon = np.angle(np.exp(1j * np.radians(xy[:, 0])).sum(), deg=True)
+    projection = f"+proj=aeqd +lon_0={lon:.4f} +lat_0={xy[:, 1].mean():.4f} +ellps=WGS84 +units=m"
+    lengths = world.lengths
+    if measure_edges:
+        tails, heads = xy[row_of_entries(world.moves)], xy[world.moves.indices]
+        lengths = np.asarray(Geod(ellps="WGS84").inv(*tails.T, *heads.T)[2]).reshape(-1)
+    points = _convert(projection, xy, inverse=False)
+    return replace(world, lengths=lengths, points=points, projection=projection)
+
+
+def _convert(projection: str | None, pairs: ArrayLike, *, inverse: bool) -> Floats:
+    array = np.asarray(pairs, np.float64)
+    if projection is None:
+        return array
+    x, y = _projector(projection)(array[..., 0], array[..., 1], inverse=inverse)
+    return np.stack([x, y], axis=-1).reshape(array.shape)
+
+
+@cache
+def _projector(projection: str) -> "Proj":
+    from pyproj import Proj
+
+    return Proj(projection)

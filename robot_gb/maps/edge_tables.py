@@ -1,0 +1,95 @@
+"""A CSV table of edges, and the table of nodes that may go with any list of edges."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, count, repeat
+from pathlib import Path
+
+import numpy as np
+
+from robot_gb.arrays import Floats, Ints
+from robot_gb.errors import InputError
+from robot_gb.geography import on_earth
+from robot_gb.maps import limits
+from robot_gb.maps.settings import MapSettings
+from robot_gb.tables import Table, read_table
+from robot_gb.world import World
+
+EDGE_COLUMNS = ("source", "target")
+
+
+def read_edge_table(path: Path, settings: MapSettings) -> World:
+    table = read_table(path, EDGE_COLUMNS)
+    limits.check_graph(0, len(table) * (1 if settings.directed else 2), path)
+    costs = table.numbers("cost", 0, empty=0) if table.has("cost") else None
+    pairs = zip(table.text("source"), table.text("target"), strict=True)
+    ids, ends = number_nodes(chain.from_iterable(pairs))
+    lines = table.lines
+    del table, pairs  # their text outweighs the world
+    return world_of_edges(path, ids, ends, settings, costs, lines)
+
+
+def number_nodes(names: Iterable[str]) -> tuple[list[str], Ints]:
+    """The ids, and the edges' ends as rows of two indices, from source, target, source, ...
+
+    Ids that are all whole numbers go in rising order, and others as they first appear.
+    """
+    index: defaultdict[str, int] = defaultdict(count().__next__)
+    ends = np.fromiter(map(index.__getitem__, names), np.int64).reshape(-1, 2)
+    ids = list(index)
+    if "".join(ids).isdecimal():
+        order = np.argsort(np.array(ids, np.float64), kind="stable")
+        ids, ends = [ids[node] for node in order.tolist()], np.argsort(order)[ends]
+    return ids, ends
+
+
+def world_of_edges(
+    path: Path,
+    ids: list[str],
+    ends: Ints,
+    settings: MapSettings,
+    costs: Floats | None = None,
+    lines: Sequence[int] | None = None,
+) -> World:
+    """Nodes take their order, positions and names from `settings.nodes`, if that is given."""
+    two_way = not settings.directed
+    limits.check_graph(len(ids), len(ends) * (1 + two_way), path)
+    if settings.nodes is None:
+        if not ids:
+            raise InputError(f"{path}: holds no edges; list one per line")
+        return World.from_edges(ids, ends[:, 0], ends[:, 1], two_way=two_way, costs=costs)
+    table = read_table(settings.nodes, ("id", "x", "y"), ("id", "lon", "lat"), ("id",))
+    limits.check_graph(len(table), 0, table.path)
+    listed = table.text("id")
+    index = dict(zip(listed, count()))
+    if len(index) < len(listed):
+        row = next(row for row, name in enumerate(listed) if index[name] != row)
+        cause = f"node '{listed[row]}' is also on line {table.lines[row]}; remove one"
+        raise table.error(index[listed[row]], cause)
+    renumbered = np.fromiter(map(index.get, ids, repeat(-1)), np.int64, len(ids))[ends]
+    if len(unknown := np.argwhere(renumbered < 0)):
+        row, end = unknown[0]
+        line = "" if lines is None else f" line {lines[row]}:"
+        raise InputError(
+            f"{path}:{line} node {ids[ends[row, end]]!r:.40} is not in {table.path}; add it there"
+        )
+    world = World.from_edges(
+        listed,
+        renumbered[:, 0],
+        renumbered[:, 1],
+        two_way=two_way,
+        costs=costs,
+        xy=_positions(table),
+        rooms=table.text("name", required=False) if table.has("name") else None,
+    )
+    return on_earth(world, table.path) if "lon" in table.layout and listed else world
+
+
+def _positions(table: Table) -> Floats | None:
+    if len(table.layout) == 3:
+        far = limits.MAX_METRES
+        return np.column_stack([table.numbers(axis, -far, far) for axis in table.layout[1:]])
+    for column, other in ("x", "y"), ("y", "x"), ("lon", "lat"), ("lat", "lon"):
+        if table.has(column):
+            raise InputError(f"{table.path}: has the column '{column}' but not '{other}'; add it")
+    return None

@@ -1,0 +1,101 @@
+"""Which reader a map file needs, by its ending and content. Each is imported when it is used."""
+
+import re
+from pathlib import Path
+
+from robot_gb.errors import InputError
+from robot_gb.maps.settings import MapSettings
+from robot_gb.text_files import ending, opened, read_text
+from robot_gb.world import World
+
+PICTURE_ENDINGS = (".png", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".webp")  # fmt: skip
+_GRID = ("cell", "robot_radius", "connectivity", "keepout")
+_GRAPH = ("directed", "floor")
+_HEAD_BYTES = 2**16
+
+
+def read_map_file(path: Path, settings: MapSettings) -> World:
+    """All that the file holds, connected or not."""
+    with opened(path) as stream:
+        head = stream.read(_HEAD_BYTES).decode("utf-8-sig", "replace")
+    if not head.strip() and len(head) < _HEAD_BYTES:
+        raise InputError(f"{path}: the file is empty; get a whole copy")
+    head = head.replace("\r\n", "\n").replace("\r", "\n")
+    kind, opening = ending(path), head.lstrip().lower()
+
+    if kind in (".yaml", ".yml"):
+        from robot_gb.maps.occupancy import read_occupancy_map
+
+        settings.refuse_all_but(_GRID, "a ROS occupancy map")
+        return read_occupancy_map(path, settings)
+    if kind in PICTURE_ENDINGS:
+        from robot_gb.maps.picture import read_picture
+
+        settings.refuse_all_but((*_GRID, "resolution"), "a picture")
+        return read_picture(path, settings)
+    if kind in (".cnode", ".cedge"):
+        from robot_gb.maps.edge_lists import read_road_network
+
+        settings.refuse_all_but(("directed",), "a road network")
+        return read_road_network(path, settings)
+    if kind in (".osm", ".pbf") or (opening.startswith("<") and "<osm" in opening):
+        from robot_gb.maps.osm import read_osm
+
+        settings.refuse_all_but(("directed",), "an OpenStreetMap file")
+        return read_osm(path, settings)
+    if kind == ".graphml" or (opening.startswith("<") and "<graphml" in opening):
+        from robot_gb.maps.networkx_graphs import read_graphml
+
+        settings.refuse_all_but(_GRAPH, "a GraphML file")
+        return read_graphml(path, settings)
+    if kind in (".geojson", ".json") or opening.startswith("{"):
+        return _read_geojson(path, settings)
+    if kind == ".wkt" or re.match(
+        r"(srid=\d+;)?(multipolygon|polygon|geometrycollection)[\szm]*\(", opening
+    ):
+        from robot_gb.maps.polygons import read_wkt
+
+        settings.refuse_all_but((*_GRID, "resolution"), "a floor plan")
+        return read_wkt(path, settings)
+    return _read_lines(path, head, settings)
+
+
+def _read_geojson(path: Path, settings: MapSettings) -> World:
+    import orjson
+
+    from robot_gb.maps.route_graph import is_route_graph, read_route_graph
+
+    try:
+        document = orjson.loads(read_text(path))
+    except orjson.JSONDecodeError as error:
+        cause = f"not JSON ({error.msg}); mend it, or get a whole copy"
+        raise InputError(f"{path}: line {error.lineno}: {cause}") from None
+    if not isinstance(document, dict):
+        raise InputError(f"{path}: not GeoJSON; save a FeatureCollection")
+    if is_route_graph(document):
+        settings.refuse_all_but(_GRAPH, "a route graph")
+        return read_route_graph(path, document, settings)
+    from robot_gb.maps.polygons import read_polygon_plan
+
+    settings.refuse_all_but((*_GRID, "resolution"), "a floor plan")
+    return read_polygon_plan(path, document, settings)
+
+
+def _read_lines(path: Path, head: str, settings: MapSettings) -> World:
+    """The formats that share the ending `.txt`."""
+    from robot_gb.maps.edge_lists import read_edge_list
+    from robot_gb.maps.edge_tables import EDGE_COLUMNS, read_edge_table
+    from robot_gb.tables import find_header
+
+    # SNAP names its columns in a comment, which is no header.
+    uncommented = re.sub(r"(?m)^#.*|\0", "", head)
+    if ending(path) in (".csv", ".tsv") or find_header(uncommented, EDGE_COLUMNS):
+        settings.refuse_all_but((*_GRAPH, "nodes"), "a table of edges")
+        return read_edge_table(path, settings)
+    from robot_gb.maps.text_grid import looks_like_grid, read_text_grid
+
+    if ending(path) == ".map" or looks_like_grid(head):
+        settings.refuse_all_but((*_GRID, "resolution"), "a text grid")
+        return read_text_grid(path, settings)
+    settings.refuse_all_but((*_GRAPH, "nodes"), "a list of edges")
+    return read_edge_list(path, settings)

@@ -1,0 +1,107 @@
+"""From the `map` settings to a world: find the file, pick its reader, keep one part."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import isqrt
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from robot_gb.bundled import share
+from robot_gb.errors import InputError, suggest
+from robot_gb.families import FAMILIES, RANDOM_FAMILIES, family_edges
+from robot_gb.maps import limits
+from robot_gb.maps.datasets import DATASETS
+from robot_gb.maps.formats import read_map_file
+from robot_gb.maps.parts import choose_part
+from robot_gb.maps.settings import MapSettings
+from robot_gb.world import World
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+# The files of each bundled map, by the setting that names them.
+BUNDLED_MAPS = {
+    "house": {"file": "house.yaml"},
+    "california": {"file": "california-roads.csv", "nodes": "california-towns.csv"},
+}
+_FAMILY_SIZE, _GRID_SIDE = 20, 10
+
+
+def load_map(
+    settings: MapSettings,
+    start: str | Sequence[float] | None = None,
+    *,
+    rng: np.random.Generator | None = None,
+    graph: "nx.Graph[Any] | World | None" = None,
+) -> tuple[World, int]:
+    """The strongly connected world, and the node where the robot starts.
+
+    `start` is a node id, a room's or town's name, or a position in the map's own frame; without
+    it the robot starts at the first node. `graph` takes the place of `settings.file`. Random
+    families are drawn from `rng`.
+    """
+    source = settings.file or "the graph"
+    if (graph is None) == (settings.file is None):
+        raise InputError("map.file: give one map, either as a file or name or as a graph")
+    if isinstance(graph, World):
+        settings.refuse_all_but((), "a world that is already built")
+        world = graph
+    elif graph is not None:
+        from robot_gb.maps.networkx_graphs import from_networkx
+
+        settings.refuse_all_but(("directed", "floor"), "a NetworkX graph")
+        world = from_networkx(graph, source, settings.directed)
+    elif family := _family(settings):
+        world = _family_world(family, settings, rng or np.random.default_rng(0))
+    else:
+        settings = _with_paths(settings)
+        world = read_map_file(Path(str(settings.file)), settings)
+    limits.check_graph(world.size, world.moves.nnz, source)
+    if settings.floor is not None:
+        from robot_gb.maps.occupancy import read_floor
+
+        if world.xy is None or world.projection is not None:
+            raise InputError(f"{source}: map.floor needs nodes with x and y in metres; remove it")
+        world = replace(world, floor=read_floor(Path(settings.floor)))
+    return choose_part(world, settings, start, source)
+
+
+def depends_on_seed(settings: MapSettings) -> bool:
+    """Whether each seed has a map of its own."""
+    return _family(settings) in RANDOM_FAMILIES
+
+
+def _family(settings: MapSettings) -> str | None:
+    name = settings.file or ""
+    return name.lower() if name.lower() in FAMILIES and not Path(name).is_file() else None
+
+
+def _family_world(name: str, settings: MapSettings, rng: np.random.Generator) -> World:
+    settings.refuse_all_but(("size", *FAMILIES[name]), "this graph family")
+    size = (settings.size or _GRID_SIDE) ** 2 if name == "grid" else settings.size or _FAMILY_SIZE
+    limits.check_graph(size, 0, name, "lower map.size")
+    edges = family_edges(name, size, rng, groups=settings.groups, density=settings.density)
+    xy = None
+    if name == "grid":
+        xy = np.column_stack(np.divmod(np.arange(size, dtype=float), isqrt(size))[::-1])
+    return World.from_edges(list(map(str, range(size))), *edges, two_way=False, xy=xy)
+
+
+def _with_paths(settings: MapSettings) -> MapSettings:
+    """Replace a bundled or fetched map's name with its files. A file of that name comes first."""
+    name = str(settings.file)
+    if Path(name).is_file() or Path(name).name != name or Path(name).suffix:
+        return settings
+    if files := BUNDLED_MAPS.get(name.lower()):
+        paths = {key: str(share() / "maps" / file) for key, file in files.items()}
+        return settings.model_copy(
+            update=paths | settings.model_dump(include={"nodes"}, exclude_none=True)
+        )
+    if dataset := DATASETS.get(name.lower()):
+        if not dataset.path.is_file():
+            raise InputError(f"{name}: not downloaded yet; run robot-gb fetch {dataset.name}")
+        return settings.model_copy(update={"file": str(dataset.path)})
+    cure = suggest(name, [*BUNDLED_MAPS, *FAMILIES, *DATASETS])
+    raise InputError(f"{name}: no such file, and no map has that name; {cure}")

@@ -1,0 +1,90 @@
+"""Which node a user means by an id, a name or a position."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from robot_gb.arrays import Floats, Ints, Mask
+from robot_gb.errors import InputError
+from robot_gb.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
+from robot_gb.geography import to_points
+from robot_gb.world import World
+
+_OBSTACLES = {WALL: "inside a wall", UNKNOWN: "on unmapped ground", KEEP_OUT: "in a keep-out zone"}
+_CANDIDATES = 64
+
+
+def find_node(
+    world: World,
+    place: str | Sequence[float],
+    key: str,
+    *,
+    among: Mask | None = None,
+    standing: bool = True,
+) -> int:
+    """The node with this id, in this room or town, or nearest to this position.
+
+    `key` starts every message. A position prefers the nodes `among`. If the robot is `standing`
+    there, it must be on free floor with no wall between it and the node.
+    """
+    if isinstance(place, str):
+        return _named_node(world, place, key)
+    if world.xy is None or world.points is None:
+        raise InputError(f"{key}: the map has no coordinates; give an id such as '{world.ids[0]}'")
+    point = to_points(world, place)
+    low, high = world.points.min(axis=0), world.points.max(axis=0)
+    margin = max((high - low).max() / 10, world.lengths.max(initial=0), world.cell or 0)
+    ground = None if world.floor is None else int(_ground(world.floor, point[None])[0])
+    near = np.all((low - margin <= point) & (point <= high + margin))
+    if not near and ground in (None, -1):
+        (x0, y0), (x1, y1) = world.xy.min(axis=0), world.xy.max(axis=0)
+        x, y = ("longitude", "latitude") if world.projection else ("x", "y")
+        raise InputError(
+            f"{key}: {list(place)} is off the map; give [{x}, {y}] with {x} from {x0:g} to {x1:g} "
+            f"and {y} from {y0:g} to {y1:g}"
+        )
+    distances = np.hypot(*(world.points - point).T)
+    if among is not None and among.any() and distances.min() > 0:
+        distances[~among] = np.inf
+    nearest = int(distances.argmin())
+    if world.floor is None or not standing or distances[nearest] < 1e-9:
+        return nearest
+    if ground == FREE:
+        for node in np.argsort(distances, kind="stable")[:_CANDIDATES]:
+            if _clear_between(world.floor, point, world.points[node]):
+                return int(node)
+    cause = "in a space that the robot cannot reach" if ground == FREE else "off the map"
+    raise InputError(
+        f"{key}: {list(place)} is {_OBSTACLES.get(ground or FREE, cause)}; "
+        f"the nearest place for the robot is {world.xy[nearest].round(3).tolist()}"
+    )
+
+
+def _named_node(world: World, name: str, key: str) -> int:
+    if name in world.ids:
+        return world.ids.index(name)
+    wanted = name.casefold()
+    nodes = [node for node, room in enumerate(world.rooms or ()) if room.casefold() == wanted]
+    if not (name and nodes):
+        cure = f"give an id such as '{world.ids[0]}'"
+        position = "" if world.xy is None else " or a position [x, y]"
+        raise InputError(f"{key}: the map has no node {name!r:.40}; {cure}{position}")
+    if world.points is None:
+        return nodes[0]
+    offsets = world.points[nodes] - world.points[nodes].mean(axis=0)
+    return nodes[int(np.hypot(*offsets.T).argmin())]
+
+
+def _ground(floor: Floor, points: Floats) -> Ints:
+    """What lies at each point; -1 off the floor."""
+    pixels = floor.to_pixels(points)
+    inside = ((pixels >= 0) & (pixels < floor.pixels.shape[::-1])).all(axis=1)
+    columns, rows = pixels[inside].astype(np.int64).T
+    ground = np.full(len(points), -1)
+    ground[inside] = floor.pixels[rows, columns]
+    return ground
+
+
+def _clear_between(floor: Floor, a: Floats, b: Floats) -> bool:
+    steps = min(int(8 * np.hypot(*(a - b)) / floor.resolution) + 2, 10**6)
+    return bool((_ground(floor, np.linspace(a, b, steps)) == FREE).all())

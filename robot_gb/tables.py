@@ -1,0 +1,223 @@
+"""The one reader of users' CSV tables, as spreadsheets save them and as people type them.
+
+table = read_table(path, ("source", "target", "p"))
+sources, p = table.nodes("source", world), table.numbers("p", 0, 1)
+"""
+
+import csv
+import re
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from io import StringIO
+from itertools import islice, repeat
+from pathlib import Path
+
+import numpy as np
+
+from robot_gb.arrays import Floats, Ints, Mask
+from robot_gb.errors import InputError
+from robot_gb.text_files import read_text
+from robot_gb.world import World
+
+_SEPARATORS = ",;\t| "
+_TITLE_LINES = 100
+# Other headings under which a column is found, if none has its own name.
+_SYNONYMS = {
+    "source": ("from", "src", "u", "node1", "fromnodeid"),
+    "target": ("to", "dst", "v", "node2", "tonodeid"),
+    "id": ("node", "nodeid", "osmid"),
+    "node": ("id", "nodeid"),
+    "lon": ("longitude", "lng", "long"),
+    "lat": ("latitude",),
+    "p": ("probability",),
+    "mean": ("value",),
+    "value": ("mean",),
+    "cost": ("costs",),
+}
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns go by their lower-case names, and rows are counted from 0 without the empty ones."""
+
+    path: Path
+    layout: Sequence[str]
+    """The one of the layouts asked for that the file has."""
+    headings: list[str]
+    separator: str
+    cells: list[str]
+    """Row after row."""
+    lines: Sequence[int]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def has(self, column: str) -> bool:
+        return _heading(column, self.headings) is not None
+
+    def error(self, row: int | np.integer, message: str) -> InputError:
+        return InputError(f"{self.path}: line {self.lines[int(row)]}: {message}")
+
+    def text(self, column: str, *, required: bool = True) -> list[str]:
+        heading = _heading(column, self.headings) or column
+        if self.headings.count(heading) != 1:
+            raise InputError(f"{self.path}: needs exactly one column headed '{column}'")
+        cells = list(map(str.strip, self.cells[self.headings.index(heading) :: len(self.headings)]))
+        if required and "" in cells:
+            raise self.error(cells.index(""), f"'{column}' is empty; fill it in or remove the row")
+        return cells
+
+    def numbers(
+        self, column: str, low: float = -np.inf, high: float = np.inf, *, empty: float | None = None
+    ) -> Floats:
+        """Finite and from `low` to `high`. An empty cell is an error unless `empty` stands in."""
+        cells = self.text(column, required=empty is None)
+        spelled = [cell or str(empty) for cell in cells] if "" in cells else cells
+        if "," in (joined := "\0".join(spelled)):
+            self._refuse_ambiguous_commas(column, cells)
+            spelled = joined.replace(",", ".").split("\0")
+        try:
+            values = np.array(spelled, np.float64)
+        except ValueError:
+            values = np.array([_number_or_nan(cell) for cell in spelled])
+        if len(bad := np.flatnonzero(~np.isfinite(values))):
+            cause = f"'{column}' should be a plain number such as 0.5, not {cells[bad[0]]!r:.40}"
+            raise self.error(bad[0], cause)
+        if len(bad := np.flatnonzero((values < low) | (values > high))):
+            bounds = f"at least {low:g}" if high == np.inf else f"from {low:g} to {high:g}"
+            raise self.error(bad[0], f"'{column}' should be {bounds}, not {cells[bad[0]]}")
+        return values
+
+    def nodes(self, column: str, world: World) -> Ints:
+        """Each row's node, or -1 where it was left out with another part of the map."""
+        ids = self.text(column)
+        nodes = np.fromiter(map(world.index.get, ids, repeat(-1)), np.int64, len(ids))
+        if len(missing := np.flatnonzero(nodes < 0)):
+            unknown = {ids[row] for row in missing.tolist()}.difference(world.left_out)
+            for row in missing.tolist() if unknown else ():
+                if ids[row] in unknown:
+                    cure = f"its ids are text such as '{world.ids[0]}'"
+                    raise self.error(row, f"the map has no node {ids[row]!r:.40}; {cure}")
+        return nodes
+
+    def refuse_conflicts(self, keys: Ints, values: Floats, what: str) -> None:
+        """Rows with the same key (unless it is negative) must agree on the value."""
+        order = np.argsort(keys, kind="stable")
+        clash: Mask = (np.diff(keys[order]) == 0) & (np.diff(values[order]) != 0)
+        if len(bad := np.flatnonzero(clash & (keys[order[1:]] >= 0))):
+            first, second = order[bad[0]], order[bad[0] + 1]
+            cause = f"line {self.lines[first]} gives this {what} another value; remove one"
+            raise self.error(second, cause)
+
+    def _refuse_ambiguous_commas(self, column: str, cells: list[str]) -> None:
+        row = next(row for row, cell in enumerate(cells) if "," in cell)
+        # Semicolons come from the locales that write decimal commas.
+        sure = self.separator == ";" and not any("." in cell for cell in cells)
+        if not sure and all(_THOUSANDS.fullmatch(cell) for cell in cells if "," in cell):
+            cause = f"the comma in '{column}' ({cells[row]}) may mark decimals or thousands"
+            raise self.error(row, f"{cause}; write numbers like 1234.5")
+
+
+def read_table(path: str | Path, *layouts: Sequence[str]) -> Table:
+    """Read the table under the first line that has all the columns of one of `layouts`."""
+    path, text = Path(path), read_text(path)
+    if (header := find_header(text, *layouts)) is None:
+        wanted = " or ".join(f"'{','.join(layout)}'" for layout in layouts)
+        first = next((line.strip() for line in _lines(text) if line.strip()), None)
+        found = f"it starts with {first!r:.60}" if first else "it is empty"
+        raise InputError(f"{path}: needs a header line with the columns {wanted}; {found}")
+    skipped, separator, headings, layout = header
+    rows = csv.reader(
+        islice(_lines(text), skipped, None), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    cells: list[str] = []
+    lines, width = array("i"), len(headings)
+    try:
+        for row in rows:
+            if len(row) != width or not row[0].strip() or row[0][0] == "#":
+                if not "".join(row).strip() or _is_comment(row, width):
+                    continue
+                if "".join(row[width:]).strip():
+                    raise csv.Error(f"{len(row)} cells under {width} headings")
+                row = (row + [""] * width)[:width]
+            cells += row
+            lines.append(skipped + rows.line_num)
+    except csv.Error as error:
+        cure = "write decimals with a point, and put text that holds a separator in quotes"
+        raise InputError(f"{path}: line {skipped + rows.line_num}: {error}; {cure}") from None
+    return Table(path, layout, headings, separator, cells, lines)
+
+
+def find_header(
+    text: str, *layouts: Sequence[str]
+) -> tuple[int, str, list[str], Sequence[str]] | None:
+    """The header's line number, separator, headings and layout, if `text` has one."""
+    lines = [
+        line.strip(" \n")[: csv.field_size_limit()] for line in islice(_lines(text), _TITLE_LINES)
+    ]
+    # Spaces come last, since a title such as "Cost from source to target" is made of them.
+    for separators in _SEPARATORS[:-1], _SEPARATORS[-1]:
+        for number, line in enumerate(lines, 1):
+            for separator in separators:
+                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+                # `Node_ID` is `nodeid`, and `X (m)` is `x`.
+                headings = [re.sub(r"[(\[].*|[\W_]", "", cell.lower()) for cell in cells]
+                for layout in layouts:
+                    found = all(_heading(column, headings) for column in layout)
+                    if found and _fits(lines[number:], separator, len(headings), len(layout)):
+                        return number, separator, headings, layout
+    return None
+
+
+def read_node_values(path: str | Path, world: World, column: str) -> Floats:
+    """A value for every node, from a table of `node` and `column`."""
+    return node_values(read_table(path, ("node", column)), world, column)
+
+
+def node_values(table: Table, world: World, column: str) -> Floats:
+    nodes, numbers = table.nodes("node", world), table.numbers(column)
+    table.refuse_conflicts(nodes, numbers, "node")
+    values = np.full(world.size, np.nan)
+    values[nodes[nodes >= 0]] = numbers[nodes >= 0]
+    if len(missing := np.flatnonzero(np.isnan(values))):
+        more = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
+        raise InputError(
+            f"{table.path}: no row for node '{world.ids[missing[0]]}'{more}; "
+            f"give every node of the map a {column}"
+        )
+    return values
+
+
+def _fits(below: list[str], separator: str, width: int, needed: int) -> bool:
+    """Tells a header from a title that happens to hold its words."""
+    if separator != " ":
+        return width > 1 or not any(mark in line for line in below for mark in _SEPARATORS[:-1])
+    rows = [line.split() for line in below if line.strip() and not line.startswith("#")]
+    return width == needed or (bool(rows) and len(rows[0]) >= width)
+
+
+def _is_comment(row: list[str], width: int) -> bool:
+    """A full row that starts with `#1` is data: ids are text."""
+    return row[0].startswith("# ") or row[0] == "#" or (row[0][:1] == "#" and len(row) != width)
+
+
+def _heading(column: str, headings: list[str]) -> str | None:
+    return next((name for name in (column, *_SYNONYMS.get(column, ())) if name in headings), None)
+
+
+def _lines(text: str) -> Iterator[str]:
+    """A block at a time, so that a long table is not held twice."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + 2**16) + 1 or len(text)
+        yield from StringIO(text[start:end])
+        start = end
+
+
+def _number_or_nan(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        return np.nan

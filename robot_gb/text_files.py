@@ -1,0 +1,152 @@
+"""Users' files as bytes, text and YAML, within the limits and with errors that name the place."""
+
+import bz2
+import gzip
+import lzma
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from robot_gb.errors import InputError
+from robot_gb.maps import limits
+
+_DECOMPRESSORS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+
+
+def ending(path: Path) -> str:
+    """The ending that tells the format, in lower case: `.txt` for `roads.TXT.gz`."""
+    return (Path(path.stem) if path.suffix.lower() in _DECOMPRESSORS else path).suffix.lower()
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BufferedIOBase]:
+    """The file's decompressed bytes. Failing to read them is an `InputError`."""
+    if not path.is_file():
+        cause = "is not a file" if path.exists() else "no such file"
+        raise InputError(f"{path}: {cause}; check the path")
+    try:
+        with _DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rb") as stream:
+            yield stream
+    except PermissionError:
+        raise InputError(f"{path}: cannot be read; check its permissions") from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{path}: damaged or cut off ({error}); get a whole copy") from None
+
+
+def read_bytes(path: str | Path, limit: int | None = None) -> bytes:
+    limit = limit or limits.MAX_FILE_BYTES
+    with opened(Path(path)) as stream:
+        # Nearly every file ends within this much. A longer one is measured before it is held.
+        data = stream.read(limit // 4)
+        if not stream.read(1):
+            return data
+        stream.seek(limit)
+        if stream.read(1):
+            raise InputError(
+                f"{path}: holds more than the limit of {limit / 2**20:g} MB; save a smaller part"
+            )
+        stream.seek(len(data))
+        return data + stream.read()
+
+
+def read_text(path: str | Path, limit: int | None = None) -> str:
+    """UTF-8, without its byte-order mark, and with every line end as `\\n`."""
+    try:
+        text = read_bytes(path, limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}: line {line}: not UTF-8 text; save the file as UTF-8") from None
+    if (zero := text.find("\0")) >= 0:
+        line = text.count("\n", 0, zero) + 1
+        raise InputError(f"{path}: line {line}: damaged, or not UTF-8 text; save the file as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_yaml(path: str | Path) -> object:
+    return parse_yaml(read_text(path, limits.MAX_YAML_BYTES), str(path))
+
+
+def parse_yaml(text: str, source: str) -> object:
+    """Dicts with text keys, lists and scalars; None if empty. `source` starts every message.
+
+    A scalar becomes a number only if that loses nothing of its spelling. So `007`, `1e5` and `no`
+    stay text, for the setting that receives them to read as an id, a number or a boolean.
+    """
+    loader = _Loader(text, source)
+    try:
+        root = loader.get_single_node()
+        return None if root is None else loader.value_of(root, 0)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        cure = "indent with spaces" if "'\\t'" in str(error.problem) else "check that line"
+        raise InputError(f"{source}: line {line}: not YAML ({error.problem}); {cure}") from None
+
+
+class _Loader(yaml.BaseLoader):
+    def __init__(self, text: str, source: str) -> None:
+        if bad := self.NON_PRINTABLE.search(text):
+            line = text.count("\n", 0, bad.start()) + 1
+            raise InputError(f"{source}: line {line}: remove the character {bad[0]!r}")
+        super().__init__(text)
+        self.source = source
+        self.depth = self.values = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        self.depth += 1
+        self._check_depth(self.depth, self.line)
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+    def value_of(self, node: yaml.Node, depth: int) -> Any:
+        self._check_depth(depth, node.start_mark.line)  # again, as aliases add depth
+        self.values += 1
+        if self.values > limits.MAX_YAML_VALUES:
+            cause = f"over the limit of {limits.MAX_YAML_VALUES:,} values; use fewer aliases"
+            raise self._error(node.start_mark.line, cause)
+        if not re.fullmatch(r"tag:yaml.org,2002:(str|seq|map|int|float|bool|null)", node.tag):
+            raise self._error(node.start_mark.line, f"remove the tag {node.tag}")
+        if isinstance(node, yaml.ScalarNode):
+            return node.value if node.style else _scalar(node.value)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.value_of(item, depth + 1) for item in node.value]
+        mapping: dict[str, Any] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self._error(key.start_mark.line, "a key should be a word")
+            if key.value in mapping:
+                raise self._error(key.start_mark.line, f"'{key.value}' is set twice; remove one")
+            mapping[key.value] = self.value_of(value, depth + 1)
+        merged = mapping.pop("<<", [])
+        for base in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(base, dict):
+                raise self._error(node.start_mark.line, "'<<' should name a group of settings")
+            mapping = base | mapping
+        return mapping
+
+    def _check_depth(self, depth: int, line: int) -> None:
+        if depth > limits.MAX_YAML_DEPTH:
+            cause = f"nested deeper than the limit of {limits.MAX_YAML_DEPTH}; flatten it"
+            raise self._error(line, cause)
+
+    def _error(self, line: int, message: str) -> InputError:
+        return InputError(f"{self.source}: line {line + 1}: {message}")
+
+
+def _scalar(text: str) -> object:
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,30}", text):
+        return int(text)
+    if re.fullmatch(r"-?[0-9]+\.[0-9]+", text) and repr(float(text)) == text:
+        return float(text)
+    return _WORDS.get(text.lower(), text)
