@@ -15,13 +15,35 @@ _GRAZE = 1e-4
 
 def drivable(floor: Floor, spots: Floats, pairs: ArrayLike, radius: float) -> Mask:
     """Can a disc slide between each pair of `spots`? Spots and radius are in pixels."""
-    # A disc that fits exactly does fit; a point must not touch.
-    return _clear(floor, spots, pairs, max(radius - _GRAZE, _GRAZE), FREE)
+    return _clear(floor, spots, pairs, _margin(radius), FREE)
 
 
 def visible(floor: Floor, spots: Floats, pairs: ArrayLike) -> Mask:
     """Is each pair of `spots`, which are in pixels, in sight of each other?"""
     return _clear(floor, spots, pairs, _GRAZE, KEEP_OUT)
+
+
+def roomy_pixels(floor: Floor, radius: float) -> Mask:
+    """The pixels on whose centres a disc fits, inside an added border of one on which none does.
+
+    The disc can slide between any two of them that share a side.
+    """
+    margin = _margin(radius)
+    wide = np.pad(floor.pixels == FREE, 1)
+    roomy, width = wide.copy(), 0
+    # Row by row from the disc's top to its middle, where it is widest.
+    for rise in range(int(margin + 0.5), -1, -1):
+        while math.hypot(width + 0.5, max(rise - 0.5, 0)) <= margin:
+            wide[:, 1:-1] &= wide[:, :-2] & wide[:, 2:]
+            width += 1
+        roomy[rise:] &= wide[: len(wide) - rise]
+        roomy[: len(wide) - rise] &= wide[rise:]
+    return roomy
+
+
+def _margin(radius: float) -> float:
+    """A disc that fits exactly does fit, but a point must not touch."""
+    return max(radius - _GRAZE, _GRAZE)
 
 
 def _clear(floor: Floor, spots: Floats, pairs: ArrayLike, margin: float, passable: int) -> Mask:

@@ -7,6 +7,7 @@ import numpy as np
 
 from robot_gb.arrays import Floats, Indices, Sparse, frozen_csr, row_of_entries
 from robot_gb.errors import InputError
+from robot_gb.families import RANDOM_FAMILIES, family_edges
 from robot_gb.sensors import reach
 from robot_gb.sensors.settings import KEYS, SensorSettings
 from robot_gb.world import World
@@ -28,13 +29,17 @@ def resolve_sensor(settings: SensorSettings, world: World) -> SensorSettings:
             defaults["far"] = min(0.3, given.get("near", 1.0))
     if model == "hops":
         defaults["hops"] = 1
+    if "groups" in KEYS[model]:
+        defaults["groups"] = min(4, world.size)
+    if "density" in KEYS[model]:
+        defaults["density"] = 0.5
     if "p" in KEYS[model] and settings.p_min is None:
         defaults["p"] = 0.7
     return SensorSettings.model_validate(defaults | given | {"model": model})
 
 
 def depends_on_seed(settings: SensorSettings) -> bool:
-    return settings.p_min is not None or settings.implied_model() in ("random", "perfect")
+    return settings.p_min is not None or settings.implied_model() in RANDOM_FAMILIES
 
 
 def detection_matrix(settings: SensorSettings, world: World, rng: np.random.Generator) -> Sparse:
@@ -72,8 +77,6 @@ def _pattern(sensor: SensorSettings, world: World, rng: np.random.Generator) -> 
         return reach.within_hops(world, sensor.hops)
     if sensor.model == "none":
         return np.arange(world.size, dtype=np.int32), np.arange(world.size + 1, dtype=np.int32)
-    from robot_gb.families import family_edges
-
     assert sensor.model is not None
     sources, targets = family_edges(
         sensor.model, world.size, rng, groups=sensor.groups, density=sensor.density, as_sensor=True

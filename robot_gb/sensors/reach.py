@@ -9,17 +9,19 @@ from robot_gb.clearance import visible
 from robot_gb.errors import InputError
 from robot_gb.floor import Floor
 from robot_gb.jit import kernel
+from robot_gb.maps.limits import MAX_SENSOR_EDGES
 from robot_gb.world import World
-
-MAX_SENSOR_EDGES = 150_000_000
 
 # The `indices` and `indptr` of a CSR array.
 Pattern = tuple[Indices, Indices]
 
 
-def check_edges(count: float, cure: str) -> None:
+def _check_edges(count: float, key: str) -> None:
     if count > MAX_SENSOR_EDGES:
-        raise InputError(f"sensor: G_r would pass the limit of {MAX_SENSOR_EDGES:,} edges; {cure}")
+        raise InputError(
+            f"sensor.{key}: G_r would pass the limit of {MAX_SENSOR_EDGES:,} edges; "
+            f"use a smaller sensor.{key}, or fewer nodes (map.cell, map.keep)"
+        )
 
 
 def from_pairs(sources: NDArray[np.integer], targets: NDArray[np.integer], size: int) -> Pattern:
@@ -37,7 +39,7 @@ def within_radius(points: Floats, radius: float, floor: Floor | None) -> Pattern
     if len(points) ** 2 > MAX_SENSOR_EDGES:
         sample = points[np.random.default_rng(0).integers(len(points), size=4000)]
         in_view = KDTree(sample).count_neighbors(tree, radius) / len(sample)
-        check_edges(in_view * len(points), "use a smaller sensor.radius, or map.cell or map.keep")
+        _check_edges(in_view * len(points), "radius")
     pairs = tree.query_pairs(radius, output_type="ndarray").astype(np.int32)
     if floor is not None:
         pairs = pairs.compress(visible(floor, floor.to_pixels(points), pairs), axis=0)
@@ -59,7 +61,7 @@ def within_hops(world: World, hops: int) -> Pattern:
 
     # Count first, so that too many edges are refused before they take any memory.
     count = search(np.empty(0, np.int32))
-    check_edges(count, "use fewer sensor.hops, or map.keep")
+    _check_edges(count, "hops")
     search(indices := np.empty(count, np.int32))
     found = csr_array((np.ones(count, np.bool_), indices, indptr.astype(np.int32)), moves.shape)
     found.sort_indices()

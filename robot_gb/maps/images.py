@@ -1,0 +1,54 @@
+"""Image files as grey levels."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from robot_gb.errors import InputError
+from robot_gb.maps.limits import MAX_PIXELS
+from robot_gb.text_files import opened
+
+_FORMATS = ("PPM", "PNG", "BMP", "JPEG", "GIF", "TIFF", "WEBP")
+
+
+def read_greys(path: Path, *, upright: bool = False) -> tuple[Image.Image, Image.Image | None]:
+    """Rec. 601 luma from 0 to 255, and a mask of the opaque pixels if there can be others.
+
+    `upright` turns the image as a camera's note in it says, which Nav2 does not do.
+    """
+    too_large = InputError(
+        f"{path}: over the limit of {MAX_PIXELS:,} pixels; crop it, or save it at a coarser "
+        "resolution"
+    )
+    with opened(path) as stream, warnings.catch_warnings():
+        # Pillow warns of sizes that are within our limit.
+        warnings.simplefilter("ignore")
+        try:
+            image: Image.Image = Image.open(stream, formats=_FORMATS)
+            if image.width * image.height > MAX_PIXELS:
+                raise too_large
+            image.load()
+            if upright:
+                ImageOps.exif_transpose(image, in_place=True)
+            return _split(image)
+        except Image.DecompressionBombError:
+            raise too_large from None
+        except UnidentifiedImageError:
+            raise InputError(f"{path}: damaged, or not an image; save it as PNG or PGM") from None
+        except (ValueError, SyntaxError, TypeError) as error:
+            raise OSError(error) from None
+
+
+def _split(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
+    if image.mode.startswith("I"):
+        deep = np.asarray(image).clip(0, 65535)
+        grey = Image.fromarray((np.arange(65536) / 257).round().astype(np.uint8)[deep])
+        hidden = image.info.get("transparency")
+        return grey, None if hidden is None else Image.fromarray(deep != hidden)
+    if not image.has_transparency_data:
+        return image if image.mode == "L" else image.convert("L"), None
+    if image.mode not in ("LA", "RGBA"):
+        image = image.convert("RGBA")
+    return image.convert("L"), image.getchannel("A").point([0] * 255 + [255], "1")
