@@ -1,5 +1,6 @@
 """Longitude and latitude to metres and back."""
 
+import re
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
@@ -23,6 +24,22 @@ def to_points(world: World, xy: ArrayLike) -> Floats:
 def to_xy(world: World, points: ArrayLike) -> Floats:
     """The map's own frame, from metres."""
     return _convert(world.projection, points, inverse=True)
+
+
+def is_geographic(crs: str, source: object) -> bool:
+    """Whether a coordinate system is in degrees. If not, it must be in metres."""
+    from pyproj import CRS
+    from pyproj.exceptions import CRSError
+
+    try:
+        # Old OSMnx files spell EPSG:4326 as {'init': 'epsg:4326'} or +init=epsg:4326.
+        code = re.search(r"init\W+(epsg:\d+)", crs, re.IGNORECASE)
+        system = CRS(code[1] if code else crs)
+    except CRSError:
+        raise InputError(f"{source}: unknown crs {crs!r:.60}; write one like EPSG:4326") from None
+    if not system.is_geographic and any(axis.unit_name != "metre" for axis in system.axis_info):
+        raise InputError(f"{source}: crs {crs!r:.60} is not in metres or degrees; convert it")
+    return system.is_geographic
 
 
 def on_earth(world: World, source: object, *, measure_edges: bool = True) -> World:

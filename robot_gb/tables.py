@@ -7,9 +7,8 @@ sources, p = table.nodes("source", world), table.numbers("p", 0, 1)
 import csv
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from io import StringIO
 from itertools import islice, repeat
 from pathlib import Path
 
@@ -17,7 +16,7 @@ import numpy as np
 
 from robot_gb.arrays import Floats, Ints, Mask
 from robot_gb.errors import InputError
-from robot_gb.text_files import read_text
+from robot_gb.text_files import lines_of, read_text
 from robot_gb.world import World
 
 _SEPARATORS = ",;\t| "
@@ -125,12 +124,29 @@ def read_table(path: str | Path, *layouts: Sequence[str]) -> Table:
     path, text = Path(path), read_text(path)
     if (header := find_header(text, *layouts)) is None:
         wanted = " or ".join(f"'{','.join(layout)}'" for layout in layouts)
-        first = next((line.strip() for line in _lines(text) if line.strip()), None)
+        first = next((line.strip() for line in lines_of(text) if line.strip()), None)
         found = f"it starts with {first!r:.60}" if first else "it is empty"
         raise InputError(f"{path}: needs a header line with the columns {wanted}; {found}")
-    skipped, separator, headings, layout = header
+    return _read_rows(path, text, *header)
+
+
+def read_bare_table(path: Path, columns: Sequence[str]) -> Table:
+    """Read a table that has these columns, no header, and spaces or tabs between its cells."""
+    table = _read_rows(path, read_text(path).replace("\t", " "), 0, " ", list(columns), columns)
+    if not len(table):
+        raise InputError(f"{path}: the file is empty; get a whole copy")
+    table.text(columns[-1])  # a short row is cut off
+    return table
+
+
+def _read_rows(
+    path: Path, text: str, skipped: int, separator: str, headings: list[str], layout: Sequence[str]
+) -> Table:
     rows = csv.reader(
-        islice(_lines(text), skipped, None), delimiter=separator, skipinitialspace=True, strict=True
+        islice(lines_of(text), skipped, None),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=True,
     )
     cells: list[str] = []
     lines, width = array("i"), len(headings)
@@ -140,7 +156,7 @@ def read_table(path: str | Path, *layouts: Sequence[str]) -> Table:
                 if not "".join(row).strip() or _is_comment(row, width):
                     continue
                 if "".join(row[width:]).strip():
-                    raise csv.Error(f"{len(row)} cells under {width} headings")
+                    raise csv.Error(f"{len(row)} cells in a table of {width} columns")
                 row = (row + [""] * width)[:width]
             cells += row
             lines.append(skipped + rows.line_num)
@@ -155,7 +171,7 @@ def find_header(
 ) -> tuple[int, str, list[str], Sequence[str]] | None:
     """The header's line number, separator, headings and layout, if `text` has one."""
     lines = [
-        line.strip(" \n")[: csv.field_size_limit()] for line in islice(_lines(text), _TITLE_LINES)
+        line.strip(" \n")[: csv.field_size_limit()] for line in islice(lines_of(text), _TITLE_LINES)
     ]
     # Spaces come last, since a title such as "Cost from source to target" is made of them.
     for separators in _SEPARATORS[:-1], _SEPARATORS[-1]:
@@ -205,15 +221,6 @@ def _is_comment(row: list[str], width: int) -> bool:
 
 def _heading(column: str, headings: list[str]) -> str | None:
     return next((name for name in (column, *_SYNONYMS.get(column, ())) if name in headings), None)
-
-
-def _lines(text: str) -> Iterator[str]:
-    """A block at a time, so that a long table is not held twice."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + 2**16) + 1 or len(text)
-        yield from StringIO(text[start:end])
-        start = end
 
 
 def _number_or_nan(cell: str) -> float:

@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase
+from io import BufferedIOBase, StringIO
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +71,15 @@ def read_text(path: str | Path, limit: int | None = None) -> str:
         line = text.count("\n", 0, zero) + 1
         raise InputError(f"{path}: line {line}: damaged, or not UTF-8 text; save the file as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """A block at a time, so that a long file is not held twice."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + 2**16) + 1 or len(text)
+        yield from StringIO(text[start:end])
+        start = end
 
 
 def read_yaml(path: str | Path) -> object:

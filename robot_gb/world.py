@@ -16,8 +16,8 @@ from robot_gb.floor import Floor
 class World:
     """Nodes are indices from 0; `ids` holds the map's own names for them.
 
-    Staying is always allowed, so `moves` has no self-loops. Its entries are all 1, and what is known
-    of each edge lies beside it in the order of `moves.indices`, where a zero cannot get lost.
+    Staying is always allowed, so `moves` has no self-loops. Its entries are all 1, and what is
+    known of each edge lies beside it in the order of `moves.indices`, where no zero gets lost.
     """
 
     ids: Sequence[str]
@@ -39,6 +39,8 @@ class World:
     """The name of each node's room or town, or an empty one."""
     left_out: Sequence[str] = ()
     """The ids that the map file has besides, which tables may therefore mention."""
+    left_out_points: Floats | None = None
+    """Where those nodes are, in metres."""
 
     @classmethod
     def from_edges(
@@ -115,6 +117,9 @@ class World:
         kept = (tails >= 0) & (heads >= 0)
         indptr = np.r_[0, np.cumsum(np.bincount(tails[kept], minlength=len(nodes)))]
         chosen = nodes.tolist()
+        elsewhere = None if self.points is None else self.points[renumbered < 0]
+        if elsewhere is not None and self.left_out_points is not None:
+            elsewhere = np.r_[self.left_out_points, elsewhere]
         return replace(
             self,
             ids=[self.ids[node] for node in chosen],
@@ -125,4 +130,5 @@ class World:
             points=None if self.points is None else self.points[nodes],
             rooms=None if self.rooms is None else [self.rooms[node] for node in chosen],
             left_out=[*self.left_out, *compress(self.ids, (renumbered < 0).tolist())],
+            left_out_points=elsewhere,
         )

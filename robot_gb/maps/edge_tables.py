@@ -52,14 +52,27 @@ def world_of_edges(
     lines: Sequence[int] | None = None,
 ) -> World:
     """Nodes take their order, positions and names from `settings.nodes`, if that is given."""
-    two_way = not settings.directed
-    limits.check_graph(len(ids), len(ends) * (1 + two_way), path)
-    if settings.nodes is None:
-        if not ids:
-            raise InputError(f"{path}: holds no edges; list one per line")
-        return World.from_edges(ids, ends[:, 0], ends[:, 1], two_way=two_way, costs=costs)
-    table = read_table(settings.nodes, ("id", "x", "y"), ("id", "lon", "lat"), ("id",))
-    limits.check_graph(len(table), 0, table.path)
+    if settings.nodes is not None:
+        table = read_table(settings.nodes, ("id", "x", "y"), ("id", "lon", "lat"), ("id",))
+        world = listed_world(table, path, ids, ends, settings, costs, lines)
+        return on_earth(world, table.path) if "lon" in table.layout and world.size else world
+    if not ids:
+        raise InputError(f"{path}: holds no edges; list one per line")
+    limits.check_graph(len(ids), len(ends) * (1 if settings.directed else 2), path)
+    return World.from_edges(ids, *ends.T, two_way=not settings.directed, costs=costs)
+
+
+def listed_world(
+    table: Table,
+    path: Path,
+    ids: list[str],
+    ends: Ints,
+    settings: MapSettings,
+    costs: Floats | None = None,
+    lines: Sequence[int] | None = None,
+) -> World:
+    """The nodes of `table`, joined by the edges that were read from `path`."""
+    limits.check_graph(len(table), len(ends) * (1 if settings.directed else 2), path)
     listed = table.text("id")
     index = dict(zip(listed, count()))
     if len(index) < len(listed):
@@ -73,16 +86,14 @@ def world_of_edges(
         raise InputError(
             f"{path}:{line} node {ids[ends[row, end]]!r:.40} is not in {table.path}; add it there"
         )
-    world = World.from_edges(
+    return World.from_edges(
         listed,
-        renumbered[:, 0],
-        renumbered[:, 1],
-        two_way=two_way,
+        *renumbered.T,
+        two_way=not settings.directed,
         costs=costs,
         xy=_positions(table),
         rooms=table.text("name", required=False) if table.has("name") else None,
     )
-    return on_earth(world, table.path) if "lon" in table.layout and listed else world
 
 
 def _positions(table: Table) -> Floats | None:

@@ -8,7 +8,10 @@ from robot_gb.maps.settings import MapSettings
 from robot_gb.text_files import ending, opened, read_text
 from robot_gb.world import World
 
-PICTURE_ENDINGS = (".png", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".webp")  # fmt: skip
+PICTURE_ENDINGS = (
+    *(".png", ".bmp", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".webp"),
+    *(".pgm", ".ppm", ".pbm", ".pnm"),
+)
 _GRID = ("cell", "robot_radius", "connectivity", "keepout")
 _GRAPH = ("directed", "floor")
 _HEAD_BYTES = 2**16

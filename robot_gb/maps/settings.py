@@ -34,7 +34,7 @@ class MapSettings(Settings):
     """Keep this many connected nodes, the nearest to `around` along the map."""
 
     nodes: Annotated[str | None, IS_PATH] = None
-    """For a list of edges, a table of its nodes: `id`, and `x,y` or `lon,lat` and `name` if known."""
+    """For a list of edges, a table of nodes: `id`, with `x,y` or `lon,lat` and `name` if known."""
     directed: bool | None = None
     """Whether edges are one-way. By default lists of edges are two-way, and other files say."""
     floor: Annotated[str | None, IS_PATH] = None

@@ -1,0 +1,107 @@
+"""Lists without a header: SNAP's edges, and road networks as `.cnode` and `.cedge` files."""
+
+import logging
+import re
+from collections.abc import Iterator
+from io import BytesIO
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from robot_gb.arrays import Ints
+from robot_gb.errors import InputError
+from robot_gb.geography import on_earth
+from robot_gb.maps.edge_tables import listed_world, number_nodes, world_of_edges
+from robot_gb.maps.settings import MapSettings
+from robot_gb.tables import read_bare_table
+from robot_gb.text_files import lines_of, read_text
+from robot_gb.world import World
+
+_COMMENT_MARKS = "#%"
+# What SNAP and NetworkX write after an edge's ends: weights, times, or a dict.
+_FURTHER_FIELD = re.compile(r"[-+.\d{]")
+
+
+def read_edge_list(path: Path, settings: MapSettings) -> World:
+    text = read_text(path)
+    ids, ends = _plain_numbers(text) or number_nodes(chain.from_iterable(_pairs(path, text)))
+    del text
+    return world_of_edges(path, ids, ends, settings)
+
+
+def read_road_network(path: Path, settings: MapSettings) -> World:
+    """Either file of the pair leads to the other. The lengths in it are degrees, and are unused."""
+    node_file, edge_file = (_sibling(path, kind) for kind in ("node", "edge"))
+    nodes = read_bare_table(node_file, ("id", "lon", "lat"))
+    edges = read_bare_table(edge_file, ("edge", "source", "target", "length"))
+    pairs = zip(edges.text("source"), edges.text("target"), strict=True)
+    ids, ends = number_nodes(chain.from_iterable(pairs))
+    world = listed_world(nodes, edge_file, ids, ends, settings, lines=edges.lines)
+    # The publisher's networks have no node without a road, so one is the mark of a cut-off file.
+    if len(lonely := np.setdiff1d(np.arange(world.size), _touched(world))):
+        raise InputError(
+            f"{edge_file}: no edge reaches {len(lonely):,} of the nodes, such as "
+            f"'{world.ids[lonely[0]]}'; the file is cut off, so get a whole copy"
+        )
+    assert world.xy is not None
+    # The same publisher gives other cities in plane coordinates.
+    return on_earth(world, node_file) if (np.abs(world.xy) <= 180).all() else world
+
+
+def _touched(world: World) -> Ints:
+    return np.r_[np.flatnonzero(np.diff(world.moves.indptr)), world.moves.indices]
+
+
+def _sibling(path: Path, kind: str) -> Path:
+    start = path.name.lower().rindex(".c") + 2
+    spelled = kind.upper() if path.name[start].isupper() else kind
+    sibling = path.with_name(path.name[:start] + spelled + path.name[start + len(kind) :])
+    if not sibling.is_file():
+        raise InputError(f"{path}: needs {sibling.name} beside it; put it there")
+    return sibling
+
+
+def _plain_numbers(text: str) -> tuple[list[str], Ints] | None:
+    """Ten times as quick as `_pairs`, where every id is a number that prints as it is spelled."""
+    comments = re.match(rf"(?:[{_COMMENT_MARKS}].*\n|\n)*", text)
+    data = text[comments.end() if comments else 0 :].encode()
+    if (
+        not data.strip()
+        or data.translate(None, b"0123456789 \t\n")
+        or re.match(rb"0\d", data)
+        or any(re.search(gap + rb"0\d", data) for gap in (b"\n", b"\t", b" "))
+    ):
+        return None
+    try:
+        numbers = np.loadtxt(BytesIO(data), np.int64, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    if numbers.shape[1] != 2:
+        return None
+    if numbers.max() > 4 * numbers.size:
+        used, ends = np.unique(numbers, return_inverse=True)
+    else:
+        present = np.bincount(numbers.ravel()) > 0
+        used, ends = np.flatnonzero(present), (np.cumsum(present) - 1)[numbers]
+    return list(map(str, used.tolist())), ends.reshape(-1, 2)
+
+
+def _pairs(path: Path, text: str) -> Iterator[list[str]]:
+    further = False
+    for number, line in enumerate(lines_of(text), 1):
+        fields = line.partition(" #")[0].split(None, 2)
+        if not fields or fields[0][0] in _COMMENT_MARKS:
+            continue
+        if len(fields) == 3 and _FURTHER_FIELD.match(fields[2]):
+            further = True
+        elif len(fields) != 2 or fields[0][-1] in ",;":
+            raise InputError(
+                f"{path}: line {number}: {line.strip()!r:.60} is not two node ids with a space or "
+                "tab between; mend it, start a comment with #, or head a table 'source,target'"
+            )
+        yield fields[:2]
+    if further:
+        logging.getLogger("robot_gb").info(
+            f"{path}: read the first two columns. For costs, head them 'source target cost'."
+        )
