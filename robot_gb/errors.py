@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
+from traceback import extract_tb
 
 
 class RobotGbError(Exception):
@@ -38,3 +40,15 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(word.lower(), names, n=1):
         return f"did you mean '{nearest[0]}'?"
     return f"choose from {', '.join(names)}" if names else "remove it"
+
+
+def describe(error: BaseException) -> str:
+    """An exception from a user's code in one line, with the last place in it outside our own."""
+    ours = str(Path(__file__).parent / "_")[:-1]
+    frames = [
+        frame
+        for frame in extract_tb(error.__traceback__)
+        if not frame.filename.startswith((ours, "<")) and "site-packages" not in frame.filename
+    ]
+    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"

@@ -22,6 +22,16 @@ def subkernel(function: _Function) -> _Function:
     return cast(_Function, numba.njit(error_model="numpy", **options)(function))
 
 
+def unchecked(function: _Function, *example: object) -> _Function:
+    """A kernel's machine code for arguments typed like `example`, for calls made every round.
+
+    It skips Numba's dispatch, which costs more than a short leg does, so the caller must keep to
+    those types.
+    """
+    signature = tuple(numba.typeof(argument) for argument in example)
+    return cast(_Function, cast(Any, function).compile(signature))
+
+
 class _CompileNotice(event.Listener):
     """Explains the pause before a first run."""
 

@@ -1,1 +1,6 @@
 """What knows the true rewards: fields, the simulator, the viewer and experiments."""
+
+import lazy_loader
+
+# The names are listed in __init__.pyi, and each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

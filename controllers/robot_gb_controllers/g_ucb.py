@@ -1,0 +1,29 @@
+"""G-UCB, from Zhang, Johansson and Li, "Multi-armed Bandit Learning on a Graph", CISS 2023."""
+
+import math
+
+import numpy as np
+
+from robot_gb import Belief, Mission
+from robot_gb.arrays import Floats, Ints
+from robot_gb.settings import NonNegative
+from robot_gb_controllers.bounds import fill_bounds
+from robot_gb_controllers.ucb_gg import UcbGG
+
+
+class GUcb(UcbGG):
+    """Like ucb-gg, but ignores side observations and routes by the bounds."""
+
+    scale: NonNegative = math.sqrt(2)
+    """Multiplies the confidence radius, sqrt(log t / n)."""
+
+    def evidence(self, belief: Belief) -> tuple[Floats, Ints]:
+        return belief.own_mean, belief.own_count
+
+    def path(self, mission: Mission, belief: Belief, goal: int) -> Ints:
+        bounds = np.empty(mission.size)
+        fill_bounds(*self.evidence(belief), self.scale, belief.rounds, bounds)
+        top = bounds[bounds.argmax()]
+        if top == np.inf:  # an infinite bound counts as the largest finite one
+            top = bounds.max(where=bounds < np.inf, initial=0.0)
+        return mission.ossp.route(belief.node, goal, bounds, top)

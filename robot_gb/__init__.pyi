@@ -1,0 +1,9 @@
+from .belief import Belief as Belief
+from .controller import Controller as Controller
+from .controller import tour as tour
+from .errors import ControllerError as ControllerError
+from .errors import InputError as InputError
+from .messages import Plan as Plan
+from .mission import Mission as Mission
+from .runs.reader import Run as Run
+from .world import World as World

@@ -1,0 +1,105 @@
+"""Searches that count moves: the nearest node of a kind, and a tour of the map."""
+
+import numpy as np
+
+from robot_gb.arrays import Indices, Ints, Sparse, read_only
+from robot_gb.jit import kernel
+
+_UNSEEN = -1
+
+
+class Hops:
+    """Breadth-first searches on one graph, each in time that depends on the ground searched."""
+
+    def __init__(self, moves: Sparse) -> None:
+        size = moves.shape[0]
+        self._graph = moves.indptr, moves.indices
+        self._scratch = np.full(size, _UNSEEN), np.empty(size, np.int64), np.empty(size, np.int64)
+
+    def to_nearest_zero(self, start: int, marks: Ints) -> Ints:
+        """The path, `start` first, to the nearest node whose mark is 0; empty if there is none.
+
+        Ties go to the lowest index.
+        """
+        marks = read_only(np.ascontiguousarray(marks, np.int64))
+        length = _nearest_zero(*self._graph, *self._scratch, start, marks)
+        return self._scratch[2][:length][::-1].copy()
+
+    def tour(self, start: int, visits: Ints) -> Ints:
+        """A walk from `start` over every node without a visit, ending at the last of them.
+
+        It takes them in depth-first order, each by its fewest hops, so on a two-way map it is no
+        longer than the walk round a spanning tree: under 2|V| rounds.
+        """
+        order = np.empty(len(visits), np.int64)
+        _depth_first(*self._graph, start, np.zeros_like(order), np.empty_like(order), order)
+        left = visits == 0
+        marks = np.ones(len(visits), np.int64)
+        walk, here = [], start
+        for node in order.tolist():
+            if left[node]:
+                marks[node] = 0
+                path = self.to_nearest_zero(here, marks)
+                marks[node] = 1
+                left[path] = False
+                walk.extend(path[node != here :].tolist())
+                here = node
+        return np.array(walk, np.int64)
+
+
+@kernel
+def _nearest_zero(
+    indptr: Indices,
+    indices: Indices,
+    parent: Ints,
+    queue: Ints,
+    path: Ints,
+    start: int,
+    marks: Ints,
+) -> int:
+    """Fills `path` from the node found back to `start`, and returns its length."""
+    queue[0] = parent[start] = start
+    found = start if marks[start] == 0 else _UNSEEN
+    first, last = 0, 1
+    while found == _UNSEEN and first < last:
+        level_end = last
+        for node in queue[first:level_end]:
+            for edge in range(indptr[node], indptr[node + 1]):
+                other = indices[edge]
+                if parent[other] == _UNSEEN:
+                    parent[other], queue[last] = node, other
+                    last += 1
+                    if marks[other] == 0 and (found == _UNSEEN or other < found):
+                        found = other
+        first = level_end
+    length = 0
+    while found != _UNSEEN:
+        path[length] = found
+        length += 1
+        found = _UNSEEN if found == start else parent[found]
+    for index in range(last):
+        parent[queue[index]] = _UNSEEN
+    return length
+
+
+@kernel
+def _depth_first(
+    indptr: Indices, indices: Indices, start: int, next_edge: Ints, stack: Ints, order: Ints
+) -> None:
+    """SciPy's rescans a node's edges on each return to it, which is quadratic on a hub."""
+    # `next_edge` is one more than the edge to try next, so that 0 means not reached.
+    stack[0] = order[0] = start
+    next_edge[start] = indptr[start] + 1
+    depth, reached = 0, 1
+    while depth >= 0:
+        node = stack[depth]
+        if next_edge[node] > indptr[node + 1]:
+            depth -= 1
+            continue
+        other = indices[next_edge[node] - 1]
+        next_edge[node] += 1
+        if next_edge[other] == 0:
+            next_edge[other] = indptr[other] + 1
+            depth += 1
+            stack[depth] = order[reached] = other
+            reached += 1

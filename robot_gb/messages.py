@@ -1,0 +1,102 @@
+"""All that passes between the controller node and a simulator or robot."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robot_gb.arrays import Ints, Records
+
+LEG = np.dtype(
+    [
+        ("round", "<i8"),  # the leg's first round, from 1
+        ("node", "<i8"),
+        ("rounds", "<i8"),
+        ("sightings", "<i8"),  # how many of the observation's sightings belong to this leg
+        ("reward", "<f8"),
+    ]
+)
+SIGHTING = np.dtype(
+    [
+        ("node", "<i8"),
+        ("count", "<i8"),  # samples of the node's reward during one leg, at least 1
+        ("total", "<f8"),  # their sum, in the user's units
+        ("squares", "<f8"),  # the sum of their squares
+    ]
+)
+
+_ONE_ROUND = np.ones(1, np.int64)
+
+Notes = Mapping[str, Any]
+
+
+class Plan:
+    """Legs to drive in order: `rounds[i]` rounds at `nodes[i]`, or one round at each.
+
+    Each node is the one before it or a neighbour, and a leg's first round is the move there.
+    `notes` explain the plan to the viewer and the log: an index or an array of indices marks
+    nodes, and text or a float is shown as it is. They stand until another plan has notes. A plan
+    may be yielded many times.
+    """
+
+    __slots__ = ("duration", "nodes", "notes", "rounds")
+
+    def __init__(
+        self, nodes: ArrayLike, rounds: ArrayLike | None = None, notes: Notes | None = None
+    ) -> None:
+        self.nodes = _whole_numbers(nodes)
+        self.notes = notes
+        if rounds is None:
+            self.duration = len(self.nodes)
+            self.rounds = _ONE_ROUND.repeat(self.duration)
+            return
+        self.rounds = _whole_numbers(rounds)
+        stays = self.rounds.tolist()
+        if len(stays) != len(self.nodes) or min(stays, default=1) < 1:
+            raise ValueError("a plan needs a number of rounds, at least 1, for each of its nodes")
+        self.duration = sum(stays)
+
+    @classmethod
+    def stay(cls, node: int, rounds: int = 1, notes: Notes | None = None) -> "Plan":
+        """One leg, where the robot is or one move away. A stay of no rounds is an empty plan."""
+        return cls((node,), (rounds,), notes) if rounds else cls((), None, notes)
+
+    def between(self, start: int, stop: int) -> "Plan":
+        """What is left without the first `start` rounds, and without those after `stop`."""
+        rounds = np.diff(np.cumsum(self.rounds).clip(start, stop), prepend=start)
+        return Plan(self.nodes[rounds > 0], rounds[rounds > 0], self.notes)
+
+    def __repr__(self) -> str:
+        return f"Plan({self.nodes}, {self.rounds})"
+
+
+class Observation:
+    """What the robot did (`LEG` records) and what it detected meanwhile (`SIGHTING` records)."""
+
+    __slots__ = ("legs", "sightings")
+
+    def __init__(self, legs: Records, sightings: Records) -> None:
+        self.legs = legs
+        self.sightings = sightings
+
+    @classmethod
+    def nothing(cls) -> "Observation":
+        return cls(np.empty(0, LEG), np.empty(0, SIGHTING))
+
+
+def joined(parts: Iterable[Records], dtype: np.dtype[np.void]) -> Records:
+    """Concatenate records; NumPy's own way takes microseconds for each part."""
+    return np.frombuffer(bytearray().join([part.tobytes() for part in parts]), dtype)
+
+
+def _whole_numbers(values: ArrayLike) -> Ints:
+    array = np.array(values)
+    if array.ndim != 1:
+        raise ValueError(f"a plan takes flat lists of numbers, not {values!r:.60}")
+    if array.dtype.char == _ONE_ROUND.dtype.char:
+        return array
+    whole = array.astype(np.int64)
+    if (whole != array).any():
+        raise ValueError(f"a plan takes whole numbers, not {values!r:.60}")
+    return whole

@@ -1,0 +1,110 @@
+"""The controller node: it keeps the belief, and runs whichever controller has the turn."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Protocol
+
+from robot_gb.belief import Belief
+from robot_gb.errors import ControllerError, InputError, RobotGbError, StalledError, describe
+from robot_gb.messages import Observation, Plan
+from robot_gb.mission import Mission
+from robot_gb.plugins import ControllerChoice, make_controller
+from robot_gb.seeds import Stream
+
+MOST_EMPTY_PLANS = 1000
+
+
+class Journal(Protocol):
+    """Is told what the node decides. `round` is the first that the decision governs."""
+
+    def controller_started(self, round: int, choice: ControllerChoice) -> None: ...
+
+    def plan_made(self, round: int, plan: Plan) -> None: ...
+
+
+class ControllerNode:
+    """Call `next_plan`, drive some or all of it, pass the result to `observe`, and repeat."""
+
+    def __init__(
+        self, mission: Mission, belief: Belief, controller: ControllerChoice, seed: int = 0
+    ) -> None:
+        self.mission = mission
+        self.belief = belief
+        self.choice = controller
+        self.journal: Journal | None = None
+        self._seed = seed
+        self._swaps: dict[int, ControllerChoice] = {}
+        self._plans: Iterator[Plan] = iter(())
+        self._plan: Plan | None = None
+        self._turn_end = mission.horizon
+        self.swap(controller)
+
+    def swap(self, controller: ControllerChoice, round: int | None = None) -> None:
+        """Let `controller` play from `round` on, by default the next. A bad one changes nothing."""
+        done = self.belief.rounds
+        round = done + 1 if round is None else round
+        if round <= done:
+            raise InputError(f"cannot swap the controller at round {round}, which is over")
+        settings = make_controller(controller, self.mission).model_dump(mode="json")
+        self._swaps[round] = ControllerChoice(name=controller.name, **settings)
+        if round == done + 1:
+            self.choice = self._swaps[round]
+        self._turn_end = min(self._turn_end, round - 1)
+
+    def next_plan(self) -> Plan:
+        """The legs to drive now, cut at the horizon and at the next swap. Never empty."""
+        done = self.belief.rounds
+        if done >= self._turn_end:
+            self._start_controller()
+        plan = self._plan
+        if plan is None:
+            plan = self._plan = self._ask_controller()
+        if plan.duration > self._turn_end - done:
+            plan = self._plan = plan.between(0, self._turn_end - done)
+        return plan
+
+    def observe(self, observation: Observation) -> None:
+        """Take in legs that were driven as planned."""
+        belief, plan = self.belief, self._plan
+        before = belief.rounds
+        belief.update(observation)
+        driven = belief.rounds - before
+        if plan is None or driven >= plan.duration:
+            self._plan = None
+        else:
+            self._plan = plan.between(driven, plan.duration)
+
+    def blame(self, fault: str) -> str:
+        """A message that lays a fault at the present controller's door."""
+        return f"round {self.belief.rounds + 1}: controller {self.choice.name} {fault}"
+
+    def _start_controller(self) -> None:
+        round = self.belief.rounds + 1
+        self.choice = self._swaps.pop(round)
+        self._turn_end = min([self.mission.horizon + 1, *self._swaps]) - 1
+        self._plans, self._plan = self._run_controller(round), None
+        if self.journal:
+            self.journal.controller_started(round, self.choice)
+
+    def _run_controller(self, round: int) -> Iterator[Plan]:
+        # A generator of its own, so that the route does not depend on how far its forerunner got.
+        mission = replace(self.mission, rng=Stream.CONTROLLER.generator(self._seed, round))
+        yield from make_controller(self.choice, mission).plans(mission, self.belief)
+
+    def _ask_controller(self) -> Plan:
+        empty = 0
+        try:
+            for plan in self._plans:
+                if not isinstance(plan, Plan):
+                    raise ControllerError(self.blame(f"yielded {plan!r:.60}, which is no Plan"))
+                if plan.duration:
+                    if self.journal:
+                        self.journal.plan_made(self.belief.rounds + 1, plan)
+                    return plan
+                if (empty := empty + 1) == MOST_EMPTY_PLANS:
+                    raise StalledError(self.blame(f"made {empty} plans in a row that use no time"))
+        except RobotGbError:
+            raise
+        except Exception as error:
+            raise ControllerError(self.blame(f"raised {describe(error)}")) from error
+        raise StalledError(self.blame("ran out of plans; yield them in a `while True` loop"))

@@ -1,0 +1,114 @@
+"""OSSP, the paper's offline shortest path: the route that gives up the least reward."""
+
+import numpy as np
+
+from robot_gb.arrays import Floats, Indices, Ints, Sparse, read_only, row_of_entries
+from robot_gb.heap import drop_first, push
+from robot_gb.jit import kernel, unchecked
+
+# Added to every move. It sends ties to fewer hops, and keeps a free edge from looking absent.
+HOP = 2.0**-33
+
+
+def move_costs(moves: Sparse, switch_costs: Floats, estimate: Floats) -> Sparse:
+    """OSSP's edge costs as a matrix, for `scipy.sparse.csgraph`."""
+    costs = estimate.max() - estimate[moves.indices] + switch_costs + HOP
+    return Sparse((costs, moves.indices, moves.indptr), shape=moves.shape)
+
+
+class Ossp:
+    """Finds routes on one graph, each in time that depends on the ground searched, not the map."""
+
+    def __init__(self, moves: Sparse, switch_costs: Floats) -> None:
+        size, edges = moves.shape[0], moves.nnz
+        # Row 0 of each array serves the search from the start, row 1 the one back from the goal.
+        backwards = np.argsort(moves.indices, kind="stable")
+        arrivals = np.r_[0, np.cumsum(np.bincount(moves.indices, minlength=size))]
+        self._path = np.empty(size, np.int64)
+        self._arrays = (
+            np.array([moves.indptr, arrivals], np.int32),
+            np.array([moves.indices, row_of_entries(moves)[backwards]], np.int32),
+            np.array([switch_costs, switch_costs[backwards]]) + HOP,
+            np.full((2, size), np.inf),
+            np.empty((2, size), np.int32),
+            np.empty((2, edges + 1)),
+            np.empty((2, edges + 1), np.int32),
+            np.empty(2 * size, np.int32),
+            self._path,
+        )
+        self._search = unchecked(_search, *self._arrays, read_only(np.empty(0)), 0.0, 0, 0)
+
+    def route(self, start: int, goal: int, estimate: Floats, top: float | None = None) -> Ints:
+        """The nodes entered on the way, `goal` last; none if it is `start` or out of reach.
+
+        Entering s costs `top - estimate[s]` and the edge's switching cost. `top` is the highest
+        estimate, which a caller may know already. An estimate above it counts as `top`.
+        """
+        estimate = np.ascontiguousarray(estimate, np.float64)
+        size = len(self._path)
+        if not (0 <= start < size and 0 <= goal < size and estimate.shape == (size,)):
+            raise IndexError(f"no route from {start} to {goal}: nodes are 0 to {size - 1}")
+        top = float(estimate.max()) if top is None else top
+        return self._path[: self._search(*self._arrays, estimate, top, start, goal)].copy()
+
+
+@kernel
+def _search(
+    indptr: Indices,
+    indices: Indices,
+    tolls: Floats,
+    cost: Floats,
+    parent: Indices,
+    keys: Floats,
+    items: Indices,
+    touched: Indices,
+    path: Ints,
+    estimate: Floats,
+    top: float,
+    start: int,
+    goal: int,
+) -> int:
+    """Dijkstra from both ends. Fills `path`, returns its length, and leaves `cost` infinite."""
+    if start == goal:
+        return 0
+    for side in range(2):
+        end = goal if side else start
+        cost[side, end], keys[side, 0], items[side, 0], touched[side] = 0.0, 0.0, end, end
+    ahead, behind, reached = 1, 1, 2
+    best, meeting = np.inf, -1
+    while ahead and behind and keys[0, 0] + keys[1, 0] < best:
+        side = int(keys[1, 0] < keys[0, 0])
+        size = behind if side else ahead
+        so_far, node = keys[side, 0], items[side, 0]
+        drop_first(keys[side], items[side], size)
+        size -= 1
+        if so_far <= cost[side, node]:
+            for edge in range(indptr[side, node], indptr[side, node + 1]):
+                other = indices[side, edge]
+                gap = max(0.0, top - estimate[node if side else other])
+                total = so_far + gap + tolls[side, edge]
+                if total < cost[side, other]:
+                    if cost[side, other] == np.inf:
+                        touched[reached] = other
+                        reached += 1
+                    cost[side, other], parent[side, other] = total, node
+                    push(keys[side], items[side], size, total, other)
+                    size += 1
+                    if total + cost[1 - side, other] < best:
+                        best, meeting = total + cost[1 - side, other], other
+        ahead, behind = (ahead, size) if side else (size, behind)
+    for index in range(reached):
+        cost[0, touched[index]] = cost[1, touched[index]] = np.inf
+    if meeting < 0:
+        return 0
+    length, node = 0, meeting
+    while node != start:
+        length, node = length + 1, parent[0, node]
+    node = meeting
+    for index in range(length - 1, -1, -1):
+        path[index], node = node, parent[0, node]
+    node = meeting
+    while node != goal:
+        node = path[length] = parent[1, node]
+        length += 1
+    return length

@@ -1,0 +1,130 @@
+"""Reads a run's folder, also while it is being written."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+from zipfile import BadZipFile
+
+import numpy as np
+import orjson
+
+from robot_gb.arrays import Floats, Records
+from robot_gb.belief import Belief
+from robot_gb.errors import InputError
+from robot_gb.messages import Observation
+from robot_gb.runs import record
+from robot_gb.runs.folder import FORMAT, RECORD, SUMMARY, WORLD
+from robot_gb.runs.packing import unpack_arrays
+from robot_gb.runs.record import Event, Frame, Section
+from robot_gb.runs.tally import Totals
+from robot_gb.runs.world_file import unpack_world
+
+_Content = TypeVar("_Content")
+
+
+class Run:
+    """A stored run. Only the index of its frames is kept in memory.
+
+    `mission`, `world` and `start` say where it ran. `truth` holds the true `means`, and is empty
+    for a real robot. `summary` is `run.json`, which may be a moment behind `totals` in a run that
+    was killed.
+    """
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        if not (self.folder / SUMMARY).is_file():
+            raise InputError(f"{folder}: no {SUMMARY} here; give the folder that a run left")
+        with self._reading(SUMMARY) as path:
+            self.summary: dict[str, Any] = orjson.loads(path.read_bytes())
+            if self.summary["format"] > FORMAT:
+                raise InputError(
+                    f"{path}: format {self.summary['format']} is newer than this robot-gb reads "
+                    f"({FORMAT}); upgrade robot-gb"
+                )
+            promised = int(self.summary["rounds"])
+        with self._reading(WORLD) as path:
+            self.mission, self.start, self.truth = unpack_world(path.read_bytes())
+        self.world = self.mission.world
+        self.frames: list[Frame] = []
+        self.refresh()
+        with self._reading(RECORD):
+            if self.summary["finished"] and self.totals.rounds < promised:
+                raise ValueError(f"it ends at round {self.totals.rounds} of {promised}")
+
+    @property
+    def totals(self) -> Totals:
+        """`rounds`, `reward`, `regret`, `switches` and `distance`, as far as the record goes."""
+        return self.frames[-1].after if self.frames else Totals(self.start)
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.summary["finished"])
+
+    def refresh(self) -> None:
+        """Index the frames that were written since the last look."""
+        with self._reading(RECORD) as path, path.open("rb") as file:
+            offset = self.frames[-1].end if self.frames else 0
+            while frame := record.read_frame(file, offset, self.totals):
+                self.frames.append(frame)
+                offset = frame.end
+
+    def frame_at(self, round: int) -> int:
+        """The index of the frame whose legs hold `round`."""
+        index = bisect_left(self.frames, round, key=lambda frame: frame.after.rounds)
+        return min(index, len(self.frames) - 1)
+
+    def legs(self, frame: Frame) -> tuple[Records, Floats]:
+        """A frame's `LEG` records, of which there may be none, and the regret of each."""
+        rounds_before = frame.before.rounds
+        return self._read(frame, Section.LEGS, lambda data: record.unpack_legs(data, rounds_before))
+
+    def sightings(self, frame: Frame) -> Records:
+        return self._read(frame, Section.SIGHTINGS, record.unpack_sightings)
+
+    def events(self, frame: Frame) -> list[Event]:
+        """Each has a `round` and a `kind`: `controller` with `settings`, or `plan` with `nodes`
+        and `notes`. An event is in the frame of its round's leg, or in an earlier one."""
+        return self._read(frame, Section.EVENTS, record.unpack_events)
+
+    def route(self) -> Iterator[tuple[Records, Floats]]:
+        """All legs and their regrets, a batch at a time."""
+        for frame in self.frames:
+            if frame.after.rounds > frame.before.rounds:
+                yield self.legs(frame)
+
+    def belief(self, round: int | None = None) -> Belief:
+        """The belief after the legs that had ended by `round`; by default, after all."""
+        round = self.totals.rounds if round is None else round
+        belief = self.mission.new_belief(self.start)
+        last = self.frame_at(round)
+        first = 0
+        for index in range(last, -1, -1):
+            frame = self.frames[index]
+            if frame.sizes[Section.CHECKPOINT] and frame.after.rounds <= round:
+                belief.restore(self._read(frame, Section.CHECKPOINT, unpack_arrays))
+                first = index + 1
+                break
+        for frame in self.frames[first : last + 1]:
+            legs, _ = self.legs(frame)
+            ended = np.count_nonzero(legs["round"] + legs["rounds"] - 1 <= round)
+            if ended:
+                belief.update(Observation(legs[:ended], self.sightings(frame)))
+        return belief
+
+    def _read(
+        self, frame: Frame, section: Section, unpack: Callable[[bytes], _Content]
+    ) -> _Content:
+        with self._reading(RECORD) as path, path.open("rb") as file:
+            return unpack(frame.read(file, section))
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[Path]:
+        path = self.folder / name
+        try:
+            yield path
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}; copy the run's whole folder") from None
+        except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
+            raise InputError(f"{path} is damaged ({error}); restore it from a copy") from None

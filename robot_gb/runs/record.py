@@ -1,0 +1,135 @@
+"""`record.bin`: frames of legs, sightings, events and checkpoints, only ever appended."""
+
+import struct
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, BinaryIO
+
+import numpy as np
+import orjson
+
+from robot_gb.arrays import Floats, Records
+from robot_gb.messages import LEG, SIGHTING
+from robot_gb.runs.packing import compress, decompress
+from robot_gb.runs.tally import Totals
+
+Event = dict[str, Any]
+
+_HEADER = struct.Struct("<qqddqd4Q")  # the totals after the frame, and the size of each section
+_CHECKSUM = struct.Struct("<I")
+_LEG_COLUMNS = ("<i4", "<i8", "<i4", "<f8", "<f8")  # node, rounds, sightings, reward, regret
+_SIGHTING_COLUMNS = ("<i4", "<i8", "<f8", "<u8")  # node, count, total, squares
+
+
+class Section(IntEnum):
+    """Each is compressed alone, so that an export reads no sightings."""
+
+    EVENTS = 0
+    LEGS = 1
+    SIGHTINGS = 2
+    CHECKPOINT = 3
+    """The belief after the frame, or empty."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    before: Totals
+    after: Totals
+    offset: int
+    """Where its first section begins."""
+    sizes: Sequence[int]
+
+    @property
+    def end(self) -> int:
+        return self.offset + sum(self.sizes)
+
+    def read(self, file: BinaryIO, section: Section) -> bytes:
+        file.seek(self.offset + sum(self.sizes[:section]))
+        return file.read(self.sizes[section])
+
+
+def pack_header(after: Totals, sections: Sequence[bytes]) -> bytes:
+    header = _HEADER.pack(*after, *map(len, sections))
+    return header + _CHECKSUM.pack(zlib.crc32(header))
+
+
+def read_frame(file: BinaryIO, offset: int, before: Totals) -> Frame | None:
+    """None at the end of the file, where a cut-off frame is dropped. `ValueError` on damage."""
+    size = file.seek(0, 2)
+    file.seek(offset)
+    header, checksum = file.read(_HEADER.size), file.read(_CHECKSUM.size)
+    if len(checksum) < _CHECKSUM.size:
+        return None
+    if _CHECKSUM.pack(zlib.crc32(header)) != checksum:
+        raise ValueError("a frame's header fails its checksum")
+    fields = _HEADER.unpack(header)
+    frame = Frame(before, Totals(*fields[:6]), file.tell(), fields[6:])
+    return frame if frame.end <= size else None
+
+
+def pack_events(events: Sequence[Event]) -> bytes:
+    return compress(orjson.dumps(events, default=_plain, option=_JSON_OPTIONS))
+
+
+def unpack_events(packed: bytes) -> list[Event]:
+    return list(orjson.loads(decompress(packed)))
+
+
+def pack_legs(legs: Records, regrets: Floats) -> bytes:
+    columns = legs["node"], legs["rounds"], legs["sightings"], legs["reward"], regrets
+    return _pack_columns(columns, _LEG_COLUMNS)
+
+
+def unpack_legs(packed: bytes, rounds_before: int) -> tuple[Records, Floats]:
+    *columns, regrets = _unpack_columns(packed, _LEG_COLUMNS)
+    legs = np.empty(len(regrets), LEG)
+    legs["node"], legs["rounds"], legs["sightings"], legs["reward"] = columns
+    legs["round"] = rounds_before + 1 + np.cumsum(legs["rounds"]) - legs["rounds"]
+    return legs, regrets
+
+
+def pack_sightings(sightings: Records) -> bytes:
+    totals = np.ascontiguousarray(sightings["total"])
+    squares = _against_single_sample(sightings["squares"], totals)
+    columns = sightings["node"], sightings["count"], totals, squares
+    return _pack_columns(columns, _SIGHTING_COLUMNS)
+
+
+def unpack_sightings(packed: bytes) -> Records:
+    nodes, counts, totals, squares = _unpack_columns(packed, _SIGHTING_COLUMNS)
+    sightings = np.empty(len(nodes), SIGHTING)
+    sightings["node"], sightings["count"], sightings["total"] = nodes, counts, totals
+    sightings["squares"] = _against_single_sample(squares, totals).view(np.float64)
+    return sightings
+
+
+def _against_single_sample(squares: Any, totals: Floats) -> Any:
+    # Most sightings are one sample, whose square this turns into zero bits. It undoes itself.
+    return squares.view(np.uint64) ^ (totals * totals).view(np.uint64)
+
+
+def _pack_columns(columns: Sequence[Any], types: Sequence[str]) -> bytes:
+    parts = [
+        np.ascontiguousarray(column, kind).data for column, kind in zip(columns, types, strict=True)
+    ]
+    return compress(b"".join(parts))
+
+
+def _unpack_columns(packed: bytes, types: Sequence[str]) -> list[Any]:
+    data = decompress(packed)
+    widths = [np.dtype(kind).itemsize for kind in types]
+    rows = len(data) // sum(widths)
+    return [
+        np.frombuffer(data, kind, rows, rows * sum(widths[:index]))
+        for index, kind in enumerate(types)
+    ]
+
+
+_JSON_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
+
+
+def _plain(note: Any) -> Any:
+    # Whatever a controller puts in its notes, the run must still be saved.
+    return note.tolist() if isinstance(note, np.ndarray) else str(note)

@@ -1,0 +1,106 @@
+"""Buffers what happens in a run, and has it written twice a second."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event as Signal
+from threading import Thread
+from typing import Any
+
+from robot_gb.errors import StorageError
+from robot_gb.messages import LEG, SIGHTING, Observation, Plan, joined
+from robot_gb.plugins import ControllerChoice
+from robot_gb.runs.record import Event
+from robot_gb.runs.writer import RunWriter
+
+FLUSH_SECONDS = 0.5
+BATCH_RECORDS = 150_000
+_OBJECT_RECORDS = 8  # an observation's Python objects take about as much memory as this many
+
+
+class Recorder:
+    """All writing happens on a thread of its own. So Ctrl-C never cuts a write short, and a
+    controller that thinks for long does not hold back the legs before it."""
+
+    def __init__(self, writer: RunWriter) -> None:
+        self.writer = writer
+        self._queue: deque[Observation | Event] = deque()
+        self._queued = 0
+        self._failure: OSError | None = None
+        self._thread = ThreadPoolExecutor(1)
+        self._closing = Signal()
+        self._clock = Thread(target=self._save_regularly, daemon=True)
+        self._clock.start()
+
+    def add(self, observation: Observation) -> None:
+        self._queue.append(observation)
+        self._queued += len(observation.legs) + len(observation.sightings) + _OBJECT_RECORDS
+        if self._queued > BATCH_RECORDS or self._failure:
+            self.flush()
+
+    def controller_started(self, round: int, choice: ControllerChoice) -> None:
+        self.note(round, "controller", settings=choice.model_dump(mode="json"))
+
+    def plan_made(self, round: int, plan: Plan) -> None:
+        notes = dict(plan.notes) if plan.notes else None
+        self._queue.append({"round": round, "kind": "plan", "nodes": plan.nodes, "notes": notes})
+
+    def add_swap(self, round: int, choice: ControllerChoice) -> None:
+        """Add a swap that was made by hand to the settings, which then give this run again."""
+        settings = self.writer.summary["settings"]
+        others = [swap for swap in settings.get("swaps", []) if swap["round"] != round]
+        settings["swaps"] = [
+            *others,
+            {"round": round, "controller": choice.model_dump(mode="json")},
+        ]
+
+    def note(self, round: int, kind: str, **facts: Any) -> None:
+        """Record any other event."""
+        self._queue.append({"round": round, "kind": kind, **facts})
+
+    def flush(self) -> None:
+        """Return once everything so far is in the record."""
+        self._queued = 0
+        self._wait_for(self._write_queue)
+
+    def close(self, finished: bool = False) -> None:
+        """A run is finished once it reaches its horizon, or if `finished` says so."""
+        self._closing.set()
+        self._clock.join()
+        try:
+            self._wait_for(lambda: self._save(finished))
+        finally:
+            self._thread.shutdown()
+
+    def _wait_for(self, work: Callable[[], None]) -> None:
+        self._thread.submit(self._attempt, work).result()
+        if self._failure:
+            raise StorageError(
+                f"cannot write to {self.writer.folder}: {self._failure.strerror}. The first "
+                f"{self.writer.totals.rounds} rounds are kept there; free some space and run again"
+            )
+
+    def _save_regularly(self) -> None:
+        while not self._closing.wait(FLUSH_SECONDS):
+            self._thread.submit(self._attempt, self._save).result()
+
+    def _attempt(self, work: Callable[[], None]) -> None:
+        if self._failure is None:  # a later batch must not follow a lost one
+            try:
+                work()
+            except OSError as error:
+                self._failure = error
+
+    def _save(self, finished: bool = False) -> None:
+        self._write_queue()
+        self.writer.write_summary(finished or self.writer.totals.rounds >= self.writer.horizon)
+
+    def _write_queue(self) -> None:
+        items = [self._queue.popleft() for _ in range(len(self._queue))]
+        if items:
+            observations = [item for item in items if isinstance(item, Observation)]
+            batch = Observation(
+                joined((observation.legs for observation in observations), LEG),
+                joined((observation.sightings for observation in observations), SIGHTING),
+            )
+            self.writer.append(batch, [item for item in items if isinstance(item, dict)])

@@ -1,0 +1,137 @@
+"""Writes the files of a run's folder, a batch of legs at a time."""
+
+import platform
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from robot_gb.belief import Belief
+from robot_gb.messages import Observation
+from robot_gb.mission import Mission
+from robot_gb.runs import record
+from robot_gb.runs.folder import FORMAT, RECORD, ROUTE, SUMMARY, WORLD
+from robot_gb.runs.packing import Arrays, pack_arrays
+from robot_gb.runs.reader import Run
+from robot_gb.runs.record import Event
+from robot_gb.runs.route_csv import HEADER, RouteRows
+from robot_gb.runs.tally import Scorer, Totals, tally
+from robot_gb.runs.world_file import pack_world
+
+# A seek replays at most about this many sightings, or 16 a node, after loading a checkpoint.
+CHECKPOINT_SIGHTINGS = 500_000
+
+
+class RunWriter:
+    """Make one with `create` or `resume`. After any failure the files hold whole batches."""
+
+    def __init__(
+        self,
+        folder: Path,
+        mission: Mission,
+        belief: Belief,
+        totals: Totals,
+        summary: Mapping[str, Any],
+        score: Scorer | None,
+    ) -> None:
+        self.folder = folder
+        self.totals = totals
+        self.summary = dict(summary)
+        self.horizon = mission.horizon
+        self._world = mission.world
+        # A belief of its own, since the node's is ahead of what has been written.
+        self._belief = belief
+        self._score = score
+        self._rows = RouteRows(mission.world)
+        self._since_checkpoint = 0
+
+    @classmethod
+    def create(
+        cls,
+        folder: Path,
+        mission: Mission,
+        belief: Belief,
+        settings: Mapping[str, Any],
+        truth: Arrays | None = None,
+        score: Scorer | None = None,
+    ) -> "RunWriter":
+        """Begin a run in an empty folder. A real robot has no `truth` and no `score`."""
+        versions = {name: version(name) for name in ("robot-gb", "numpy", "scipy", "numba")}
+        versions["python"] = platform.python_version()
+        summary = {"format": FORMAT, "settings": settings, "versions": versions}
+        copy = mission.new_belief(belief.node)
+        copy.restore(belief.snapshot())
+        totals = Totals(belief.node, regret=0.0 if score else float("nan"))
+        writer = cls(folder, mission, copy, totals, summary, score)
+        with (folder / WORLD).open("xb") as file:  # of two runs given one folder, one fails here
+            file.write(pack_world(mission, belief.node, truth or {}))
+        (folder / ROUTE).write_bytes(HEADER)
+        writer.append(Observation.nothing(), [], checkpoint=bool(belief.count.any()))
+        writer.write_summary(finished=False)
+        return writer
+
+    @classmethod
+    def resume(cls, run: Run) -> "RunWriter":
+        """Go on with a real robot's run where its record ends."""
+        writer = cls(run.folder, run.mission, run.belief(), run.totals, run.summary, None)
+        with (run.folder / RECORD).open("r+b") as file:
+            file.truncate(run.frames[-1].end if run.frames else 0)
+        draft = run.folder / f"{ROUTE}.new"
+        with draft.open("wb") as file:
+            file.write(HEADER)
+            file.writelines(writer._rows(*batch) for batch in run.route())
+        draft.replace(run.folder / ROUTE)
+        writer.append(Observation.nothing(), [], checkpoint=True)
+        return writer
+
+    def append(
+        self, observation: Observation, events: Sequence[Event], checkpoint: bool = False
+    ) -> None:
+        legs = observation.legs
+        totals, regrets = tally(self._world, self.totals, legs, self._score)
+        if len(legs):
+            self._belief.update(observation)
+        self._since_checkpoint += len(legs) + len(observation.sightings)
+        if checkpoint or self._since_checkpoint > max(CHECKPOINT_SIGHTINGS, 16 * self._world.size):
+            checkpoint, self._since_checkpoint = True, 0
+        sections = [
+            record.pack_events(events),
+            record.pack_legs(legs, regrets),
+            record.pack_sightings(observation.sightings),
+            pack_arrays(self._belief.snapshot()) if checkpoint else b"",
+        ]
+        self._append_all_or_nothing(
+            {
+                RECORD: [record.pack_header(totals, sections), *sections],
+                ROUTE: [self._rows(legs, regrets)],
+            }
+        )
+        self.totals = totals
+
+    def write_summary(self, finished: bool) -> None:
+        totals = self.totals._asdict()
+        del totals["node"]
+        self.summary |= {"finished": finished, **totals}
+        draft = self.folder / f"{SUMMARY}.new"
+        options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+        try:
+            draft.write_bytes(orjson.dumps(self.summary, option=options))
+            draft.replace(self.folder / SUMMARY)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _append_all_or_nothing(self, additions: Mapping[str, Sequence[bytes]]) -> None:
+        sizes = {}
+        try:
+            for name, parts in additions.items():
+                with (self.folder / name).open("ab") as file:
+                    sizes[name] = file.tell()
+                    file.writelines(parts)
+        except OSError:
+            for name, size in sizes.items():
+                with suppress(OSError), (self.folder / name).open("r+b") as file:
+                    file.truncate(size)
+            raise

@@ -1,0 +1,1 @@
+"""Many runs at once: comparisons of controllers over seeds and settings."""

@@ -1,0 +1,34 @@
+"""The `robot-gb` command. Each of its commands is a thin layer over a Python function."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from robot_gb.errors import RobotGbError
+from robot_gb_sim.commands import listing, maps, running
+
+app = typer.Typer(
+    help="Simulate a robot that learns the most rewarding place on a map.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("run")(running.run)
+app.command("launch")(running.launch)
+app.command("map")(maps.describe)
+app.command("list")(listing.show)
+
+
+def main() -> None:
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    notices = logging.getLogger("robot_gb")
+    notices.setLevel(logging.INFO)
+    notices.addHandler(logging.StreamHandler())
+    try:
+        app()
+    except RobotGbError as error:
+        print(f"robot-gb: {error}", file=sys.stderr)
+        sys.exit(error.exit_status)

@@ -1,0 +1,39 @@
+"""`robot-gb map`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from robot_gb_sim.commands import options
+
+
+def describe(
+    map: options.Map,
+    assignments: options.Assignments = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    picture: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw G_c and G_r over the map.")
+    ] = None,
+    theory: Annotated[bool, Option("--theory", help="Add the theorems' quantities.")] = False,
+) -> None:
+    """Show how a map is read: nodes, edges, bounds and p*."""
+    from robot_gb_sim.map_report import describe_map
+
+    settings = options.overrides(assignments)
+    report = describe_map(map, picture=picture, theory=theory, **settings)
+    if as_json:
+        print(json.dumps(report))
+        return
+    for name, value in (report | report.pop("theory", {})).items():
+        if value is not None and name != "theory":
+            print(f"{name.replace('_star', '*').replace('_', ' '):<24}{_shown(value)}")
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_shown(item)}" for name, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_shown, value))
+    return f"{value:.7g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,39 @@
+"""What is installed: what `robot-gb list` prints."""
+
+import inspect
+from collections.abc import Iterator
+
+from robot_gb.bundled import bundled_launch_files
+from robot_gb.errors import InputError
+from robot_gb.families import FAMILIES
+from robot_gb.maps.datasets import DATASETS
+from robot_gb.maps.load import BUNDLED_MAPS
+from robot_gb.plugins import controller_class, installed_controllers
+
+
+def catalogue() -> str:
+    """Every installed controller with its settings, and the bundled maps and launch files."""
+    lines = ["Controllers (--controller NAME, controller.SETTING:=VALUE)"]
+    for name in sorted(installed_controllers()):
+        try:
+            lines += describe_controller(name)
+        except InputError as error:  # one broken plugin must not hide the others
+            lines.append(f"  {name}: {error}")
+    lines += ["", "Maps (robot-gb run NAME)", f"  bundled: {', '.join(BUNDLED_MAPS)}"]
+    lines += [f"  generated: {', '.join(FAMILIES)}", f"  after a fetch: {', '.join(DATASETS)}"]
+    lines += ["", "Launch files (robot-gb launch NAME)"]
+    return "\n".join(lines + [f"  {name}" for name in bundled_launch_files()])
+
+
+def describe_controller(name: str) -> Iterator[str]:
+    """Lines that say what a controller does, and give each setting's type, default and help."""
+    controller = controller_class(name)
+    yield f"  {name}: {_first_paragraph(controller.__doc__)}".rstrip(": ")
+    for key, field in controller.model_fields.items():
+        kind = inspect.formatannotation(field.annotation)
+        default = "" if field.is_required() else f" = {field.default}"
+        yield f"      {key}: {kind}{default}  {_first_paragraph(field.description)}".rstrip()
+
+
+def _first_paragraph(text: str | None) -> str:
+    return " ".join((text or "").split("\n\n")[0].split())

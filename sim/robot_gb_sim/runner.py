@@ -1,0 +1,125 @@
+"""From settings to a stored run: what `robot-gb run` and `robot-gb launch` do."""
+
+import logging
+import re
+from collections.abc import Sequence
+from contextlib import ExitStack
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from robot_gb.errors import InputError
+from robot_gb.plugins import ControllerChoice
+from robot_gb.runs.folder import PICTURE, new_folder, refuse_used_folder
+from robot_gb.runs.reader import Run
+from robot_gb_sim.launch_file import load_launch, load_map_launch
+from robot_gb_sim.launch_settings import Launch
+from robot_gb_sim.progress import ProgressBar
+from robot_gb_sim.scenario import build_ground, build_scenario
+from robot_gb_sim.session import Session
+
+Folder = str | PathLike[str] | None
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, after the runs so far were saved."""
+
+    def __init__(self, runs: list[Run]) -> None:
+        super().__init__()
+        self.runs = runs
+
+
+def run(map: Any, /, *, out: Folder = None, window: bool = False, **settings: Any) -> Run:
+    """Run a robot on a map, and return the stored run.
+
+    `map` is a path, a bundled name, a NetworkX graph, or a dict of `map:` settings. `settings`
+    are those of a launch file: `run("house", controller="lp-gg", sensor={"radius": 2})`.
+    """
+    checked, graph = load_map_launch(map, settings)
+    return play(checked, graph=graph, out=out, window=window)[0]
+
+
+def launch(
+    file: str | PathLike[str], *, out: Folder = None, window: bool = False, **settings: Any
+) -> Run:
+    """Run a launch file, given by path or bundled name, with `settings` laid over it."""
+    return play(load_launch(file, settings), out=out, window=window)[0]
+
+
+def play(
+    launch: Launch,
+    *,
+    graph: Any = None,
+    out: Folder = None,
+    window: bool = False,
+    race: Sequence[str] = (),
+    picture: bool = True,
+) -> list[Run]:
+    """Run checked settings. With `race`, each of those controllers runs, in a folder of its own.
+
+    Nothing is written until everything has been read and checked.
+    """
+    out = None if out is None else Path(out)
+    if out is not None:
+        refuse_used_folder(out)
+    if race and not 2 <= len(race) <= 4:
+        raise InputError("--race takes two to four controllers, as in --race ucb-ggmax,lp-gg")
+    ground = build_ground(launch, graph)
+    entries = [_with_controller(launch, name) for name in race] or [launch]
+    sessions = [Session(build_scenario(entry, ground)) for entry in entries]
+    window = window and _window_can_open()
+    names = [_file_name(session.node.choice.name) for session in sessions]
+    place = _file_name(Path(launch.map.file or "graph").stem)
+    folders = [new_folder(out, f"{place}-{'race' if race else names[0]}")]
+    if race:
+        folders = [new_folder(folders[0] / f"{i}-{name}", "") for i, name in enumerate(names, 1)]
+    interrupted = _drive(sessions, folders, window)
+    del sessions, ground  # a large map should not be in memory twice
+    runs = [Run(folder) for folder in folders]
+    if picture:
+        from robot_gb.pictures import draw_route
+
+        for stored in runs:
+            draw_route(stored, stored.folder / PICTURE)
+    if interrupted:
+        raise Interrupted(runs)
+    return runs
+
+
+def _drive(sessions: list[Session], folders: list[Path], window: bool) -> bool:
+    """Returns whether Ctrl-C ended it."""
+    with ExitStack() as stack:
+        for session, folder in zip(sessions, folders, strict=True):
+            session.record(folder)
+            stack.callback(session.close)
+        try:
+            if window:
+                from robot_gb_sim.viewer import watch
+
+                watch(sessions)
+                return False
+            total = sum(session.scenario.mission.horizon for session in sessions)
+            with ProgressBar("rounds", total, lambda: sum(each.rounds for each in sessions)):
+                for session in sessions:
+                    session.advance()
+        except KeyboardInterrupt:
+            return True
+    return False
+
+
+def _with_controller(launch: Launch, name: str) -> Launch:
+    if name == launch.controller.name:
+        return launch
+    return launch.model_copy(update={"controller": ControllerChoice(name=name)})
+
+
+def _window_can_open() -> bool:
+    from robot_gb_sim.viewer import display_available
+
+    if not (available := display_available()):
+        logging.getLogger("robot_gb").info("No display, so this run is headless.")
+    return available
+
+
+def _file_name(name: str | None) -> str:
+    return re.sub(r"[^\w.-]+", "-", str(name).rpartition(":")[2])[:40]
