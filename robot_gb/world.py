@@ -105,6 +105,16 @@ class World:
         """The node that has each id."""
         return {name: node for node, name in enumerate(self.ids)}
 
+    @property
+    def all_points(self) -> Floats:
+        """`points`, then `left_out_points`; empty on a map without coordinates."""
+        known = [points for points in (self.points, self.left_out_points) if points is not None]
+        return np.concatenate([np.zeros((0, 2)), *known])
+
+    def distances(self) -> Sparse:
+        """`lengths` for SciPy's graph searches, raised a little so that none looks missing."""
+        return frozen_csr(self.lengths + 1e-9, self.moves.indices, self.moves.indptr)
+
     def neighbours(self, node: int) -> Indices:
         """Where one move leads, in rising order."""
         return self.moves.indices[self.moves.indptr[node] : self.moves.indptr[node + 1]]
@@ -117,9 +127,6 @@ class World:
         kept = (tails >= 0) & (heads >= 0)
         indptr = np.r_[0, np.cumsum(np.bincount(tails[kept], minlength=len(nodes)))]
         chosen = nodes.tolist()
-        elsewhere = None if self.points is None else self.points[renumbered < 0]
-        if elsewhere is not None and self.left_out_points is not None:
-            elsewhere = np.r_[self.left_out_points, elsewhere]
         return replace(
             self,
             ids=[self.ids[node] for node in chosen],
@@ -129,6 +136,6 @@ class World:
             xy=None if self.xy is None else self.xy[nodes],
             points=None if self.points is None else self.points[nodes],
             rooms=None if self.rooms is None else [self.rooms[node] for node in chosen],
-            left_out=[*self.left_out, *compress(self.ids, (renumbered < 0).tolist())],
-            left_out_points=elsewhere,
+            left_out=[*compress(self.ids, (renumbered < 0).tolist()), *self.left_out],
+            left_out_points=None if self.points is None else np.delete(self.all_points, nodes, 0),
         )

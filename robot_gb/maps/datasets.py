@@ -19,8 +19,10 @@ class Dataset:
 
     @property
     def path(self) -> Path:
-        """Exists only once the whole set has been downloaded and read."""
         return cache_folder() / self.name / self.files[0]
+
+    def is_fetched(self) -> bool:
+        return all(self.path.with_name(file).is_file() for file in self.files)
 
 
 _SNAP = "https://snap.stanford.edu/data"

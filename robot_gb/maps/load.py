@@ -100,7 +100,7 @@ def _with_paths(settings: MapSettings) -> MapSettings:
             update=paths | settings.model_dump(include={"nodes"}, exclude_none=True)
         )
     if dataset := DATASETS.get(name.lower()):
-        if not dataset.path.is_file():
+        if not dataset.is_fetched():
             raise InputError(f"{name}: not downloaded yet; run robot-gb fetch {dataset.name}")
         return settings.model_copy(update={"file": str(dataset.path)})
     cure = suggest(name, [*BUNDLED_MAPS, *FAMILIES, *DATASETS])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from robot_gb.arrays import Indices, frozen_csr
+from robot_gb.arrays import Indices
 from robot_gb.errors import InputError
 from robot_gb.maps.places import find_node
 from robot_gb.maps.settings import MapSettings
@@ -71,8 +71,7 @@ def choose_part(
 
 def _nearest_connected(world: World, centre: int, count: int) -> Indices:
     """Grow from `centre`, nearest first. A node comes with its way there and its way back."""
-    # The small addition keeps an edge of no length from being taken for a missing one.
-    graph = frozen_csr(world.lengths + 1e-9, world.moves.indices, world.moves.indptr)
+    graph = world.distances()
     there, before = dijkstra(graph, indices=centre, return_predecessors=True)
     back, after = dijkstra(graph.T, indices=centre, return_predecessors=True)
     order = np.argsort(there + back, kind="stable")[: np.isfinite(there + back).sum()]

@@ -32,11 +32,7 @@ def find_node(
     if world.xy is None or world.points is None:
         raise InputError(f"{key}: the map has no coordinates; give an id such as '{world.ids[0]}'")
     point = to_points(world, place)
-    low, high = world.points.min(axis=0), world.points.max(axis=0)
-    margin = max((high - low).max() / 10, world.lengths.max(initial=0), world.cell or 0)
-    ground = None if world.floor is None else int(_ground(world.floor, point[None])[0])
-    near = np.all((low - margin <= point) & (point <= high + margin))
-    if not near and ground in (None, -1):
+    if not on_map(world, point[None])[0]:
         (x0, y0), (x1, y1) = world.xy.min(axis=0), world.xy.max(axis=0)
         x, y = ("longitude", "latitude") if world.projection else ("x", "y")
         raise InputError(
@@ -49,15 +45,28 @@ def find_node(
     nearest = int(distances.argmin())
     if world.floor is None or not standing or distances[nearest] < 1e-9:
         return nearest
-    if ground == FREE:
-        for node in np.argsort(distances, kind="stable")[:_CANDIDATES]:
-            if _clear_between(world.floor, point, world.points[node]):
-                return int(node)
+    from robot_gb.clearance import drivable
+
+    nodes = np.argsort(distances, kind="stable")[:_CANDIDATES]
+    spots = world.floor.to_pixels(np.r_[world.points[nodes], [point]])
+    clear = drivable(world.floor, spots, [(spot, len(nodes)) for spot in range(len(nodes))], 0)
+    if clear.any():
+        return int(nodes[clear][0])
+    ground = int(_ground(world.floor, point[None])[0])
     cause = "in a space that the robot cannot reach" if ground == FREE else "off the map"
     raise InputError(
-        f"{key}: {list(place)} is {_OBSTACLES.get(ground or FREE, cause)}; "
+        f"{key}: {list(place)} is {_OBSTACLES.get(ground, cause)}; "
         f"the nearest place for the robot is {world.xy[nearest].round(3).tolist()}"
     )
+
+
+def on_map(world: World, points: Floats) -> Mask:
+    """Which points lie on the floor, or within or near the bounds of all that the file holds."""
+    nodes = world.all_points
+    low, high = nodes.min(axis=0), nodes.max(axis=0)
+    margin = max((high - low).max() / 10, world.lengths.max(initial=0), world.cell or 0)
+    near: Mask = ((low - margin <= points) & (points <= high + margin)).all(axis=1)
+    return near if world.floor is None else near | (_ground(world.floor, points) >= 0)
 
 
 def _named_node(world: World, name: str, key: str) -> int:
@@ -83,8 +92,3 @@ def _ground(floor: Floor, points: Floats) -> Ints:
     ground = np.full(len(points), -1)
     ground[inside] = floor.pixels[rows, columns]
     return ground
-
-
-def _clear_between(floor: Floor, a: Floats, b: Floats) -> bool:
-    steps = min(int(8 * np.hypot(*(a - b)) / floor.resolution) + 2, 10**6)
-    return bool((_ground(floor, np.linspace(a, b, steps)) == FREE).all())
