@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint test-ros paper regret bench
+
+run: .venv/has-product
+	$(BIN)/robot-gb launch house
+
+test: .venv/has-test
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+lint: .venv/has-test .venv/has-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-ros:
+	PYTHON=$(PYTHON) tests/ros/run
+
+paper: .venv/has-fetch
+	$(BIN)/python benchmarks/paper.py
+
+regret: .venv/has-product
+	$(BIN)/python benchmarks/regret.py
+	$(BIN)/python benchmarks/cleaning.py
+
+bench: .venv/has-all .venv-peers/has-peers
+	$(BIN)/python benchmarks/bench.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-product: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@
+
+.venv-peers/has-peers:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet minigrid ir-sim
+	touch $@
