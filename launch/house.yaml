@@ -2,6 +2,5 @@
 # The grid has 0.4 m cells, the robot a radius of 0.15 m, and the sensor a reach of three cells.
 map: {file: house}
 rewards: {field: hotspots, noise: gaussian, sigma: 0.1}
-start: hall
 horizon: 100000
 seed: 0

@@ -62,7 +62,7 @@ def grid_world(floor: Floor, settings: MapSettings, source: object = "map") -> W
 
 
 def _check_size(floor: Floor, step: float, source: object) -> None:
-    free = floor.pixels.size - np.count_nonzero(floor.pixels)
+    free = int(np.count_nonzero(floor.pixels == FREE))
     if not free:
         raise InputError(f"{source}: no part of the floor is free to drive on")
     # Cells off the floor take memory too, but far less than nodes.

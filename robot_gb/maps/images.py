@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+from typing import IO, cast
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -26,7 +27,7 @@ def read_greys(path: Path, *, upright: bool = False) -> tuple[Image.Image, Image
         # Pillow warns of sizes that are within our limit.
         warnings.simplefilter("ignore")
         try:
-            image: Image.Image = Image.open(stream, formats=_FORMATS)
+            image: Image.Image = Image.open(cast(IO[bytes], stream), formats=_FORMATS)
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
             image.load()

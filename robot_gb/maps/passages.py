@@ -58,17 +58,18 @@ class _Graph:
         self.new_edges.setdefault(one, []).append(other)
         self.new_edges.setdefault(other, []).append(one)
 
+    def neighbours(self, node: int) -> list[int]:
+        added = self.new_edges.get(node, [])
+        if node >= len(self.grid_spots):
+            return added
+        return [*added, *self.grid.indices[slice(*self.grid.indptr[node : node + 2])].tolist()]
+
     def within(self, start: int, goal: int, hops: int) -> bool:
-        seen, ring, indptr = {start}, {start}, self.grid.indptr
+        seen, ring = {start}, {start}
         for _ in range(hops):
-            reached: set[int] = set()
-            for node in ring:
-                reached.update(self.new_edges.get(node, ()))
-                if node < len(self.grid_spots):
-                    reached.update(self.grid.indices[indptr[node] : indptr[node + 1]].tolist())
-            if goal in reached:
+            ring = {beside for node in ring for beside in self.neighbours(node)} - seen
+            if goal in ring:
                 return True
-            ring = reached - seen
             seen |= ring
         return False
 
@@ -156,12 +157,12 @@ def _join_floods(graph: _Graph, flood: _Flood) -> bool:
     busy: set[int] = set()
     for one, other, length in _meetings(graph, flood):
         start, goal = int(flood.owner[one]), int(flood.owner[other])
-        # Two long trails from one node may share a corridor, so the second waits for a new flood.
+        # A trail beside a new one may lead through the same door, so it waits for a new flood.
         if start in busy or goal in busy:
             continue
         if not graph.within(start, goal, int(length / graph.step + _DETOUR + 0.5)):
             graph.lay(start, np.vstack((flood.trail(one), flood.trail(other)[::-1])), goal)
-            busy |= {start, goal}
+            busy.update((start, goal), graph.neighbours(start), graph.neighbours(goal))
     return bool(busy)
 
 

@@ -4,6 +4,7 @@ An outline is an array of edges, shape (n, 2 ends, column and row), that form cl
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robot_gb.arrays import Floats, Ints, Mask
 
@@ -55,7 +56,7 @@ def _entered(edges: Floats, shape: tuple[int, ...]) -> tuple[Ints, Ints]:
     return rows[run], columns
 
 
-def _x_at(edges: Floats, y: Floats) -> Floats:
+def _x_at(edges: Floats, y: NDArray[np.floating]) -> Floats:
     """Of each edge's point at height `y`, or of its nearer end."""
     (x0, y0), (x1, y1) = edges.transpose(1, 2, 0)
     # A level edge has one end for the heights below it, and the other for those above.

@@ -83,8 +83,8 @@ class SensorSettings(Settings):
             if key not in KEYS[model]:
                 takes = ", ".join((*KEYS[model], "own"))
                 raise ValueError(f"'{key}' does not apply to model '{model}', which takes {takes}")
-        if self.model is None and self.groups is not None:
-            raise ValueError("'groups' needs a model: connected-stars or clique-groups")
+        if self.model is None and model not in ("radius", "hops", "table"):
+            raise ValueError(f"'{self.given()[0]}' needs a model, such as {model}")
         if self.profile == "constant" and self.far is not None:
             raise ValueError("'far' does not apply to the constant profile, whose p is 'near'")
         if self.p is not None and self.p_min is not None:
