@@ -8,6 +8,7 @@ import numpy as np
 
 from robot_gb.arrays import Floats, Indices, Sparse, frozen_csr, read_only
 from robot_gb.belief import Belief
+from robot_gb.dirt_belief import DirtBelief
 from robot_gb.hops import Hops
 from robot_gb.messages import Notes, Plan
 from robot_gb.ossp import Ossp
@@ -66,4 +67,5 @@ class Mission:
         return Plan([*path.tolist(), goal], [1] * len(path) + [stay], notes)
 
     def new_belief(self, start: int) -> Belief:
-        return Belief(self.size, start, self.reward_range)
+        kind = DirtBelief if self.dynamics == "regrow" else Belief
+        return kind(self.size, start, self.reward_range)

@@ -112,3 +112,29 @@ def _binomial_by_rejection(state: State, trials: int, chance: float) -> tuple[St
         against_mode += math.lgamma(trials - mode + 1) - math.lgamma(trials - hits + 1)
         if height <= against_mode + (hits - mode) * math.log(chance / (1 - chance)):
             return state, int(hits)
+
+
+@subkernel
+def poisson(state: State, mean: float) -> tuple[State, float]:
+    """By inversion, or for a large mean by Hörmann's transformed rejection (PTRS, 1993)."""
+    if mean < 10:
+        state, u = uniform(state)
+        hits, chance = 0.0, math.exp(-mean)
+        while u > chance > 0:
+            u -= chance
+            hits += 1
+            chance *= mean / hits
+        return state, hits
+    b = 0.931 + 2.53 * math.sqrt(mean)
+    a = -0.059 + 0.02483 * b
+    while True:
+        state, u = uniform(state)
+        state, v = uniform(state)
+        edge = 0.5 - abs(u - 0.5)
+        hits = np.floor((2 * a / edge + b) * (u - 0.5) + mean + 0.43)
+        if edge >= 0.07 and v <= 0.9277 - 3.6224 / (b - 2):
+            return state, hits
+        if hits >= 0 and (edge >= 0.013 or v <= edge):
+            height = math.log(v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (edge * edge) + b))
+            if height <= hits * math.log(mean) - mean - math.lgamma(hits + 1):
+                return state, hits

@@ -1,6 +1,8 @@
 """Builds the problem that a launch file describes."""
 
-from dataclasses import dataclass
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -41,11 +43,17 @@ class Scenario:
     """The true means, in the user's units."""
     switch_costs: Floats
     """Per edge of G_c, in the user's units."""
+    changes: Mapping[int, Floats] = field(default_factory=dict)
+    """The means that take over at later rounds, in order."""
 
     @property
     def truth(self) -> dict[str, Any]:
         """What a run's folder keeps of the true rewards."""
-        return {"means": self.means}
+        truth: dict[str, Any] = {"means": self.means}
+        if self.changes:
+            truth["change_rounds"] = np.array(list(self.changes))
+            truth["changed_means"] = np.array(list(self.changes.values()))
+        return truth
 
 
 def build_ground(launch: Launch, graph: Any = None) -> Ground:
@@ -53,6 +61,8 @@ def build_ground(launch: Launch, graph: Any = None) -> Ground:
     rng = Stream.MAP.generator(launch.seed)
     world, start = load_map(launch.map, launch.start, rng=rng, graph=graph)
     detection = detection_matrix(launch.sensor, world, Stream.SENSOR.generator(launch.seed))
+    if launch.rewards.dynamics == "regrow" and world.costs.any():
+        logging.getLogger("robot_gb").info("The map's edge costs do not count towards mean dirt.")
     return Ground(world, start, detection)
 
 
@@ -70,6 +80,7 @@ def build_scenario(launch: Launch, ground: Ground | None = None) -> Scenario:
         ground.start,
         read_only(np.ascontiguousarray(means, np.float64)),
         _switch_costs(launch, world),
+        _changed_means(launch, world),
     )
 
 
@@ -104,7 +115,26 @@ def build_node(
     return node
 
 
+def _changed_means(launch: Launch, world: World) -> dict[int, Floats]:
+    means = {}
+    changes = sorted(launch.rewards.changes or (), key=lambda change: change.round)
+    for number, change in enumerate(changes, 1):
+        own = {"field": change.field, "file": change.file} if change.field or change.file else {}
+        rewards = launch.rewards.model_copy(update=own)
+        means[change.round] = true_means(
+            rewards, world, Stream.FIELD.generator(launch.seed, number)
+        )
+    return means
+
+
 def _switch_costs(launch: Launch, world: World) -> Floats:
+    if launch.rewards.dynamics == "regrow":
+        if launch.switching.per_move or launch.switching.per_metre:
+            raise InputError(
+                "switching: does not apply to rewards.dynamics: regrow, whose only cost is the "
+                "dirt left lying; remove it"
+            )
+        return np.zeros_like(world.costs)
     if launch.switching.per_metre and world.points is None:
         raise InputError("switching.per_metre: the map has no coordinates; use switching.per_move")
     return world.costs + launch.switching.per_move + launch.switching.per_metre * world.lengths

@@ -2,6 +2,8 @@
 
 import math
 
+from robot_gb.cost import COSTS
+from robot_gb.dirt import Dirtfall
 from robot_gb.runs.reader import Run
 from robot_gb.world import World
 
@@ -9,19 +11,30 @@ from robot_gb.world import World
 def summarise(run: Run) -> str:
     totals, world, belief = run.totals, run.world, run.belief()
     ending = "Finished" if run.finished else "Stopped after"
-    figures = [f"reward {totals.reward:,.1f}"]
+    cost, cleaning = COSTS[run.mission.dynamics], run.mission.dynamics == "regrow"
+    figures = [f"{'collected' if cleaning else 'reward'} {totals.reward:,.1f}"]
     if not math.isnan(totals.regret):
-        figures.append(f"regret {totals.regret:,.1f}")
+        figures.append(f"{cost.name} {_figure(cost.shown(totals.regret, totals.rounds))}")
+        if cleaning:
+            figures[-1] += f" (floor {_figure(Dirtfall.of(run.truth).floor(totals.rounds))})"
     figures.append(f"{totals.switches:,} moves")
     if world.points is not None:
         figures.append(f"{totals.distance:,.0f} m")
     controller = run.summary["settings"]["controller"]["name"]
     lines = [f"{ending} {totals.rounds:,} rounds of {controller}: {', '.join(figures)}"]
     if (best := belief.best_place()) is not None:
-        evidence = f"mean {belief.estimates()[best]:.4g} over {belief.count[best]:,} samples"
-        lines.append(f"best place: {place_name(world, best)}, {evidence}")
+        place, mean, count = place_name(world, best), belief.estimates()[best], belief.count[best]
+        lines.append(
+            f"dirtiest place: {place}, {mean:.4g} a round over {count:,} rounds"
+            if cleaning
+            else f"best place: {place}, mean {mean:.4g} over {count:,} samples"
+        )
     lines.append(f"files: {run.folder}")
     return "\n".join(lines)
+
+
+def _figure(value: float) -> str:
+    return f"{value:.3g}" if 0 < value < 1 else f"{value:,.1f}"
 
 
 def place_name(world: World, node: int) -> str:
