@@ -45,7 +45,7 @@ def solve_cover(detection: Sparse) -> Cover:
 
 def approximate_cover(detection: Sparse) -> Cover:
     """Primal-dual steps (Pock and Chambolle, 2011) until a dual bound proves the cover good."""
-    observers = detection.T.tocsr()
+    observers = Sparse(detection.T)
     ones = np.ones(detection.shape[0])
     weight_step, price_step = 1 / (detection @ ones), 1 / (observers @ ones)
     weights, prices = price_step.copy(), weight_step.copy()

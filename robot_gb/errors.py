@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from os import sep
 from pathlib import Path
+from sysconfig import get_path
 from traceback import extract_tb
 
 
@@ -43,12 +45,8 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def describe(error: BaseException) -> str:
-    """An exception from a user's code in one line, with the last place in it outside our own."""
-    ours = str(Path(__file__).parent / "_")[:-1]
-    frames = [
-        frame
-        for frame in extract_tb(error.__traceback__)
-        if not frame.filename.startswith((ours, "<")) and "site-packages" not in frame.filename
-    ]
+    """An exception in one line, with the last place in it that is in a user's own code."""
+    libraries = (get_path("stdlib"), get_path("purelib"), f"{Path(__file__).parent}{sep}", "<")
+    frames = [f for f in extract_tb(error.__traceback__) if not f.filename.startswith(libraries)]
     place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {error}{place}"

@@ -8,6 +8,7 @@ import numpy as np
 from robot_gb import Belief, Controller, Mission, Plan
 from robot_gb.arrays import Ints
 from robot_gb.cover import solve_cover
+from robot_gb.messages import Notes
 
 
 class LpGG(Controller):
@@ -30,7 +31,7 @@ class LpGG(Controller):
             now, before = (np.ceil(weights * quota(m, mission.horizon)) for m in (epoch, epoch - 1))
             due = np.minimum(now - before, mission.horizon).astype(np.int64)
             stays, credit = np.maximum(0, due - credit), np.maximum(0, credit - due)
-            notes = {
+            notes: Notes = {
                 "phase": f"epoch {epoch}",
                 "LP": f"{cover.total:.6g}, {method}",
                 "cover": np.flatnonzero(stays),

@@ -26,9 +26,11 @@ def main() -> None:
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     notices = logging.getLogger("robot_gb")
     notices.setLevel(logging.INFO)
-    notices.addHandler(logging.StreamHandler())
+    notices.addHandler(to_stderr := logging.StreamHandler())
     try:
         app()
     except RobotGbError as error:
         print(f"robot-gb: {error}", file=sys.stderr)
         sys.exit(error.exit_status)
+    finally:
+        notices.removeHandler(to_stderr)

@@ -8,7 +8,7 @@ from typing import Any
 from robot_gb.bundled import bundled_launch_files
 from robot_gb.errors import InputError, suggest
 from robot_gb.maps.settings import MapSettings
-from robot_gb.sensors.settings import SensorSettings
+from robot_gb.sensors.settings import KEYS, SensorSettings
 from robot_gb.settings import IS_PATH, Settings, checked
 from robot_gb.text_files import parse_yaml, read_yaml
 from robot_gb_sim.launch_settings import Launch
@@ -18,14 +18,6 @@ Tree = dict[str, Any]
 
 # A section that may be written as a bare word, and the key that the word stands for.
 _BARE = {"map": "file", "controller": "name"}
-# Changing one of these drops the file's settings that belonged to the earlier choice.
-_CHOICES: dict[tuple[str, str], tuple[str, ...] | None] = {
-    ("controller", "name"): None,
-    ("sensor", "model"): None,
-    ("rewards", "field"): ("file",),
-    ("rewards", "noise"): ("sigma",),
-    ("rewards", "dynamics"): ("noise", "sigma"),
-}
 _WITH_PATHS: dict[str, type[Settings]] = {
     "map": MapSettings,
     "sensor": SensorSettings,
@@ -97,14 +89,27 @@ def overridden(tree: Tree, overrides: Mapping[str, Any]) -> Tree:
         for name in (key, *reversed(parents)):
             value = {name: value}
         given = _merged(given, value, keep_none=True)
-    tree = dict(tree)
-    for (section, key), dependants in _CHOICES.items():
-        old, new = tree.get(section), given.get(section)
-        if not (isinstance(old, dict) and isinstance(new, dict) and key in new):
-            continue
-        if old.get(key) != new[key] and (key in old or dependants):
-            tree[section] = {k: v for k, v in old.items() if k not in (dependants or old)}
+    tree = {name: _still_applying(name, old, given.get(name)) for name, old in tree.items()}
     return _merged(tree, given, keep_none=False)
+
+
+def _still_applying(section: str, old: Any, new: Any) -> Any:
+    """A file's section, less the settings that belonged to a choice which is now overridden."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return old
+    outdated: set[str] = set()
+    if section == "controller" and old.get("name") not in (None, new.get("name", old.get("name"))):
+        outdated = set(old)
+    if section == "sensor" and (model := str(new.get("model")).lower()) in KEYS:
+        outdated = set(SensorSettings.model_fields) - {"own", *KEYS[model]}
+    if section == "rewards":
+        if new.get("noise", "gaussian") != "gaussian":
+            outdated |= {"sigma"}
+        if new.get("dynamics") == "regrow":
+            outdated |= {"noise", "sigma"}
+        if "file" in new or new.get("field", "table") != "table":
+            outdated |= {"field", "file"}
+    return {key: value for key, value in old.items() if key not in outdated}
 
 
 def _merged(under: Mapping[str, Any], over: Mapping[str, Any], keep_none: bool) -> Tree:
