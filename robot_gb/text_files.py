@@ -100,6 +100,8 @@ def parse_yaml(text: str, source: str) -> object:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cure = "indent with spaces" if "'\\t'" in str(error.problem) else "check that line"
         raise InputError(f"{source}: line {line}: not YAML ({error.problem}); {cure}") from None
+    except (ValueError, OverflowError):  # PyYAML lets a bad character code through
+        raise InputError(f"{source}: line {loader.line + 1}: not YAML; check that line") from None
 
 
 class _Loader(yaml.BaseLoader):
@@ -111,7 +113,7 @@ class _Loader(yaml.BaseLoader):
         self.source = source
         self.depth = self.values = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: Any, index: Any) -> Any:
         self.depth += 1
         self._check_depth(self.depth, self.line)
         node = super().compose_node(parent, index)

@@ -38,19 +38,9 @@ def read_road_network(path: Path, settings: MapSettings) -> World:
     pairs = zip(edges.text("source"), edges.text("target"), strict=True)
     ids, ends = number_nodes(chain.from_iterable(pairs))
     world = listed_world(nodes, edge_file, ids, ends, settings, lines=edges.lines)
-    # The publisher's networks have no node without a road, so one is the mark of a cut-off file.
-    if len(lonely := np.setdiff1d(np.arange(world.size), _touched(world))):
-        raise InputError(
-            f"{edge_file}: no edge reaches {len(lonely):,} of the nodes, such as "
-            f"'{world.ids[lonely[0]]}'; the file is cut off, so get a whole copy"
-        )
     assert world.xy is not None
     # The same publisher gives other cities in plane coordinates.
     return on_earth(world, node_file) if (np.abs(world.xy) <= 180).all() else world
-
-
-def _touched(world: World) -> Ints:
-    return np.r_[np.flatnonzero(np.diff(world.moves.indptr)), world.moves.indices]
 
 
 def _sibling(path: Path, kind: str) -> Path:

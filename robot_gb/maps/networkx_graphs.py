@@ -2,10 +2,9 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Mapping
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from xml.etree.ElementTree import ParseError
 
 import networkx as nx
@@ -28,7 +27,9 @@ def read_graphml(path: Path, settings: MapSettings) -> World:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about ports and untyped keys, which do no harm
-            graph = nx.read_graphml(BytesIO(data), node_type=_present, force_multigraph=True)
+            graph = nx.read_graphml(
+                BytesIO(data), node_type=cast(type, _present), force_multigraph=True
+            )
     except (
         ParseError,
         nx.NetworkXError,
@@ -92,7 +93,7 @@ def from_networkx(graph: "nx.Graph[Any]", source: object, directed: bool | None 
 
 
 def _positions(
-    nodes: list[Mapping[str, Any]], ids: list[str], source: object
+    nodes: list[dict[str, Any]], ids: list[str], source: object
 ) -> tuple[Floats | None, bool]:
     """The nodes' positions if they have any, and whether those are surely degrees."""
     keys = set().union(*nodes)

@@ -13,6 +13,7 @@ from robot_gb.maps.settings import MapSettings
 from robot_gb.world import World
 
 _log = logging.getLogger("robot_gb")
+_SPARE_NODES, _RETRIES = 500, 100
 
 
 def choose_part(
@@ -57,9 +58,7 @@ def choose_part(
                 "connected there; lower it"
             )
         if settings.keep < len(nodes):
-            nodes = _nearest_connected(world, anchor, settings.keep)
-        if len(nodes) < settings.keep:
-            _log.warning(f"One-way edges let map.keep cut out only {len(nodes):,} nodes there.")
+            nodes = _nearest_connected(world, anchor, settings.keep, source)
     if first is not None and first not in nodes:
         raise InputError(
             f"{source}: start is outside the {len(nodes):,} nodes kept round map.around; "
@@ -69,24 +68,51 @@ def choose_part(
     return kept, 0 if first is None else int(np.searchsorted(nodes, first))
 
 
-def _nearest_connected(world: World, centre: int, count: int) -> Indices:
+def _nearest_connected(world: World, centre: int, count: int, source: str) -> Indices:
     """Grow from `centre`, nearest first. A node comes with its way there and its way back."""
     graph = world.distances()
-    there, before = dijkstra(graph, indices=centre, return_predecessors=True)
-    back, after = dijkstra(graph.T, indices=centre, return_predecessors=True)
+    (there, before, _), (back, after, _) = (
+        dijkstra(edges, indices=[centre], return_predecessors=True, min_only=True)
+        for edges in (graph, graph.T)
+    )
     order = np.argsort(there + back, kind="stable")[: np.isfinite(there + back).sum()]
-    kept = {centre}
-    # Only the last few places are hard to fill, and nothing far away fits into them.
-    for node in order[: 4 * count + 1000].tolist():
-        room = count - len(kept)
-        if room == 0:
-            break
-        loop: set[int] = set()
+    kept = {centre: None}  # a set that remembers its order
+    sizes = []  # of `kept` before each addition
+
+    def missing_for(node: int, most: int) -> dict[int, None]:
+        """What must come with `node`; unfinished once that is more than `most`."""
+        loop: dict[int, None] = {}
         for tree in before, after:
             step = node
-            while step not in kept and len(loop) <= room:
-                loop.add(step)
+            while step not in kept and len(loop) <= most:
+                loop[step] = None
                 step = int(tree[step])
-        if len(loop) <= room:
-            kept |= loop
+        return loop
+
+    def grow(nodes: Indices) -> None:
+        for node in nodes.tolist():
+            if len(kept) == count:
+                return
+            if 0 < len(loop := missing_for(node, count - len(kept))) <= count - len(kept):
+                sizes.append(len(kept))
+                kept.update(loop)
+
+    grow(order[: count + _SPARE_NODES])
+    # One-way loops may not add up to the count. Then undo the last few and try other orders.
+    shuffler, workable = np.random.default_rng(0), len(kept)
+    for attempt in range(_RETRIES if len(kept) < count else 0):
+        undone = 1 + attempt // 10
+        size = sizes[-undone:][0] if sizes else 1
+        del sizes[-undone:]
+        while len(kept) > size:
+            kept.popitem()
+        grow(shuffler.permutation(order[max(count - _SPARE_NODES, 0) : count + _SPARE_NODES]))
+        if len(kept) == count:
+            break
+    if len(kept) < count:
+        workable = workable if workable > 1 else len(order)
+        raise InputError(
+            f"{source}: found no {count:,} nodes there that one-way edges join both ways; "
+            f"set map.keep to {workable}, or map.directed to false"
+        )
     return np.array(sorted(kept), np.int32)

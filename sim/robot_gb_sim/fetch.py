@@ -57,12 +57,17 @@ def _download(address: str, path: Path) -> None:
 
     columns = *Progress.get_default_columns(), DownloadColumn(), TransferSpeedColumn()
     with Progress(*columns, console=Console(stderr=True)) as progress:
-        downloader = HTTPDownloader(_Bar(progress, path), chunk_size=2**16, timeout=_SILENT_SECONDS)
+        bar = _Bar(progress, path)
+        downloader = HTTPDownloader(bar, chunk_size=2**16, timeout=_SILENT_SECONDS)
         try:
             downloader(address, path, None)
         except (RequestException, ValueError) as error:
             cure = "try again, or name another server with --mirror"
             raise DownloadError(f"{address}: download failed ({error}); {cure}") from None
+    # Without a promised length, only the end of a text file shows that its last line is whole.
+    ends_well = bar.total or path.suffix == ".gz" or path.read_bytes().endswith(b"\n")
+    if path.stat().st_size < bar.total or not ends_well:
+        raise DownloadError(f"{address}: the download was cut off; try again")
 
 
 def _check_whole(dataset: Dataset, folder: Path, address: str) -> None:

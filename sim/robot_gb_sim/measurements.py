@@ -97,7 +97,7 @@ def _nearest(sources: Floats, targets: Floats, floor: Floor | None) -> tuple[Int
     spots, seen = floor.to_pixels(np.r_[sources, targets]), np.zeros(len(sources), bool)
     for rank in range(1, min(_CANDIDATES, len(targets)) + 1):
         hidden = np.flatnonzero(~seen)
-        far, others = map(np.ravel, tree.query(sources[hidden], [rank]))
+        far, others = (np.ravel(column) for column in tree.query(sources[hidden], [rank]))
         clear = visible(floor, spots, np.c_[hidden, len(sources) + others])
         found = hidden[clear]
         nearest[found], distances[found], seen[found] = others[clear], far[clear], True
@@ -127,5 +127,5 @@ def _greys_at_nodes(path: Path, world: World) -> Floats:
     size = np.array(image.size)
     columns, rows = np.clip(shares * size, 0, size - 1).astype(np.int64).T
     under = size[1] - 1 - rows, columns
-    greys = np.asarray(image)[under] / 255
+    greys: Floats = np.asarray(image)[under] / 255
     return greys if opaque is None else greys * np.asarray(opaque)[under]
