@@ -26,10 +26,12 @@ def open_passages(
 ) -> tuple[Floats, Ints]:
     """The nodes' positions and two-way edges, with the new ones last. Lengths are in pixels."""
     graph = _Graph(floor, spots, pairs, step, radius)
-    while True:
+    changed = True
+    while changed:
         flood = _Flood.of(graph, roomy)
-        if not _join_floods(graph, flood) and not _follow_dead_ends(graph, flood):
-            return graph.spots(), np.concatenate((pairs, graph.new_pairs()))
+        changed = _join_floods(graph, flood) or _follow_dead_ends(graph, flood)
+        del flood  # before the next one takes as much memory again
+    return graph.spots(), np.concatenate((pairs, graph.new_pairs()))
 
 
 class _Graph:
@@ -42,6 +44,7 @@ class _Graph:
         self.grid = csr_array((np.ones(pairs.size, np.bool_), ends), (len(spots), len(spots)))
         self.new_spots: list[Floats] = []
         self.new_edges: dict[int, list[int]] = {}
+        self.known_ways: set[tuple[int, int, int]] = set()
 
     def spots(self) -> Floats:
         return np.concatenate((self.grid_spots, np.reshape(self.new_spots, (-1, 2))))
@@ -65,10 +68,13 @@ class _Graph:
         return [*added, *self.grid.indices[slice(*self.grid.indptr[node : node + 2])].tolist()]
 
     def within(self, start: int, goal: int, hops: int) -> bool:
+        if (start, goal, hops) in self.known_ways:
+            return True
         seen, ring = {start}, {start}
         for _ in range(hops):
             ring = {beside for node in ring for beside in self.neighbours(node)} - seen
             if goal in ring:
+                self.known_ways.add((start, goal, hops))
                 return True
             seen |= ring
         return False
