@@ -1,0 +1,54 @@
+"""A stored run in the formats that other tools open."""
+
+import logging
+from itertools import product
+from os import PathLike, fspath
+from pathlib import Path
+
+from robot_gb.exports.formats import choose_format
+from robot_gb.output import new_file
+from robot_gb.runs.folder import RECORD
+from robot_gb.runs.packing import decompress
+from robot_gb.runs.reader import Run
+from robot_gb.runs.record import Section
+
+_notices = logging.getLogger("robot_gb")
+
+
+def export(
+    run: Run | str | PathLike[str],
+    to: str | PathLike[str],
+    *,
+    every_round: bool = False,
+    belief: bool = False,
+    force: bool = False,
+) -> Path:
+    """Write a run's route, or with `belief` what it learned, in the format of `to`'s ending.
+
+    A name with no ending becomes a rosbag2 folder. `every_round` gives a row to each round
+    instead of each leg. Only `force` replaces an existing file.
+    """
+    chosen = choose_format(fspath(to), every_round, belief)
+    run = run if isinstance(run, Run) else Run(fspath(run))
+    write = chosen.writer(run, Path(to), every_round)
+    with new_file(to, force, same_kind=chosen.same_kind) as draft:
+        write(draft)
+    _report_other_damage(run)
+    if not run.finished:
+        _notices.info("The run is not finished; it has %s rounds.", f"{run.totals.rounds:,}")
+    return Path(to)
+
+
+def _report_other_damage(run: Run) -> None:
+    with (run.folder / RECORD).open("rb") as file:
+        for frame, section in product(run.frames, Section):
+            try:
+                if frame.sizes[section]:
+                    decompress(frame.read(file, section))
+            except ValueError as error:
+                _notices.warning(
+                    f"{file.name} is damaged in the {section.name.lower()} after round "
+                    f"{frame.before.rounds:,} ({error}); restore it from a copy. This export "
+                    "needed none of the damaged part."
+                )
+                return

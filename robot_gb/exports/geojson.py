@@ -1,0 +1,92 @@
+"""GeoJSON: the route as one line and a point for each leg, and tables of points."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import orjson
+
+from robot_gb.errors import InputError
+from robot_gb.exports.batches import Driver, NodeText, fill, json_members, leg_batches
+from robot_gb.runs.reader import Run
+from robot_gb.tables import Table
+from robot_gb.text_files import read_text
+from robot_gb.world import World
+
+# Without it, a GIS takes any GeoJSON for degrees, and puts a flat in the Gulf of Guinea.
+_METRES = {"type": "name", "properties": {"name": 'LOCAL_CS["map",UNIT["metre",1]]'}}
+
+
+def point_feature(position: bytes, properties: bytes) -> bytes:
+    """A template for `fill`. It starts with the comma that parts it from the feature before."""
+    geometry = b'"geometry":{"type":"Point","coordinates":%b}' % position
+    return b',\n{"type":"Feature",%b,"properties":{%b}}' % (geometry, properties)
+
+
+def write_collection(path: Path, world: World, parts: Iterable[bytes]) -> None:
+    """`parts` join into the features, each of which starts with a comma."""
+    frame = b"" if world.projection else json_members(crs=_METRES) + b","
+    with path.open("wb") as file:
+        file.write(b'{"type":"FeatureCollection",%b"features":[' % frame)
+        for index, part in enumerate(parts):
+            file.write(part if index else part[1:])
+        file.write(b"\n]}\n")
+
+
+def read_points(path: Path) -> Table:
+    """A row for each point feature, of `x`, `y` and its properties."""
+    try:
+        rows = [
+            dict(
+                zip("xy", feature["geometry"]["coordinates"], strict=False), **feature["properties"]
+            )
+            for feature in orjson.loads(read_text(path))["features"]
+        ]
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"{path}: line {error.lineno}: not JSON; get a whole copy") from None
+    except (KeyError, TypeError):
+        rows = []
+    if not rows or "count" not in rows[0]:
+        raise InputError(f"{path}: holds no learned map; write one with robot-gb export --belief")
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    cells = [
+        "" if (value := row.get(name)) is None else str(value) for row in rows for name in names
+    ]
+    headings = [name.lower().replace("_", "") for name in names]
+    return _Features(path, headings, headings, ",", cells, range(1, len(rows) + 1))
+
+
+class _Features(Table):
+    def error(self, row: int | np.integer, message: str) -> InputError:
+        return InputError(f"{self.path}: feature {row + 1}: {message}")
+
+
+def write_route(run: Run, path: Path) -> None:
+    write_collection(path, run.world, _features(run))
+
+
+def _features(run: Run) -> Iterable[bytes]:
+    world, xy = run.world, run.world.xy
+    assert xy is not None
+    positions = NodeText(world.size, lambda node: orjson.dumps(xy[node].tolist()))
+    if run.totals.switches:  # a line needs two points
+        totals = {"kind": "route", **run.totals._asdict(), "finished": run.finished}
+        del totals["node"]
+        yield b',\n{"type":"Feature","properties":%b,' % orjson.dumps(totals)
+        yield b'"geometry":{"type":"LineString","coordinates":['
+        yield from positions(np.array([run.start]))
+        driver = Driver(run)
+        for legs, _ in leg_batches(run):
+            moved, _ = driver.follow(legs["node"])
+            yield fill(b",%b", positions(legs["node"][moved]))
+        yield b"]}}"
+
+    def place(node: int) -> bytes:
+        room = {"room": world.rooms[node]} if world.rooms else {}
+        return json_members(node=world.ids[node], **room)
+
+    places = NodeText(world.size, place)
+    leg = point_feature(b"%b", b'"kind":"leg","round":%b,%b,"rounds":%b,"reward":%b,"regret":%b')
+    for legs, regrets in leg_batches(run):
+        nodes, figures = legs["node"], (legs["rounds"], legs["reward"], regrets)
+        yield fill(leg, positions(nodes), legs["round"], places(nodes), *figures)

@@ -1,0 +1,49 @@
+"""The route as a GPX 1.1 track."""
+
+import re
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+import numpy as np
+
+from robot_gb.exports.batches import NodeText, fill, leg_batches
+from robot_gb.runs.reader import Run
+from robot_gb.world import World
+
+_OPENING = b"""<?xml version="1.0" encoding="UTF-8"?>
+<gpx version="1.1" creator="robot-gb" xmlns="http://www.topografix.com/GPX/1/1" \
+xmlns:gb="urn:robot-gb:gpx:1">
+"""
+_POINT = (
+    b"<trkpt %b<extensions><gb:round>%b</gb:round><gb:rounds>%b</gb:rounds>"
+    b"<gb:reward>%b</gb:reward><gb:regret>%b</gb:regret></extensions></trkpt>\n"
+)
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write_gpx(run: Run, path: Path) -> None:
+    places = NodeText(run.world.size, lambda node: _place(run.world, node))
+    with path.open("wb") as file:
+        file.write(_OPENING)
+        for kind, node in (b"start", run.start), (b"best place", run.belief().best_place()):
+            if node is not None:
+                file.write(b"<wpt %b<type>%b</type></wpt>\n" % (_place(run.world, node), kind))
+        file.write(b"<trk><name>route</name><trkseg>\n")
+        for legs, regrets in leg_batches(run):
+            figures = legs["round"], legs["rounds"], legs["reward"], regrets
+            file.write(fill(_POINT, places(legs["node"]), *figures, nan=b""))
+        file.write(b"</trkseg></trk>\n</gpx>\n")
+
+
+def _place(world: World, node: int) -> bytes:
+    assert world.xy is not None
+    lon, lat = world.xy[node]
+    if not -180 <= lon < 180:
+        lon = (lon + 180) % 360 - 180
+    lon, lat = (np.format_float_positional(angle, trim="0") for angle in (lon, lat))  # no exponents
+    room = f"<desc>{_text(world.rooms[node])}</desc>" if world.rooms and world.rooms[node] else ""
+    return f'lat="{lat}" lon="{lon}"><name>{_text(world.ids[node])}</name>{room}'.encode()
+
+
+def _text(text: str) -> str:
+    return escape(_NOT_XML.sub("\ufffd", text), {"\r": "&#13;"})

@@ -1,0 +1,151 @@
+"""What a run learned of each node, as a table to export and to start another run from."""
+
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from robot_gb.arrays import Floats, Ints, row_of_entries
+from robot_gb.belief import COUNT, DEVIATIONS, MEAN, OWN_COUNT, OWN_MEAN, VISITS, Belief
+from robot_gb.errors import InputError
+from robot_gb.exports.batches import BATCH, fill
+from robot_gb.exports.geojson import point_feature, read_points, write_collection
+from robot_gb.exports.matching import match_rows
+from robot_gb.mission import Mission
+from robot_gb.runs.reader import Run
+from robot_gb.runs.route_csv import text_cell
+from robot_gb.tables import Table, read_table
+from robot_gb.text_files import ending
+
+Columns = dict[str, Sequence[str] | NDArray[Any]]
+
+_NEEDED = ("node", "estimate", "count")
+_MOST_SAMPLES = 2.0**62
+
+
+def write_csv(run: Run, path: Path) -> None:
+    columns = _columns(run)
+    row = b",".join([b"%b"] * len(columns)) + b"\n"
+    with path.open("wb") as file:
+        file.write(",".join(columns).encode() + b"\n")
+        for cells in _batches(columns, lambda text: text_cell(text).encode()):
+            file.write(fill(row, *cells, nan=b""))
+
+
+def write_geojson(run: Run, path: Path) -> None:
+    columns = _columns(run)
+    position = {axis: columns.pop(axis) for axis in "xy"}
+    feature = point_feature(b"[%b,%b]", ",".join(f'"{name}":%b' for name in columns).encode())
+    batches = _batches(position | columns, orjson.dumps)
+    write_collection(path, run.world, (fill(feature, *cells) for cells in batches))
+
+
+def read_learned(path: str | Path, mission: Mission, belief: Belief) -> None:
+    """Fill a fresh belief from an export of the same map and reward model."""
+    path = Path(path)
+    table = read_points(path) if ending(path) == ".geojson" else read_table(path, _NEEDED)
+    _refuse_other_model(table, mission)
+    rows = match_rows(table, mission.world)
+
+    def whole(column: str) -> Ints:
+        values = table.numbers(column, 0, _MOST_SAMPLES)
+        if len(bad := np.flatnonzero(values % 1)):
+            raise table.error(bad[0], f"'{column}' should be a whole number, not {values[bad[0]]}")
+        return values.astype(np.int64)[rows]
+
+    def where(needed: NDArray[np.bool_], column: str, low: float = -np.inf) -> Floats:
+        empty = np.array([not cell for cell in table.text(column, required=False)])
+        if len(bad := rows[needed & empty[rows]]):
+            raise table.error(bad[0], f"'{column}' is empty; fill it in, or set the count to 0")
+        return table.numbers(column, low, 1e150, empty=0.0)[rows] * needed
+
+    snapshot = belief.snapshot()
+    counts, moments = snapshot["counts"], snapshot["moments"]
+    counts[VISITS] = whole("visits")
+    for prefix, count, mean in ("", COUNT, MEAN), ("own", OWN_COUNT, OWN_MEAN):
+        counts[count] = whole(prefix + "count")
+        seen = counts[count] > 0
+        moments[mean] = seen * (where(seen, prefix + "estimate") - belief.low) / belief.span
+    spread = where(counts[COUNT] > 1, "spread", 0) / belief.span
+    moments[DEVIATIONS] = spread**2 * (counts[COUNT] - 1).clip(0)
+    belief.restore(snapshot)
+
+
+def intervals(belief: Belief, mission: Mission) -> tuple[Floats, Floats]:
+    """95% intervals of the estimates, in the user's units; NaN where nothing can be said."""
+    from scipy.special import gammaincinv, stdtrit
+
+    count, estimates = np.where(belief.count > 0, belief.count, np.nan), belief.estimates()
+    if mission.dynamics == "regrow":  # the exact interval of a Poisson rate
+        dirt = (estimates * count).clip(0)
+        low = np.where(dirt > 0, gammaincinv(dirt, 0.025), 0)
+        return low / count, gammaincinv(dirt + 1, 0.975) / count
+    # A few samples say little of their own spread, and a noisy node is noisier than the pool.
+    noise = np.fmax(belief.noise() * belief.span, _spreads(belief))
+    repeats = int(belief.count.sum()) - np.count_nonzero(belief.count)
+    margin = stdtrit(float(repeats), 0.975) * noise / np.sqrt(count)
+    return estimates - margin, estimates + margin
+
+
+def _spreads(belief: Belief) -> Floats:
+    repeats = np.where(belief.count > 1, belief.count - 1, np.nan)
+    return np.asarray(belief.span * np.sqrt(belief.deviations / repeats))
+
+
+def _columns(run: Run) -> Columns:
+    world, belief = run.world, run.belief()
+    x, y = (np.full((world.size, 2), np.nan) if world.xy is None else world.xy).T
+    low, high = intervals(belief, run.mission)
+    own = np.where(belief.own_count > 0, belief.low + belief.span * belief.own_mean, np.nan)
+    columns: Columns = {"node": world.ids, "x": x, "y": y}
+    if world.rooms:
+        columns["room"] = world.rooms
+    columns |= {"estimate": belief.estimates(), "count": belief.count, "low": low, "high": high}
+    columns |= {"spread": _spreads(belief), "visits": belief.visits}
+    columns |= {"own_estimate": own, "own_count": belief.own_count}
+    return columns | {name: [text] * world.size for name, text in _marks(run.mission).items()}
+
+
+def _batches(columns: Columns, encode: Callable[[str], bytes]) -> Iterator[list[Any]]:
+    def cells(column: Sequence[str] | NDArray[Any]) -> Any:
+        if isinstance(column, np.ndarray):
+            return column
+        encoded = {text: encode(text) for text in set(column)}
+        return [encoded[text] for text in column]
+
+    for first in range(0, len(columns["node"]), BATCH):
+        yield [cells(column[first : first + BATCH]) for column in columns.values()]
+
+
+def _marks(mission: Mission) -> dict[str, str]:
+    """What tells a file of another run's kind. Each is a column, which outlives any spreadsheet."""
+    low, high = mission.reward_range
+    marks = {"model": f"{mission.dynamics} {low:.9g} to {high:.9g}"}
+    world = mission.world
+    if world.xy is None:
+        # Many such maps call their nodes 0, 1, 2. This sum over the edges ignores their order.
+        names = np.array([zlib.crc32(name.encode()) for name in world.ids], np.uint64)
+        keys = names[row_of_entries(world.moves)] << np.uint64(32) | names[world.moves.indices]
+        marks["map"] = f"graph-{zlib.crc32(np.sort(keys).astype('<u8').data):08x}"
+    return marks
+
+
+def _refuse_other_model(table: Table, mission: Mission) -> None:
+    for column, ours in _marks(mission).items():
+        if column == "map" and not table.has(column):
+            raise InputError(f"{table.path}: was learned on a map with coordinates, not this one")
+        for theirs in set(table.text(column)):
+            if theirs.lower().split() == ours.split():
+                continue
+            if column == "map":
+                cause = "was learned on another map; use the map of that run"
+            else:
+                cause = (
+                    f"was learned under the reward model {theirs!r:.60}, not '{ours}'; "
+                    "use the rewards.dynamics and rewards.range of that run"
+                )
+            raise InputError(f"{table.path}: {cause}, or remove `belief`")
