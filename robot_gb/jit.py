@@ -12,14 +12,22 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def kernel(function: _Function) -> _Function:
     """Compile on first call, and keep the code on disk for later runs."""
-    compiled = numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    return cast(_Function, compiled)
+    return _compiled(function, cache=True)
+
+
+def long_kernel(function: _Function) -> _Function:
+    """A kernel that lets other threads, such as the one that writes the run, work meanwhile."""
+    return _compiled(function, cache=True, nogil=True)
 
 
 def subkernel(function: _Function) -> _Function:
     """A function that only kernels call. It compiles sooner, having no Python wrapper."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(_Function, numba.njit(error_model="numpy", **options)(function))
+    return _compiled(function, no_cpython_wrapper=True)
+
+
+def _compiled(function: _Function, **options: Any) -> _Function:
+    compiler = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)
+    return cast(_Function, compiler(function))
 
 
 def unchecked(function: _Function, *example: object) -> _Function:

@@ -4,10 +4,12 @@ import numpy as np
 
 from robot_gb.arrays import Floats, Indices, Ints, Sparse, read_only, row_of_entries
 from robot_gb.heap import drop_first, push
-from robot_gb.jit import kernel, unchecked
+from robot_gb.jit import long_kernel, unchecked
 
 # Added to every move. It sends ties to fewer hops, and keeps a free edge from looking absent.
 HOP = 2.0**-33
+_CHAIN = 32  # bounds the work wasted on a long road that leads the wrong way
+_JUNCTION = -1
 
 
 def move_costs(moves: Sparse, switch_costs: Floats, estimate: Floats) -> Sparse:
@@ -25,9 +27,14 @@ class Ossp:
         backwards = np.argsort(moves.indices, kind="stable")
         arrivals = np.r_[0, np.cumsum(np.bincount(moves.indices, minlength=size))]
         self._path = np.empty(size, np.int64)
+        tails = row_of_entries(moves)
+        indptr = np.array([moves.indptr, arrivals], np.int32)
+        indices = np.array([moves.indices, tails[backwards]], np.int32)
+        origins = tails, moves.indices[backwards]
         self._arrays = (
-            np.array([moves.indptr, arrivals], np.int32),
-            np.array([moves.indices, row_of_entries(moves)[backwards]], np.int32),
+            indptr,
+            indices,
+            np.array(list(map(_onward_edges, indptr, indices, origins)), np.int32),
             np.array([switch_costs, switch_costs[backwards]]) + HOP,
             np.full((2, size), np.inf),
             np.empty((2, size), np.int32),
@@ -52,10 +59,23 @@ class Ossp:
         return self._path[: self._search(*self._arrays, estimate, top, start, goal)].copy()
 
 
-@kernel
+def _onward_edges(indptr: Indices, heads: Indices, tails: Indices) -> Indices:
+    """For each edge, the only way on from its head other than straight back, or `_JUNCTION`."""
+    first, last = indptr[heads], indptr[heads + 1] - 1
+    pair = np.flatnonzero(last - first == 1)
+    first, last, tails = first[pair], last[pair], tails[pair]
+    onward = np.full(len(heads), _JUNCTION, np.int32)
+    onward[pair] = np.where(
+        heads[first] == tails, last, np.where(heads[last] == tails, first, _JUNCTION)
+    )
+    return onward
+
+
+@long_kernel
 def _search(
     indptr: Indices,
     indices: Indices,
+    onward: Indices,
     tolls: Floats,
     cost: Floats,
     parent: Indices,
@@ -82,20 +102,27 @@ def _search(
         so_far, node = keys[side, 0], items[side, 0]
         drop_first(keys[side], items[side], size)
         size -= 1
-        if so_far <= cost[side, node]:
-            for edge in range(indptr[side, node], indptr[side, node + 1]):
+        first, last = indptr[side, node], indptr[side, node + 1]
+        for branch in range(first, last if so_far <= cost[side, node] else first):
+            # Most of a road is nodes with one way on, which need not wait in the heap.
+            here, total, edge = node, so_far, branch
+            for step in range(_CHAIN + 1):
                 other = indices[side, edge]
-                gap = max(0.0, top - estimate[node if side else other])
-                total = so_far + gap + tolls[side, edge]
-                if total < cost[side, other]:
-                    if cost[side, other] == np.inf:
-                        touched[reached] = other
-                        reached += 1
-                    cost[side, other], parent[side, other] = total, node
+                total += max(0.0, top - estimate[here if side else other]) + tolls[side, edge]
+                if total >= cost[side, other]:
+                    break
+                if cost[side, other] == np.inf:
+                    touched[reached] = other
+                    reached += 1
+                cost[side, other], parent[side, other] = total, here
+                if total + cost[1 - side, other] < best:
+                    best, meeting = total + cost[1 - side, other], other
+                edge = onward[side, edge]
+                if edge == _JUNCTION or step == _CHAIN:
                     push(keys[side], items[side], size, total, other)
                     size += 1
-                    if total + cost[1 - side, other] < best:
-                        best, meeting = total + cost[1 - side, other], other
+                    break
+                here = other
         ahead, behind = (ahead, size) if side else (size, behind)
     for index in range(reached):
         cost[0, touched[index]] = cost[1, touched[index]] = np.inf

@@ -11,16 +11,22 @@ from numpy.typing import NDArray
 Arrays = Mapping[str, NDArray[Any]]
 
 
-def compress(data: bytes | memoryview) -> bytes:
-    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(data)
+def compress(*parts: bytes | memoryview) -> bytes:
+    # Samples are noise, so a thorough level would spend its time for little.
+    packer = zstandard.ZstdCompressor(level=-1, write_checksum=True).compressobj()
+    return b"".join([*map(packer.compress, parts), packer.flush()])
 
 
 def decompress(packed: bytes) -> bytes:
     """Raises `ValueError` if the bytes are damaged."""
+    unpacker = zstandard.ZstdDecompressor().decompressobj()
     try:
-        return zstandard.ZstdDecompressor().decompressobj().decompress(packed)
+        data = unpacker.decompress(packed)
     except zstandard.ZstdError as error:
         raise ValueError(str(error)) from None
+    if not unpacker.eof:
+        raise ValueError("compressed data ends too soon")
+    return data
 
 
 def pack_arrays(arrays: Arrays) -> bytes:

@@ -114,7 +114,7 @@ def _pack_columns(columns: Sequence[Any], types: Sequence[str]) -> bytes:
     parts = [
         np.ascontiguousarray(column, kind).data for column, kind in zip(columns, types, strict=True)
     ]
-    return compress(b"".join(parts))
+    return compress(*parts)
 
 
 def _unpack_columns(packed: bytes, types: Sequence[str]) -> list[Any]:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event as Signal
 from threading import Thread
 from typing import Any
@@ -26,8 +26,9 @@ class Recorder:
         self.writer = writer
         self._queue: deque[Observation | Event] = deque()
         self._queued = 0
-        self._failure: OSError | None = None
+        self._failure: Exception | None = None
         self._thread = ThreadPoolExecutor(1)
+        self._writing = self._start(self._write_queue)
         self._closing = Signal()
         self._clock = Thread(target=self._save_regularly, daemon=True)
         self._clock.start()
@@ -36,7 +37,9 @@ class Recorder:
         self._queue.append(observation)
         self._queued += len(observation.legs) + len(observation.sightings) + _OBJECT_RECORDS
         if self._queued > BATCH_RECORDS or self._failure:
-            self.flush()
+            # One batch is written while the next is gathered, and no more than that wait.
+            self._wait_for(self._writing)
+            self._queued, self._writing = 0, self._start(self._write_queue)
 
     def controller_started(self, round: int, choice: ControllerChoice) -> None:
         self.note(round, "controller", settings=choice.model_dump(mode="json"))
@@ -61,34 +64,39 @@ class Recorder:
     def flush(self) -> None:
         """Return once everything so far is in the record."""
         self._queued = 0
-        self._wait_for(self._write_queue)
+        self._wait_for(self._start(self._write_queue))
 
     def close(self, finished: bool = False) -> None:
         """A run is finished once it reaches its horizon, or if `finished` says so."""
         self._closing.set()
         self._clock.join()
         try:
-            self._wait_for(lambda: self._save(finished))
+            self._wait_for(self._start(lambda: self._save(finished)))
         finally:
             self._thread.shutdown()
 
-    def _wait_for(self, work: Callable[[], None]) -> None:
-        self._thread.submit(self._attempt, work).result()
-        if self._failure:
+    def _start(self, work: Callable[[], None]) -> Future[None]:
+        return self._thread.submit(self._attempt, work)
+
+    def _wait_for(self, writing: Future[None]) -> None:
+        writing.result()
+        if isinstance(self._failure, OSError):
             raise StorageError(
                 f"cannot write to {self.writer.folder}: {self._failure.strerror}. The first "
                 f"{self.writer.totals.rounds} rounds are kept there; free some space and run again"
             )
+        if self._failure:
+            raise self._failure
 
     def _save_regularly(self) -> None:
         while not self._closing.wait(FLUSH_SECONDS):
-            self._thread.submit(self._attempt, self._save).result()
+            self._start(self._save).result()
 
     def _attempt(self, work: Callable[[], None]) -> None:
         if self._failure is None:  # a later batch must not follow a lost one
             try:
                 work()
-            except OSError as error:
+            except Exception as error:
                 self._failure = error
 
     def _save(self, finished: bool = False) -> None:

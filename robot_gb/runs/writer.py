@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 
 from robot_gb.belief import Belief
+from robot_gb.cost import COSTS
 from robot_gb.messages import Observation
 from robot_gb.mission import Mission
 from robot_gb.runs import record
@@ -41,7 +42,7 @@ class RunWriter:
         self.totals = totals
         self.summary = dict(summary)
         self.horizon = mission.horizon
-        self._world = mission.world
+        self._world, self._dynamics = mission.world, mission.dynamics
         # A belief of its own, since the node's is ahead of what has been written.
         self._belief = belief
         self._score = score
@@ -114,6 +115,8 @@ class RunWriter:
     def write_summary(self, finished: bool) -> None:
         totals = self.totals._asdict()
         del totals["node"]
+        if self._dynamics == "regrow":
+            totals["mean_dirt"] = float(COSTS["regrow"].shown(totals["regret"], totals["rounds"]))
         self.summary |= {"finished": finished, **totals}
         draft = self.folder / f"{SUMMARY}.new"
         options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE

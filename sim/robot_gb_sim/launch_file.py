@@ -12,7 +12,7 @@ from robot_gb.sensors.settings import KEYS, SensorSettings
 from robot_gb.settings import IS_PATH, Settings, checked
 from robot_gb.text_files import parse_yaml, read_yaml
 from robot_gb_sim.launch_settings import Launch
-from robot_gb_sim.rewards import RewardSettings
+from robot_gb_sim.rewards import Change, RewardSettings
 
 Tree = dict[str, Any]
 
@@ -63,6 +63,9 @@ def read_launch_tree(path: Path) -> Tree:
     _anchor_paths(tree, Launch, path.parent)
     for section, model in _WITH_PATHS.items():
         _anchor_paths(tree.get(section), model, path.parent)
+    changes = tree["rewards"].get("changes") if isinstance(tree.get("rewards"), dict) else None
+    for change in changes if isinstance(changes, list) else [changes]:
+        _anchor_paths(change, Change, path.parent)
     return dict(_anchor_controllers(tree, path.parent))
 
 
@@ -107,6 +110,8 @@ def _still_applying(section: str, old: Any, new: Any) -> Any:
             outdated |= {"sigma"}
         if new.get("dynamics") == "regrow":
             outdated |= {"noise", "sigma"}
+        if new.get("dynamics") == "fixed":
+            outdated |= {"changes"}
         if "file" in new or new.get("field", "table") != "table":
             outdated |= {"field", "file"}
     return {key: value for key, value in old.items() if key not in outdated}
