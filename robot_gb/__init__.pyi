@@ -3,6 +3,7 @@ from .controller import Controller as Controller
 from .controller import tour as tour
 from .errors import ControllerError as ControllerError
 from .errors import InputError as InputError
+from .exports import export as export
 from .messages import Plan as Plan
 from .mission import Mission as Mission
 from .runs.reader import Run as Run

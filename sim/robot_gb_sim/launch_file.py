@@ -38,7 +38,7 @@ def load_launch(
 def load_map_launch(map: Any, overrides: Mapping[str, Any]) -> tuple[Launch, Any]:
     """Settings for a map given by path, name or settings; a graph is handed back beside them."""
     if isinstance(map, str | PathLike | Mapping):
-        return load_launch(None, {"map": map, **overrides}), None
+        return load_launch(None, overridden(overridden({}, {"map": map}), overrides)), None
     return load_launch(None, overrides), map
 
 
@@ -59,14 +59,19 @@ def read_launch_tree(path: Path) -> Tree:
         raise InputError(f"{path}: a launch file holds `key: value` settings, such as `map: house`")
     if "image" in tree and "map" not in tree:
         raise InputError(f"{path}: this is a map, not a launch file; use `robot-gb run {path}`")
-    tree = overridden({}, tree)
-    _anchor_paths(tree, Launch, path.parent)
+    return anchored(tree, path.parent)
+
+
+def anchored(tree: Tree, folder: Path) -> Tree:
+    """A copy of `tree` whose paths, taken as relative to `folder`, are absolute."""
+    tree = _anchor_controllers(overridden({}, tree), folder)
+    _anchor_paths(tree, Launch, folder)
     for section, model in _WITH_PATHS.items():
-        _anchor_paths(tree.get(section), model, path.parent)
+        _anchor_paths(tree.get(section), model, folder)
     changes = tree["rewards"].get("changes") if isinstance(tree.get("rewards"), dict) else None
     for change in changes if isinstance(changes, list) else [changes]:
-        _anchor_paths(change, Change, path.parent)
-    return dict(_anchor_controllers(tree, path.parent))
+        _anchor_paths(change, Change, folder)
+    return tree
 
 
 def parse_assignments(assignments: Iterable[str]) -> Tree:
