@@ -1,3 +1,5 @@
+from .bench.comparing import compare as compare
+from .bench.comparison import Comparison as Comparison
 from .installed import catalogue as catalogue
 from .map_report import describe_map as describe_map
 from .runner import launch as launch

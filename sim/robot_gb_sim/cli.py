@@ -7,7 +7,7 @@ import sys
 import typer
 
 from robot_gb.errors import RobotGbError
-from robot_gb_sim.commands import export, listing, maps, running
+from robot_gb_sim.commands import compare, export, listing, maps, running
 
 app = typer.Typer(
     help="Simulate a robot that learns the most rewarding place on a map.",
@@ -19,6 +19,7 @@ app = typer.Typer(
 app.command("run")(running.run)
 app.command("launch")(running.launch)
 app.command("map")(maps.describe)
+app.command("compare")(compare.compare)
 app.command("export")(export.export)
 app.command("list")(listing.show)
 
