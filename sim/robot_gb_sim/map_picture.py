@@ -18,7 +18,8 @@ from robot_gb.errors import InputError
 from robot_gb.floor import Floor
 from robot_gb.layout import drawing_points
 from robot_gb.output import new_file
-from robot_gb.pictures import _STYLE, BEST, FAINT, INK, ROAD, ROUTE, _draw_edges, draw_world
+from robot_gb.pictures.ground import draw_edges, draw_world
+from robot_gb.pictures.style import BEST, FAINT, INK, ROAD, ROUTE, STYLE
 from robot_gb.world import World
 
 _ENDINGS = (".png", ".svg", ".pdf")
@@ -35,7 +36,7 @@ def draw_map(world: World, detection: Sparse, start: int, path: Path) -> None:
         raise InputError(f"{path}: a picture's name should end in {', '.join(_ENDINGS)}")
     if path.is_file() and (old := path.read_bytes()) and _TITLE.encode() not in old:
         raise InputError(f"{path} holds something else and is never replaced; give another name")
-    with new_file(path, force=True) as draft, rc_context(_STYLE):  # type: ignore[arg-type]
+    with new_file(path, force=True) as draft, rc_context(STYLE):
         figure = map_figure(world, detection, start)
         figure.savefig(draft, dpi=130, bbox_inches="tight", metadata={"Title": _TITLE})
 
@@ -141,7 +142,7 @@ def _watchers(points: Floats, detection: Sparse, nodes: Indices, start: int) -> 
 def _draw_lines(axes: Axes, world: World, width: float, colour: str) -> None:
     tails, heads = row_of_entries(world.moves), world.moves.indices
     widths = np.full(len(tails), width)
-    _draw_edges(axes, drawing_points(world), tails, heads, widths, colour, zorder=2)
+    draw_edges(axes, drawing_points(world), tails, heads, widths, colour, zorder=2)
 
 
 def _cropped(floor: Floor, low: Floats, high: Floats) -> Floor | None:

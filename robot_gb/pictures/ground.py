@@ -1,0 +1,169 @@
+"""A map as the ground of a picture."""
+
+import math
+from itertools import product
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba
+from matplotlib.transforms import Affine2D
+
+from robot_gb.arrays import Floats, Indices, Mask, row_of_entries
+from robot_gb.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
+from robot_gb.layout import drawing_points
+from robot_gb.pictures.style import FAINT, INK, ROAD, metres
+from robot_gb.world import World
+
+# In rising order of what must show when several pixels shrink into one.
+_FLOOR_COLOURS = {FREE: "#fbfaf7", UNKNOWN: "#e3e6ea", KEEP_OUT: "#f0d9d5", WALL: "#3a4450"}
+_PIXELS = 1000  # about the width of the map in a picture; finer detail is merged
+_MOST_LINES = 80_000  # more than this are painted, not drawn one by one
+
+
+def draw_world(
+    axes: Axes, world: World, view: Floats | None = None, points: Floats | None = None
+) -> None:
+    """The floor, or else the edges, in the coordinates of `drawing_points`. Sets the axes' limits.
+
+    `view` is the lowest and the highest corner of a close-up. `points` saves a second layout.
+    """
+    points = drawing_points(world) if points is None else points
+    if world.floor is not None:
+        extent = _draw_floor(axes, world.floor, view)
+    else:
+        extent = points
+        tails, heads = row_of_entries(world.moves), world.moves.indices
+        if view is not None:
+            inside = (np.abs(points - view.mean(axis=0)) <= 0.55 * (view[1] - view[0])).all(axis=1)
+            wanted = inside[tails] | inside[heads]
+            tails, heads = tails[wanted], heads[wanted]
+        widths = np.broadcast_to(1.2 if len(tails) < 6000 else 0.5, len(tails))
+        draw_edges(axes, points, tails, heads, widths, ROAD, zorder=1)
+    low, high = corners(extent) if view is None else view
+    side = float((high - low).max()) or 1.0
+    margin = np.maximum(0.03 * side, (0.25 * side - (high - low)) / 2)
+    axes.set_xlim(low[0] - margin[0], high[0] + margin[0])
+    axes.set_ylim(low[1] - margin[1], high[1] + margin[1])
+    axes.set_aspect("equal")
+    if world.points is None or world.projection:
+        axes.set_axis_off()
+        _caption(axes, world, side)
+    else:
+        axes.set_xlabel("x (m)")
+        axes.set_ylabel("y (m)")
+        axes.ticklabel_format(style="plain", useOffset=False)
+        axes.locator_params(nbins=6)
+        axes.spines[:].set_visible(False)
+
+
+def corners(points: Floats) -> Floats:
+    """The lowest and the highest corner of the box round them."""
+    return np.array([[axis.min(), axis.max()] for axis in points.T]).T
+
+
+def draw_edges(
+    axes: Axes,
+    points: Floats,
+    tails: Indices,
+    heads: Indices,
+    widths: Floats,
+    colour: str,
+    *,
+    zorder: int,
+    alpha: float = 1.0,
+) -> None:
+    if len(tails) > _MOST_LINES:
+        _paint_edges(axes, points, tails, heads, to_rgba(colour, alpha), zorder)
+        return
+    # One broken line for each width is far quicker than a line for each edge.
+    classes, which = np.unique(np.round(widths * 4) / 4, return_inverse=True)
+    ends = np.stack([points[tails], points[heads], np.full((len(tails), 2), np.nan)], axis=1)
+    lines = [ends[which == index].reshape(-1, 2) for index in range(len(classes))]
+    style = {"colors": colour, "alpha": alpha, "zorder": zorder, "capstyle": "round"}
+    axes.add_collection(LineCollection(lines, linewidths=classes, **style), autolim=False)  # type: ignore[arg-type]
+
+
+def _paint_edges(
+    axes: Axes,
+    points: Floats,
+    tails: Indices,
+    heads: Indices,
+    colour: tuple[float, ...],
+    zorder: int,
+) -> None:
+    used = np.zeros(len(points), bool)
+    used[tails] = used[heads] = True
+    low, high = corners(points[used])
+    points = points.clip(low, high)
+    size = float((high - low).max()) / _PIXELS or 1.0
+    x, y = ((points - low) / size).T.astype(np.float32)
+    painted = np.zeros((int(y.max()) + 2, int(x.max()) + 2), bool)
+    painted[y.astype(int)[tails], x.astype(int)[tails]] = True
+    across, up = x[heads] - x[tails], y[heads] - y[tails]
+    steps = np.maximum(np.abs(across), np.abs(up)).astype(np.int32)
+    long = np.flatnonzero(steps > 1)
+    long = long[:: int(steps[long].sum()) // (4 * _PIXELS**2) + 1]  # a tangle is full by then
+    edge = np.repeat(long, steps[long])
+    share = np.arange(len(edge)) + 1 - np.repeat(steps[long].cumsum() - steps[long], steps[long])
+    share = share / steps[edge]
+    rows, columns = y[tails[edge]] + share * up[edge], x[tails[edge]] + share * across[edge]
+    painted[rows.astype(int), columns.astype(int)] = True
+    image = np.empty((*painted.shape, 4), np.uint8)
+    image[:] = np.multiply(colour, 255)
+    image[..., 3] *= painted
+    right, top = low + np.array(painted.shape[::-1]) * size
+    axes.imshow(image, origin="lower", extent=(low[0], right, low[1], top), zorder=zorder)
+
+
+def _draw_floor(axes: Axes, floor: Floor, view: Floats | None) -> Floats:
+    """Draws the part that is in view, or else known, and returns that part's corners."""
+    if view is None:
+        step = -(-max(floor.pixels.shape) // (2 * _PIXELS))
+        known = _shrunk(floor.pixels != UNKNOWN, step)
+        ends = [np.flatnonzero(known.any(axis=axis) | ~known.any())[[0, -1]] for axis in (0, 1)]
+        window = np.transpose(ends) * step + [[0], [step]]
+    else:
+        window = corners(floor.to_pixels(np.array(list(product(*view.T)))))
+        window += np.outer([-0.05, 0.05], window[1] - window[0]) + np.c_[[-1, 2]]
+    (left, bottom), (right, top) = window.clip(0).astype(int).tolist()
+    pixels = floor.pixels[bottom:top, left:right]
+    step = -(-max(pixels.shape) // _PIXELS)
+    colours = np.zeros((*pixels[::step, ::step].shape, 4), np.uint8)
+    for kind, colour in _FLOOR_COLOURS.items():
+        colours[_shrunk(pixels == kind, step)] = np.multiply(to_rgba(colour), 255).round()
+    right, top = left + colours.shape[1] * step, bottom + colours.shape[0] * step
+    x, y, yaw = floor.origin
+    placed = Affine2D().scale(floor.resolution).rotate(yaw).translate(x, y)
+    axes.imshow(
+        colours,
+        origin="lower",
+        extent=(left, right, bottom, top),
+        transform=placed + axes.transData,
+        zorder=0,
+    )
+    return floor.to_points(np.array([[left, bottom], [left, top], [right, bottom], [right, top]]))
+
+
+def _shrunk(mask: Mask, step: int) -> Mask:
+    """True for each block of `step` by `step` that has any, so that thin walls still show."""
+    for _ in range(2):
+        merged = mask[::step].copy()
+        for offset in range(1, step):
+            rows = mask[offset::step]
+            merged[: len(rows)] |= rows
+        mask = merged.T
+    return mask
+
+
+def _caption(axes: Axes, world: World, side: float) -> None:
+    """A scale bar, or the reason why there is none."""
+    text = "Schematic layout: this map has no coordinates"
+    left = axes.get_xlim()[0]
+    if world.points is not None:
+        power = 10 ** math.floor(math.log10(side / 4))
+        length = max(digit * power for digit in (1, 2, 5) if digit * power <= side / 4)
+        place = axes.get_xaxis_transform()
+        axes.plot([left, left + length], [0, 0], color=INK, lw=2, transform=place, clip_on=False)
+        text = metres(length)
+    axes.annotate(text, (0, 0), (0, -12), "axes fraction", "offset points", color=FAINT)
