@@ -1,0 +1,29 @@
+"""`robot-gb check`."""
+
+from typing import Annotated
+
+from typer import Argument, Exit
+
+from robot_gb_sim.commands import options
+
+
+def check(
+    controller: Annotated[
+        str, Argument(metavar="CONTROLLER", help="A name, module:Class or file.py:Class.")
+    ],
+    assignments: Annotated[
+        list[str] | None,
+        Argument(metavar="[KEY:=VALUE]...", help="Its settings, as in controller.scale:=0.3."),
+    ] = None,
+) -> None:
+    """Try a controller on awkward worlds, for illegal moves, stalls and unrepeatable routes."""
+    from robot_gb_sim.checker import check_controller
+
+    given = options.overrides(assignments)
+    settings = {key.removeprefix("controller."): value for key, value in given.items()}
+    verdicts = check_controller(controller, **settings)
+    for world, outcome, detail in verdicts:
+        print(f"{outcome:<10}{world}{': ' if detail else ''}{detail}")
+    outcomes = [verdict.outcome for verdict in verdicts]
+    print(f"{controller} passed on {outcomes.count('passed')} of {len(outcomes)} worlds.")
+    raise Exit(1 if "failed" in outcomes or "passed" not in outcomes else 0)
