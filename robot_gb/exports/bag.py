@@ -1,5 +1,6 @@
 """The run as a rosbag2 folder or a single MCAP file."""
 
+from itertools import chain, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,10 +80,9 @@ def _write_topics(writer: "Writer", run: Run, round_ns: int, every_round: bool) 
             "/total_regret": (ends, messages.numbers(totals)),
         }
         columns = [
-            [(topics[name], *row) for row in zip(times.tolist(), rows.tolist(), strict=True)]
+            zip(repeat(topics[name]), times.tolist(), rows.tolist())
             for name, (times, rows) in series.items()
             if name in topics
         ]
-        for leg in zip(*columns, strict=True):
-            for message in leg:
-                writer.write(*message)
+        for message in chain.from_iterable(zip(*columns, strict=True)):  # in order of time
+            writer.write(*message)

@@ -91,6 +91,10 @@ def fill(template: bytes, *columns: Sequence[Any] | NDArray[Any], nan: bytes = b
     return template * rows % tuple(cells)
 
 
+def json_value(value: Any) -> bytes:
+    return orjson.dumps([value])[1:-1]  # a slice is a copy; orjson's own holds kilobytes to spare
+
+
 def json_members(**members: Any) -> bytes:
     """The inside of a JSON object."""
     return orjson.dumps(members)[1:-1]

@@ -50,7 +50,7 @@ ROUTE_FORMATS = {
     ".mcap": Format("exports.bag:write_mcap", "coordinates", every_round=True),
     ".yaml": _WAYPOINTS,
     ".yml": _WAYPOINTS,
-    **dict.fromkeys((".png", ".svg", ".pdf"), Format("pictures:draw_route")),
+    **dict.fromkeys((".png", ".svg", ".pdf"), Format("pictures.route:write_picture")),
 }
 BELIEF_FORMATS = {
     ".csv": Format("exports.learned:write_csv"),

@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 
 from robot_gb.errors import InputError
-from robot_gb.exports.batches import Driver, NodeText, fill, json_members, leg_batches
+from robot_gb.exports.batches import Driver, NodeText, fill, json_members, json_value, leg_batches
 from robot_gb.runs.reader import Run
 from robot_gb.tables import Table
 from robot_gb.text_files import read_text
@@ -68,7 +68,7 @@ def write_route(run: Run, path: Path) -> None:
 def _features(run: Run) -> Iterable[bytes]:
     world, xy = run.world, run.world.xy
     assert xy is not None
-    positions = NodeText(world.size, lambda node: orjson.dumps(xy[node].tolist()))
+    positions = NodeText(world.size, lambda node: json_value(xy[node].tolist()))
     if run.totals.switches:  # a line needs two points
         totals = {"kind": "route", **run.totals._asdict(), "finished": run.finished}
         del totals["node"]

@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 from numpy.typing import NDArray
 
 from robot_gb.arrays import Floats, Ints, row_of_entries
 from robot_gb.belief import COUNT, DEVIATIONS, MEAN, OWN_COUNT, OWN_MEAN, VISITS, Belief
 from robot_gb.errors import InputError
-from robot_gb.exports.batches import BATCH, fill
+from robot_gb.exports.batches import BATCH, fill, json_value
 from robot_gb.exports.geojson import point_feature, read_points, write_collection
 from robot_gb.exports.matching import match_rows
 from robot_gb.mission import Mission
@@ -40,7 +39,7 @@ def write_geojson(run: Run, path: Path) -> None:
     columns = _columns(run)
     position = {axis: columns.pop(axis) for axis in "xy"}
     feature = point_feature(b"[%b,%b]", ",".join(f'"{name}":%b' for name in columns).encode())
-    batches = _batches(position | columns, orjson.dumps)
+    batches = _batches(position | columns, json_value)
     write_collection(path, run.world, (fill(feature, *cells) for cells in batches))
 
 

@@ -1,5 +1,8 @@
 """Which row of an exported table is which node, after a spreadsheet may have saved it."""
 
+import re
+from decimal import Decimal
+
 import numpy as np
 
 from robot_gb.arrays import Ints
@@ -18,10 +21,11 @@ def match_rows(table: Table, world: World) -> Ints:
     # One apostrophe is the export's guard against formulas.
     nodes = np.array([index.get(name.removeprefix("'").strip(), -1) for name in ids], np.int64)
     if world.points is not None:
-        nodes = _by_position(table, world, nodes)
+        nodes, ending = _by_position(table, world, nodes), f" at that x and y; {_CURE}"
+    else:
+        nodes, ending = _by_number(ids, index, nodes), "; in a spreadsheet, open the ids as text"
     if len(bad := np.flatnonzero(nodes < 0)):
-        where = "" if world.points is None else " at that x and y"
-        raise table.error(bad[0], f"the map has no node {ids[bad[0]]!r:.40}{where}; {_CURE}")
+        raise table.error(bad[0], f"the map has no node {ids[bad[0]]!r:.40}{ending}")
     ours = np.flatnonzero(nodes < world.size)
     rows = np.full(world.size, -1)
     rows[nodes[ours]] = ours
@@ -33,6 +37,23 @@ def match_rows(table: Table, world: World) -> Ints:
             f"{world.ids[missing[0]]!r:.40}, so it is cut off or of another map; {_CURE}"
         )
     return rows
+
+
+def _by_number(ids: list[str], index: dict[str, int], nodes: Ints) -> Ints:
+    """A spreadsheet saves the id `007` as `7`, and `1.50` as `1.5` or `1,5`."""
+    if len(unknown := np.flatnonzero(nodes < 0)):
+        values: dict[Decimal, int] = {}
+        for name, node in index.items():
+            if (value := _number(name)) is not None:
+                values[value] = -1 if value in values else node
+        for row in unknown.tolist():
+            value = _number(ids[row].replace(",", "."))
+            nodes[row] = -1 if value is None else values.get(value, -1)
+    return nodes
+
+
+def _number(text: str) -> Decimal | None:
+    return Decimal(text) if re.fullmatch(r"[-+]?\d+(\.\d*)?([eE][-+]?\d{1,3})?", text) else None
 
 
 def _by_position(table: Table, world: World, nodes: Ints) -> Ints:

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from robot_gb.arrays import Floats, Ints
 from robot_gb.cost import COSTS
 from robot_gb.layout import drawing_points
+from robot_gb.output import new_file
 from robot_gb.pictures.ground import corners, draw_edges, draw_world
 from robot_gb.pictures.style import BEST, FAINT, INK, ROAD, ROUTE, STYLE, metres, number, shown
 from robot_gb.runs.reader import Run
@@ -30,6 +31,11 @@ _MOST_DOTS = 4000
 
 def draw_route(run: Run, path: str | Path) -> None:
     """The route over the map and the regret curve, as PNG, SVG or PDF by the path's ending."""
+    with new_file(path, force=True) as draft:
+        write_picture(run, draft)
+
+
+def write_picture(run: Run, path: Path) -> None:
     with rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         route_figure(run).savefig(path, dpi=130, facecolor="white")

@@ -81,7 +81,7 @@ def test_a_belief_comes_back_whole(stored, tmp_path, kind, name):
     assert_restores(export(run, tmp_path / name, belief=True), run)
 
 
-@pytest.mark.parametrize("kind", ["floor", "roads"])
+@pytest.mark.parametrize("kind", ["floor", "roads", "graph"])
 def test_it_survives_a_spreadsheet(stored, tmp_path, kind):
     run = stored(kind)
     table = pd.read_csv(path := export(run, tmp_path / "a.csv", belief=True), dtype={"node": str})
