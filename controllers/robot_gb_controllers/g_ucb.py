@@ -12,7 +12,7 @@ from robot_gb_controllers.ucb_gg import UcbGG
 
 
 class GUcb(UcbGG):
-    """Like ucb-gg, but ignores side observations and routes by the bounds."""
+    """Goes to the place that might be the best, trusting only what it measures on the spot."""
 
     scale: NonNegative = math.sqrt(2)
     """Multiplies the confidence radius, sqrt(log t / n)."""

@@ -10,7 +10,7 @@ from robot_gb_controllers.steps import Steps
 
 
 class LocalUcb(BoundController):
-    """Each round, takes the highest bound among the node and its neighbours."""
+    """Each round, steps to whichever place within one move might be the best."""
 
     def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
         if self.tour:
@@ -21,6 +21,9 @@ class LocalUcb(BoundController):
         moves, steps = mission.world.moves, Steps()
         facts = moves.indptr, moves.indices, belief.mean, belief.count, self.scale
         best_nearby = unchecked(_best_nearby, *facts, 0, 0)
+        yield Plan.stay(
+            best_nearby(*facts, belief.node, belief.rounds), notes={"phase": "climbing"}
+        )
         while True:
             yield steps[best_nearby(*facts, belief.node, belief.rounds)]
 

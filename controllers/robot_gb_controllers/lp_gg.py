@@ -12,7 +12,7 @@ from robot_gb.messages import Notes
 
 
 class LpGG(Controller):
-    """Samples from the LP's cover in epochs, and drops the candidates that fall behind."""
+    """Samples from a few places that see the whole map, and drops candidates that fall behind."""
 
     def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
         cover = solve_cover(mission.detection)

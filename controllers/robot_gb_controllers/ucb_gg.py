@@ -11,7 +11,7 @@ from robot_gb_controllers.bounds import BoundController, fill_bounds
 
 
 class UcbGG(BoundController):
-    """Goes to the node with the highest bound, and stays until its samples have doubled."""
+    """Goes to the place that might be the best, and stays until its samples have doubled."""
 
     def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
         if self.tour:

@@ -8,7 +8,7 @@ from robot_gb_controllers.ucb_gg import UcbGG
 
 
 class UcbGGmax(UcbGG):
-    """Like ucb-gg, but watches the wanted node from its best-paying neighbour."""
+    """Finds the place that might be the best, and watches it from its best-paying neighbour."""
 
     def choose(self, mission: Mission, belief: Belief, wanted: int) -> int:
         view = mission.detection  # only its pattern, G_r, is read

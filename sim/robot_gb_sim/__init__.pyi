@@ -1,6 +1,9 @@
 from .bench.comparing import compare as compare
 from .bench.comparison import Comparison as Comparison
+from .checker import check_controller as check_controller
+from .fetch import fetch_dataset as fetch_dataset
 from .installed import catalogue as catalogue
 from .map_report import describe_map as describe_map
 from .runner import launch as launch
 from .runner import run as run
+from .viewer.replaying import replay as replay

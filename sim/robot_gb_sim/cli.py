@@ -7,7 +7,7 @@ import sys
 import typer
 
 from robot_gb.errors import RobotGbError
-from robot_gb_sim.commands import compare, export, listing, maps, running
+from robot_gb_sim.commands import check, compare, export, fetch, listing, maps, replay, ros, running
 
 app = typer.Typer(
     help="Simulate a robot that learns the most rewarding place on a map.",
@@ -20,8 +20,12 @@ app.command("run")(running.run)
 app.command("launch")(running.launch)
 app.command("map")(maps.describe)
 app.command("compare")(compare.compare)
+app.command("replay")(replay.replay)
 app.command("export")(export.export)
 app.command("list")(listing.show)
+app.command("check")(check.check)
+app.command("fetch")(fetch.fetch)
+app.add_typer(ros.app, name="ros")
 
 
 def main() -> None:
