@@ -16,11 +16,12 @@ import numpy as np
 
 from robot_gb.arrays import Floats, Ints, Mask
 from robot_gb.errors import InputError
+from robot_gb.maps import limits
 from robot_gb.text_files import lines_of, read_text
 from robot_gb.world import World
 
 _SEPARATORS = ",;\t| "
-_TITLE_LINES = 100
+_TITLE_LINES, _HEADER_LENGTH = 100, 20_000
 # Other headings under which a column is found, if none has its own name.
 _SYNONYMS = {
     "source": ("from", "src", "u", "node1", "fromnodeid"),
@@ -142,6 +143,7 @@ def read_bare_table(path: Path, columns: Sequence[str]) -> Table:
 def _read_rows(
     path: Path, text: str, skipped: int, separator: str, headings: list[str], layout: Sequence[str]
 ) -> Table:
+    limits.check_cells(text, len(headings), path)
     rows = csv.reader(
         islice(lines_of(text), skipped, None),
         delimiter=separator,
@@ -170,9 +172,7 @@ def find_header(
     text: str, *layouts: Sequence[str]
 ) -> tuple[int, str, list[str], Sequence[str]] | None:
     """The header's line number, separator, headings and layout, if `text` has one."""
-    lines = [
-        line.strip(" \n")[: csv.field_size_limit()] for line in islice(lines_of(text), _TITLE_LINES)
-    ]
+    lines = [line.strip(" \n")[:_HEADER_LENGTH] for line in islice(lines_of(text), _TITLE_LINES)]
     # Spaces come last, since a title such as "Cost from source to target" is made of them.
     for separators in _SEPARATORS[:-1], _SEPARATORS[-1]:
         for number, line in enumerate(lines, 1):

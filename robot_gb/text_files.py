@@ -32,10 +32,10 @@ def ending(path: Path) -> str:
 @contextmanager
 def opened(path: Path) -> Iterator[BufferedIOBase]:
     """The file's decompressed bytes. Failing to read them is an `InputError`."""
-    if not path.is_file():
-        cause = "is not a file" if path.exists() else "no such file"
-        raise InputError(f"{path}: {cause}; check the path")
     try:
+        if not path.is_file():
+            cause = "is not a file" if path.exists() else "no such file"
+            raise InputError(f"{path}: {cause}; check the path")
         with _DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rb") as stream:
             yield stream
     except PermissionError:

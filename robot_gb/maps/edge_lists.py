@@ -12,6 +12,7 @@ import numpy as np
 from robot_gb.arrays import Ints
 from robot_gb.errors import InputError
 from robot_gb.geography import on_earth
+from robot_gb.maps import limits
 from robot_gb.maps.edge_tables import listed_world, number_nodes, world_of_edges
 from robot_gb.maps.settings import MapSettings
 from robot_gb.tables import read_bare_table
@@ -19,12 +20,16 @@ from robot_gb.text_files import lines_of, read_text
 from robot_gb.world import World
 
 _COMMENT_MARKS = "#%"
+_COMMENTS = rf"(?:[{_COMMENT_MARKS}].*\n|[ \t]*\n)*"
+# Above a list of numbers, a line that starts with two words is a title: it could join none of them.
+_PREAMBLE = re.compile(rf"{_COMMENTS}(?:[^\W\d]\S*(?:[ \t]+[^\s\d].*)?[ \t]*\n)?{_COMMENTS}")
 # What SNAP and NetworkX write after an edge's ends: weights, times, or a dict.
 _FURTHER_FIELD = re.compile(r"[-+.\d{]")
 
 
 def read_edge_list(path: Path, settings: MapSettings) -> World:
-    text = read_text(path)
+    text = read_text(path).replace(",", " ").replace(";", " ")
+    limits.check_cells(text, 2, path)
     ids, ends = _plain_numbers(text) or number_nodes(chain.from_iterable(_pairs(path, text)))
     del text
     return world_of_edges(path, ids, ends, settings)
@@ -54,8 +59,8 @@ def _sibling(path: Path, kind: str) -> Path:
 
 def _plain_numbers(text: str) -> tuple[list[str], Ints] | None:
     """Ten times as quick as `_pairs`, where every id is a number that prints as it is spelled."""
-    comments = re.match(rf"(?:[{_COMMENT_MARKS}].*\n|\n)*", text)
-    data = text[comments.end() if comments else 0 :].encode()
+    preamble = _PREAMBLE.match(text)
+    data = text[preamble.end() if preamble else 0 :].encode()
     if (
         not data.strip()
         or data.translate(None, b"0123456789 \t\n")
@@ -83,12 +88,12 @@ def _pairs(path: Path, text: str) -> Iterator[list[str]]:
         fields = line.partition(" #")[0].split(None, 2)
         if not fields or fields[0][0] in _COMMENT_MARKS:
             continue
-        if len(fields) == 3 and _FURTHER_FIELD.match(fields[2]):
+        if len(fields) == 3 and (_FURTHER_FIELD.match(fields[2]) or fields[0].isdecimal()):
             further = True
-        elif len(fields) != 2 or fields[0][-1] in ",;":
+        elif len(fields) != 2:
             raise InputError(
-                f"{path}: line {number}: {line.strip()!r:.60} is not two node ids with a space or "
-                "tab between; mend it, start a comment with #, or head a table 'source,target'"
+                f"{path}: line {number}: {line.strip()!r:.60} is not two node ids; "
+                "mend it, start a comment with #, or head a table 'source,target'"
             )
         yield fields[:2]
     if further:

@@ -1,6 +1,8 @@
 """From the `map` settings to a world: find the file, pick its reader, keep one part."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from math import isqrt
 from pathlib import Path
@@ -57,7 +59,8 @@ def load_map(
         world = _family_world(family, settings, rng or np.random.default_rng(0))
     else:
         settings = _with_paths(settings)
-        world = read_map_file(Path(str(settings.file)), settings)
+        with _collector_paused():
+            world = read_map_file(Path(str(settings.file)), settings)
     limits.check_graph(world.size, world.moves.nnz, source)
     if settings.floor is not None:
         from robot_gb.maps.occupancy import read_floor
@@ -71,6 +74,18 @@ def load_map(
 def depends_on_seed(settings: MapSettings) -> bool:
     """Whether each seed has a map of its own."""
     return _family(settings) in RANDOM_FAMILIES
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsers make millions of objects, which Python would search for cycles again and again."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
 
 
 def _family(settings: MapSettings) -> str | None:
@@ -92,7 +107,7 @@ def _family_world(name: str, settings: MapSettings, rng: np.random.Generator) ->
 def _with_paths(settings: MapSettings) -> MapSettings:
     """Replace a bundled or fetched map's name with its files. A file of that name comes first."""
     name = str(settings.file)
-    if Path(name).is_file() or Path(name).name != name or Path(name).suffix:
+    if Path(name).name != name or Path(name).suffix or Path(name).is_file():
         return settings
     if files := BUNDLED_MAPS.get(name.lower()):
         paths = {key: str(share() / "maps" / file) for key, file in files.items()}

@@ -24,6 +24,9 @@ _AXES = ("x", "y"), ("lon", "lat"), ("longitude", "latitude"), ("Longitude", "La
 def read_graphml(path: Path, settings: MapSettings) -> World:
     data = read_bytes(path)
     limits.check_graph(data.count(b"<node "), data.count(b"<edge "), path)
+    elements = data.count(b"<") - data.count(b"</")
+    cure = "save fewer attributes, or save CSV tables of edges and nodes"
+    limits.check_limit(elements, limits.MAX_GRAPHML_ELEMENTS, "elements", path, cure)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about ports and untyped keys, which do no harm

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from robot_gb.arrays import Indices
@@ -89,7 +90,7 @@ def _nearest_connected(world: World, centre: int, count: int, source: str) -> In
                 step = int(tree[step])
         return loop
 
-    def grow(nodes: Indices) -> None:
+    def grow(nodes: NDArray[np.integer]) -> None:
         for node in nodes.tolist():
             if len(kept) == count:
                 return

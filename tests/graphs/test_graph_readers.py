@@ -86,6 +86,16 @@ def test_ids_in_a_list_are_text(tmp_path, text):
     assert edges_of(world) == {("7", "007"), ("007", "7"), ("0", "007"), ("007", "0")}
 
 
+@pytest.mark.parametrize(
+    "text", ["10,2\n2,3\n", "10; 2\n2; 3", "My roads\n\n10 2\n2 3\n", "10 2 new\n2 3 old\n"]
+)
+def test_a_list_reads_the_same_however_it_was_typed(tmp_path, text):
+    (tmp_path / "e.txt").write_text(text)
+    world, _ = load(tmp_path / "e.txt")
+    assert (list(world.ids), list(world.left_out)) == (["2", "3", "10"], [])
+    assert world.neighbours(0).tolist() == [1, 2]
+
+
 def test_a_map_across_the_date_line():
     graph = nx.Graph([("a", "b")])
     graph.add_nodes_from([("a", {"lon": 179.99, "lat": 0}), ("b", {"lon": -179.99, "lat": 0})])
@@ -264,6 +274,16 @@ def test_the_node_limit(whole_files, monkeypatch, name):
     monkeypatch.setattr(limits, "MAX_NODES", 5)
     with pytest.raises(InputError, match="nodes is over the limit of 5"):
         load(whole_files / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "limit"),
+    [("edges.csv", "CELLS"), ("products.txt", "CELLS"), ("village.graphml", "GRAPHML_ELEMENTS")],
+)
+def test_limits_that_come_before_parsing(monkeypatch, name, limit):
+    monkeypatch.setattr(limits, f"MAX_{limit}", 5)
+    with pytest.raises(InputError, match=r"(cells|elements) is over the limit of 5"):
+        load(SAMPLES / name)
 
 
 @pytest.mark.parametrize(
