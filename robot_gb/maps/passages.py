@@ -26,12 +26,40 @@ def open_passages(
 ) -> tuple[Floats, Ints]:
     """The nodes' positions and two-way edges, with the new ones last. Lengths are in pixels."""
     graph = _Graph(floor, spots, pairs, step, radius)
+    leaps = _leaps(floor, roomy, radius)
     changed = True
     while changed:
-        flood = _Flood.of(graph, roomy)
+        flood = _Flood.of(graph, roomy, leaps)
         changed = _join_floods(graph, flood) or _follow_dead_ends(graph, flood)
         del flood  # before the next one takes as much memory again
     return graph.spots(), np.concatenate((pairs, graph.new_pairs()))
+
+
+def _leaps(floor: Floor, roomy: Mask, radius: float) -> Ints:
+    """Sorted pairs of pixels that only a slanted step joins, as in a door in a slanted wall."""
+    width, flat, found = roomy.shape[1], roomy.ravel(), []
+    blocked = {
+        step: np.flatnonzero(flat[1:-width] > flat[1 + step :][: flat.size - width - 1]) + 1
+        for step in (-1, 1, width)
+    }
+    # A diagonal step or a knight's move, and the two pixels that it squeezes between.
+    for side in -1, 1:
+        for step, first, second in (
+            (width + side, side, width),
+            (width + 2 * side, side, width + side),
+            (2 * width + side, width, width + side),
+        ):
+            starts = blocked[first]
+            starts = starts[~flat[starts + second] & flat.take(starts + step, mode="clip")]
+            found.append(np.column_stack((starts, starts + step)))
+    leaps = np.concatenate(found)
+    leaps = leaps[drivable(floor, _centres(leaps.ravel(), width), np.arange(leaps.size), radius)]
+    return np.unique(np.concatenate((leaps, leaps[:, ::-1])), axis=0)
+
+
+def _centres(pixels: Ints | Indices, width: int) -> Floats:
+    """Of pixels that are numbered row by row, border included."""
+    return np.asarray(np.column_stack(np.divmod(pixels, width)[::-1]) - 0.5, np.float64)
 
 
 class _Graph:
@@ -99,7 +127,7 @@ class _Graph:
     def _lengths(self, trail: Floats, start: int, ends: Ints) -> Floats:
         """Of the edges from one point of the trail; infinite where there can be none."""
         lengths: Floats = np.hypot(*(trail[ends] - trail[start]).T)
-        usable = lengths <= _LONGEST_EDGE * self.step
+        usable = lengths <= max(_LONGEST_EDGE * self.step, np.hypot(1, 2))
         pairs = np.column_stack((np.full(usable.sum(), start), ends[usable]))
         usable[usable] = drivable(self.floor, trail, pairs, self.radius)
         lengths[~usable] = np.inf
@@ -112,6 +140,7 @@ class _Flood:
 
     spots: Floats
     width: int
+    leaps: Ints
     entry_of_pixel: Indices
     pixel: Indices
     parent: Indices
@@ -120,23 +149,22 @@ class _Flood:
     """The tree's node; where there is none, a negative number of its own."""
 
     @classmethod
-    def of(cls, graph: _Graph, roomy: Mask) -> "_Flood":
+    def of(cls, graph: _Graph, roomy: Mask, leaps: Ints) -> "_Flood":
         spots, width = graph.spots(), roomy.shape[1]
         seeds, owners = _seeds(graph, spots, roomy)
         pixel, parent, depth, owner = np.zeros((4, np.count_nonzero(roomy)), np.int32)
         pixel[: len(seeds)], owner[: len(seeds)] = seeds, owners
         entries = np.full(roomy.size, -1, np.int32)
         entries[seeds] = parent[: len(seeds)] = np.arange(len(seeds))
-        _spread(roomy.ravel(), width, len(seeds), entries, pixel, parent, depth, owner)
-        return cls(spots, width, entries, pixel, parent, depth, owner)
+        _spread(roomy.ravel(), width, leaps, len(seeds), entries, pixel, parent, depth, owner)
+        return cls(spots, width, leaps, entries, pixel, parent, depth, owner)
 
     def trail(self, entry: int) -> Floats:
         """From the tree's node, if it has one, over the centres of pixels to the entry's."""
         entries = [entry]
         for _ in range(self.depth[entry]):
             entries.append(self.parent[entries[-1]])
-        rows, columns = np.divmod(self.pixel[entries[::-1]], self.width)
-        centres = np.column_stack((columns, rows)) - 0.5
+        centres = _centres(self.pixel[entries[::-1]], self.width)
         node = self.owner[entry]
         return centres if node < 0 else np.vstack((self.spots[node], centres))
 
@@ -174,7 +202,9 @@ def _join_floods(graph: _Graph, flood: _Flood) -> bool:
 
 def _meetings(graph: _Graph, flood: _Flood) -> list[list[int]]:
     """The two entries and the length of the shortest way between each pair of floods that meet."""
-    found = []
+    ones, others = flood.entry_of_pixel[flood.leaps].astype(np.int64).T
+    apart = flood.owner[ones] != flood.owner[others]
+    found = [(ones[apart], others[apart])]
     for offset in (1, flood.width):
         others = flood.entry_of_pixel[flood.pixel + offset]
         ones = np.flatnonzero((others >= 0) & (flood.owner[others] != flood.owner))
@@ -211,6 +241,7 @@ def _follow_dead_ends(graph: _Graph, flood: _Flood) -> bool:
 def _spread(
     roomy: Mask,
     width: int,
+    leaps: Ints,
     found: int,
     entries: Indices,
     pixel: Indices,
@@ -226,8 +257,17 @@ def _spread(
                 scan += 1
             entries[scan], pixel[entry], owner[entry] = entry, scan, -1 - entry
             found += 1
-        for offset in (-width, -1, 1, width):
-            beside = pixel[entry] + offset
+        here, sides = pixel[entry], (-width, -1, 1, width)
+        # Only a pixel at the rim can have leaps, and a bisection finds its first.
+        rim = not (roomy[here - width] & roomy[here - 1] & roomy[here + 1] & roomy[here + width])
+        first, last = 0, len(leaps) if rim else 0
+        while first < last:
+            middle = (first + last) // 2
+            first, last = (middle + 1, last) if leaps[middle, 0] < here else (first, middle)
+        while last < len(leaps) and leaps[last, 0] == here:
+            last += 1
+        for way in range(4 + last - first):
+            beside = here + sides[way] if way < 4 else leaps[first + way - 4, 1]
             if roomy[beside] and entries[beside] < 0:
                 entries[beside], pixel[found], parent[found] = found, beside, entry
                 depth[found], owner[found] = depth[entry] + 1, owner[entry]

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from robot_gb.arrays import Floats, Indices, Sparse, row_of_entries
 from robot_gb.errors import InputError
-from robot_gb.floor import Floor
 from robot_gb.layout import drawing_points
 from robot_gb.output import new_file
 from robot_gb.pictures.ground import draw_edges, draw_world
@@ -92,16 +91,17 @@ def _draw_views(axes: Axes, overview: Axes, world: World, detection: Sparse, sta
     points = drawing_points(world)
     title = f"Views (G_r): {detection.nnz / world.size - 1:,.1f} other nodes on average"
     nodes = np.arange(world.size, dtype=np.int32)
+    view = None
     if world.size > _WHOLE_MAP:
         away = np.abs(points - points[start]).max(axis=1)
         reach = max(np.partition(away, _CLOSE_UP)[_CLOSE_UP], 1e-6)
         nodes = nodes[away <= reach]
         low, high = points[nodes].min(axis=0), points[nodes].max(axis=0)
-        floor = world.floor and _cropped(world.floor, low, high)
-        world = replace(world.part(nodes), floor=floor)
+        view = np.array([low, high])
+        world = world.part(nodes)
         frame = Rectangle(tuple(low), *(high - low), fill=False, ec=BEST, lw=1.5, zorder=5)
         overview.add_patch(frame).set_label("close-up")
-    draw_world(axes, world)
+    draw_world(axes, world, view)
     axes.set_autoscale_on(False)
     if world.floor is not None:
         _draw_lines(axes, world, 0.4, ROAD)
@@ -143,16 +143,6 @@ def _draw_lines(axes: Axes, world: World, width: float, colour: str) -> None:
     tails, heads = row_of_entries(world.moves), world.moves.indices
     widths = np.full(len(tails), width)
     draw_edges(axes, drawing_points(world), tails, heads, widths, colour, zorder=2)
-
-
-def _cropped(floor: Floor, low: Floats, high: Floats) -> Floor | None:
-    corners = floor.to_pixels(np.array([low, high, (low[0], high[1]), (high[0], low[1])]))
-    margin = np.ptp(corners, axis=0).max() / 30 + 1
-    first = np.maximum(corners.min(axis=0) - margin, 0).astype(int)
-    last = np.maximum(corners.max(axis=0) + margin + 1, 0).astype(int)
-    pixels = floor.pixels[first[1] : last[1], first[0] : last[0]]
-    x, y = floor.to_points(first)
-    return Floor(pixels, floor.resolution, (x, y, floor.origin[2])) if pixels.size else None
 
 
 def _some(items: NDArray[Any]) -> NDArray[Any]:

@@ -94,6 +94,15 @@ def test_a_door_in_a_slanted_wall_stays_open(seed):
     assert connected_components(world.moves)[0] == 1
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_a_slanted_door_stays_open_though_jagged_pixels_narrow_it(seed):
+    rng = np.random.default_rng(seed)
+    y, x = np.indices((80, 80)) - rng.uniform(35, 45, (2, 1, 1))
+    turned = (x + 1j * y) * np.exp(1j * rng.choice([np.pi / 4, rng.uniform(0, np.pi)]))
+    walls = (abs(turned.imag) < rng.choice([0.75, 1.5, 4])) & (abs(turned.real) > 4)
+    assert connected_components(grid(walls).moves)[0] == 1
+
+
 def test_a_door_narrower_than_the_robot_is_shut():
     for offset in range(8):
         walls = np.zeros((40, 48), bool)

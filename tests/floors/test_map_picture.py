@@ -26,7 +26,7 @@ def test_a_small_graph_shows_every_view_and_says_that_it_is_schematic():
 
 
 def test_a_large_floor_gets_a_close_up():
-    figure = map_figure(*sensed(load("house", cell=0.2)))
+    figure = map_figure(*sensed(load("house", cell=0.1)))
     whole, close = (np.ptp(axes.get_xlim()) for axes in figure.axes[:2])
     assert close < whole / 2
     assert "close-up" in legend(figure)
