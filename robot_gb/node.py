@@ -1,10 +1,13 @@
 """The controller node: it keeps the belief, and runs whichever controller has the turn."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Protocol
 
+import numpy as np
+
 from robot_gb.belief import Belief
+from robot_gb.detours import OpenPart, direct_stretch
 from robot_gb.errors import ControllerError, InputError, RobotGbError, StalledError, describe
 from robot_gb.messages import Observation, Plan
 from robot_gb.mission import Mission
@@ -37,6 +40,8 @@ class ControllerNode:
         self._plans: Iterator[Plan] = iter(())
         self._plan: Plan | None = None
         self._turn_end = mission.horizon
+        self.closed: frozenset[int] = frozenset()
+        self._open_part: OpenPart | None = None
         self.swap(controller)
 
     def swap(self, controller: ControllerChoice, round: int | None = None) -> None:
@@ -74,22 +79,50 @@ class ControllerNode:
         else:
             self._plan = plan.between(driven, plan.duration)
 
+    def observe_detour(self, observation: Observation) -> None:
+        """Take in legs that were not the plan's. It goes on to its goal, and has its stay there."""
+        belief, plan, before = self.belief, self._plan, self.belief.node
+        belief.update(observation)
+        if self._open_part and self._open_part.index[belief.node] < 0:
+            self.close(self.closed - {belief.node})
+        elif plan is not None and belief.node != before:
+            last = max(0, len(list(direct_stretch(self.mission.world, before, plan))) - 1)
+            way = self._route(int(plan.nodes[last]))[:-1]
+            rounds = np.r_[np.ones(len(way), np.int64), plan.rounds[last:]]
+            self._plan = Plan(np.r_[way, plan.nodes[last:]], rounds, plan.notes)
+
+    def close(self, places: Collection[int]) -> None:
+        """Keep out of just these places from now on. The controller starts afresh on the rest."""
+        self.closed = frozenset(places)
+        self._open_part = OpenPart(self.mission, self.belief.node, places) if places else None
+        self._turn_end = self.belief.rounds
+
     def blame(self, fault: str) -> str:
         """A message that lays a fault at the present controller's door."""
         return f"round {self.belief.rounds + 1}: controller {self.choice.name} {fault}"
 
+    def _route(self, goal: int) -> list[int]:
+        if self._open_part:
+            return self._open_part.route(self.belief, goal)
+        return list(self.mission.route(self.belief, goal).nodes.tolist())
+
     def _start_controller(self) -> None:
         round = self.belief.rounds + 1
-        self.choice = self._swaps.pop(round)
+        due = [self._swaps.pop(first) for first in sorted(self._swaps) if first <= round]
+        self.choice = due[-1] if due else self.choice
         self._turn_end = min([self.mission.horizon + 1, *self._swaps]) - 1
         self._plans, self._plan = self._run_controller(round), None
-        if self.journal:
+        if self.journal and due:
             self.journal.controller_started(round, self.choice)
 
     def _run_controller(self, round: int) -> Iterator[Plan]:
         # A generator of its own, so that the route does not depend on how far its forerunner got.
         mission = replace(self.mission, rng=Stream.CONTROLLER.generator(self._seed, round))
-        yield from make_controller(self.choice, mission).plans(mission, self.belief)
+        controller = make_controller(self.choice, mission)
+        if self._open_part:
+            yield from self._open_part.plans(controller, mission.rng, self.belief)
+        else:
+            yield from controller.plans(mission, self.belief)
 
     def _ask_controller(self) -> Plan:
         empty = 0

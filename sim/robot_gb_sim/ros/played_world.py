@@ -1,0 +1,74 @@
+"""The simulator behind `ros sim`. It knows the true rewards, so its record has the regret."""
+
+from pathlib import Path
+
+import numpy as np
+
+from robot_gb.errors import IllegalMoveError, InputError
+from robot_gb.messages import Observation, Plan
+from robot_gb.plugins import ControllerChoice
+from robot_gb.runs.reader import Run
+from robot_gb.runs.recorder import Recorder
+from robot_gb.runs.writer import RunWriter
+from robot_gb_sim.scenario import Scenario
+from robot_gb_sim.simulator import Simulator
+
+_DRIVER = ControllerChoice(name="ros")  # whichever controller is at the other end
+
+
+class PlayedWorld:
+    def __init__(self, scenario: Scenario, folder: Path) -> None:
+        self.scenario, self.folder = scenario, folder
+        self._simulator = simulator = Simulator(scenario)
+        launch = scenario.launch.model_copy(update={"controller": _DRIVER, "swaps": ()})
+        settings = launch.model_dump(mode="json", exclude_none=True, exclude={"compare"})
+        mission, belief = scenario.mission, scenario.mission.new_belief(scenario.start)
+        self.recorder = Recorder(
+            RunWriter.create(folder, mission, belief, settings, scenario.truth, simulator.regrets)
+        )
+        self.recorder.controller_started(1, _DRIVER)
+
+    @property
+    def finished(self) -> bool:
+        return self._simulator.rounds >= self.scenario.mission.horizon
+
+    def round_at(self, node: int) -> Observation:
+        """In real time. The world goes on after the horizon, though its record does not."""
+        simulator, recording = self._simulator, not self.finished
+        simulator.node = node
+        observation = simulator.execute(Plan.stay(node), simulator.rounds + 1)
+        assert observation
+        if recording:
+            self.recorder.add(observation)
+        return observation
+
+    def answer(self, rounds_before: int, plan: Plan) -> Observation | None:
+        """In lock step. Rounds that were already driven are told again from the record."""
+        simulator, horizon = self._simulator, self.scenario.mission.horizon
+        if rounds_before < simulator.rounds:
+            return self._recall(rounds_before)
+        if rounds_before > simulator.rounds:
+            raise InputError(
+                f"the controller is at round {rounds_before + 1:,}, and this simulator at "
+                f"{simulator.rounds + 1:,}; start the controller on a new folder"
+            )
+        if self.finished:
+            return None
+        self.recorder.plan_made(rounds_before + 1, plan)
+        try:
+            observation = simulator.execute(plan.between(0, horizon - rounds_before), horizon)
+        except IllegalMoveError as error:
+            raise IllegalMoveError(f"round {rounds_before + 1}: the controller {error}") from None
+        assert observation
+        self.recorder.add(observation)
+        return observation
+
+    def _recall(self, rounds_before: int) -> Observation:
+        self.recorder.flush()
+        run = Run(self.folder)
+        frame = run.frames[run.frame_at(rounds_before + 1)]
+        legs, _ = run.legs(frame)
+        first = int(np.searchsorted(legs["round"], rounds_before + 1))
+        if first == len(legs) or legs["round"][first] != rounds_before + 1:
+            raise InputError("the controller's run is not this simulator's; start both afresh")
+        return Observation(legs[first:], run.sightings(frame)[legs["sightings"][:first].sum() :])

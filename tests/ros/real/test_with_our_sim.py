@@ -1,0 +1,114 @@
+"""`ros controller` and `ros sim`, each in a process of its own."""
+
+import csv
+import json
+import math
+import signal
+from pathlib import Path
+
+import pytest
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from nav_msgs.msg import Path as Route
+from sensor_msgs.msg import PointCloud2
+from visualization_msgs.msg import MarkerArray
+
+from robot_gb.runs.reader import Run
+
+QUICK = "ros.period:=0.05", "ros.speed:=6"
+
+
+def rows(folder):
+    return list(csv.DictReader(Path(folder, "route.csv").read_text().splitlines()))
+
+
+def position(pose):
+    return pose.position.x, pose.position.y
+
+
+@pytest.mark.parametrize(
+    ("first", "settings"),
+    [
+        ("sim", ["controller:=ucb-ggmax", "swaps:=[{round: 9000, controller: scout}]"]),
+        ("controller", ["controller:=sweep", "rewards.dynamics:=regrow", "horizon:=3000"]),
+    ],
+)
+def test_lock_step_gives_the_route_of_one_process(bench, first, settings):
+    settings = ["house", "horizon:=20000", "seed:=5", *settings]
+    bench.robot_gb("launch", *settings, "--headless", "--out", "alone").finish()
+    nodes = {}
+    for name in sorted(["sim", "controller"], key=lambda name: name != first):
+        extra = ["--headless"] * (name == "sim")
+        nodes[name] = bench.robot_gb("ros", name, *settings, *extra, "--lock-step", "--out", name)
+        bench.until(lambda name=name: "Recording" in nodes[name].output)
+    for node in nodes.values():
+        assert "Finished" in node.finish()
+    assert Path("sim/route.csv").read_bytes() == Path("alone/route.csv").read_bytes()
+    assert rows("controller") == [row | {"regret": ""} for row in rows("alone")]
+
+
+def test_in_real_time_it_drives_swaps_pauses_and_stops(bench):
+    goals = bench.hear(PoseStamped, "goal_pose")
+    poses = bench.hear(PoseWithCovarianceStamped, "amcl_pose", latched=True)
+    routes = bench.hear(Route, "robot_gb/route", latched=True)
+    beliefs = bench.hear(PointCloud2, "robot_gb/belief", latched=True)
+    markers = bench.hear(MarkerArray, "robot_gb/markers", latched=True)
+    status = bench.status()
+    sim = bench.robot_gb("ros", "sim", "house", *QUICK, "--headless", "--out", "sim")
+    bench.until(lambda: poses)  # its only pose until it moves, long before the controller listens
+    words = "ros", "controller", "house", *QUICK, "map.file:=null", "--controller", "ucb-gg"
+    controller = bench.robot_gb(*words, "--out", "real")
+    bench.until(lambda: status("rounds") > 40 and len(poses) > 10 and markers and beliefs[-1].width)
+    assert len(routes[-1].poses) > 1
+    assert [field.name for field in beliefs[-1].fields] == ["x", "y", "z", "value", "count"]
+
+    for bad, reason in [("ucb-g", "did you mean"), (3, "as text"), ("{name: lp-gg, a: 1}", ".a")]:
+        result = bench.set("controller", bad)
+        assert not result.successful
+        assert reason in result.reason
+    assert not bench.set("period", 2.0).successful
+    assert bench.set("controller", "{name: g-ucb, scale: 0.5}").successful
+    bench.until(lambda: status("controller") == "g-ucb")
+
+    assert bench.trigger("pause").message == "paused"
+    bench.wait(1)
+    before = status("rounds"), len(poses), len(goals)
+    bench.wait(1)
+    assert (status("rounds"), len(poses), len(goals)) == before
+    assert math.dist(position(goals[-1].pose), position(poses[-1].pose.pose)) < 0.6
+    assert bench.trigger("resume").message == "running"
+    bench.until(lambda: len(poses) > before[1] + 10)
+
+    assert "Stopped after" in controller.finish(by=signal.SIGINT)
+    bench.wait(0.5)
+    assert position(goals[-1].pose) in [position(pose.pose.pose) for pose in poses]
+    sim.finish(by=signal.SIGTERM)
+    real, simulated = Run("real"), Run("sim")
+    assert real.world.xy.tolist() == simulated.world.xy.tolist()
+    seen = real.belief().count > 10
+    assert seen.any()
+    assert real.belief().mean[seen] == pytest.approx(simulated.truth["means"][seen], abs=0.2)
+    assert {row["regret"] for row in rows("real")} == {""}
+    assert Path("real/route.png").is_file()
+    bench.robot_gb("export", "real", "--to", "real.geojson").finish()
+
+
+@pytest.mark.parametrize("mode", [QUICK, ["--lock-step"]], ids=["real time", "lock step"])
+def test_a_killed_controller_goes_on_from_its_folder(bench, mode):
+    words = "ros", "controller", "house", *mode, "--controller", "local-ucb", "--out", "real"
+    first = bench.robot_gb(*words)
+    bench.until(lambda: "Waiting for" in first.output)
+    sim = bench.robot_gb("ros", "sim", "house", *mode, "--headless", "--out", "sim")
+    summary = Path("real/run.json")
+    bench.until(lambda: summary.exists() and json.loads(summary.read_text())["rounds"] > 30)
+    assert "another node is writing" in bench.robot_gb(*words).finish(2)
+    first.finish(-signal.SIGKILL, by=signal.SIGKILL)
+    learned = Run("real").belief()
+
+    second = bench.robot_gb(*words)
+    bench.until(lambda: json.loads(summary.read_text())["rounds"] > learned.rounds + 30)
+    second.finish(by=signal.SIGTERM)
+    sim.finish(by=signal.SIGTERM)
+    real = Run("real")
+    assert real.belief(learned.rounds).mean.tolist() == learned.mean.tolist()
+    assert real.belief().count.sum() > learned.count.sum()
+    assert (real.belief().count <= Run("sim").belief().count).all()

@@ -1,0 +1,141 @@
+"""Samples that are late, repeated, wrong or oddly packed, and runs that are taken up again."""
+
+import csv
+import json
+import shutil
+import struct
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from ros.rig import Rig, go_and_stay
+
+from robot_gb.errors import InputError
+from robot_gb.plugins import ControllerChoice
+from robot_gb.ros import samples
+from robot_gb.ros.clouds import sample_rows
+from robot_gb_sim.launch_file import load_launch
+from robot_gb_sim.ros.played_world import PlayedWorld
+from robot_gb_sim.scenario import build_scenario
+
+PARKED = go_and_stay(0, stay=1000)
+
+
+def test_samples_go_to_the_nearest_node_with_their_spread(rig):
+    robot = rig(controller=PARKED)
+    robot.cloud((2.1, 0.9, 0.2), (1.8, 1.3, 0.6), (5, 5, 1.0))
+    robot.follower.hear_value(0.25)
+    robot.follower.hear_value(0.25)
+    robot.rounds(1)
+    assert robot.belief.count[[0, 8, 35]].tolist() == [2, 2, 1]
+    assert robot.belief.mean[8] == pytest.approx(0.4)
+    assert robot.belief.deviations[8] == pytest.approx(0.08)
+    assert robot.stored().totals.reward == 0.25
+
+
+def test_a_late_cloud_counts_and_a_repeated_one_does_not(rig):
+    robot = rig(controller=PARKED)
+    for stamp in 50, 50, 20, 50, 20:
+        robot.cloud((1, 0, 0.5), stamp=stamp)
+        robot.rounds(1)
+    robot.cloud((2, 0, 0.5), stamp=50)  # a second sensor
+    robot.cloud((3, 0, 0.5), stamp=0)
+    robot.cloud((3, 0, 0.5), stamp=0)
+    robot.rounds(1)
+    assert robot.belief.count[1:4].tolist() == [2, 1, 2]
+    assert robot.run.unused == {"samples that came twice": 3}
+
+
+def test_a_cloud_older_than_the_memory_of_stamps_is_not_counted_again(rig, monkeypatch):
+    monkeypatch.setattr(samples, "REMEMBERED_CLOUDS", 5)
+    robot = rig(controller=PARKED)
+    for stamp in [*range(1, 31)] * 2:
+        robot.cloud((1, 0, 0.5), stamp=stamp)
+    robot.rounds(1)
+    assert robot.belief.count[1] == 30
+
+
+def test_bad_samples_are_counted_reported_and_not_used(rig, caplog):
+    robot = rig(controller=PARKED)
+    robot.cloud((1, 1, np.nan), (np.nan, 1, 0.5), (1, 1, np.inf), (90, 0, 0.5), (1, 0, 0.5))
+    robot.cloud((1, 1, 0.5), (1, 1, 0.5), frame="base_link")
+    robot.cloud()
+    robot.follower.hear_value(np.nan)
+    robot.rounds(1)
+    assert robot.belief.count.sum() == robot.belief.count[1] == 1
+    assert robot.stored().summary["unused"] == {
+        "samples that are NaN or infinite": 4,
+        "samples off the map": 1,
+        "samples in another frame": 2,
+    }
+    assert "'base_link', and ros.frame is 'map'" in caplog.text
+
+
+def test_collected_dirt_is_summed(rig):
+    robot = rig(controller="sweep", **{"rewards.dynamics": "regrow"})
+    robot.sense = lambda: [robot.follower.hear_value(amount) for amount in (1, 2)]
+    robot.rounds(4)
+    assert robot.stored().totals.reward == 12
+
+
+def cloud(fields, data, **shape):
+    fields = [SimpleNamespace(name=n, offset=at, datatype=kind) for n, at, kind in fields]
+    return SimpleNamespace(fields=fields, data=data, **{"is_bigendian": False} | shape)
+
+
+def test_a_padded_big_endian_cloud_of_mixed_types_is_read():
+    row = struct.pack(">H2xdf4x", 7, 1.5, 2.5) * 2 + bytes(8)
+    fields = [("intensity", 0, 4), ("x", 4, 8), ("y", 12, 7)]
+    shape = {"height": 2, "width": 2, "point_step": 20, "row_step": 48, "is_bigendian": True}
+    assert sample_rows(cloud(fields, row * 2, **shape)).tolist() == [[1.5, 2.5, 7]] * 4
+
+
+@pytest.mark.parametrize(("third", "width", "fault"), [("z", 1, "x, y, z"), ("value", 2, "fewer")])
+def test_a_cloud_without_values_or_cut_short_is_refused(third, width, fault):
+    fields = [("x", 0, 7), ("y", 4, 7), (third, 8, 7)]
+    with pytest.raises(ValueError, match=fault):
+        sample_rows(cloud(fields, bytes(12), height=1, width=width, point_step=12, row_step=12))
+
+
+def test_a_killed_run_goes_on_with_its_belief_controller_and_stamps(rig, tmp_path):
+    first = rig(controller="ucb-gg")
+    first.sense = lambda: first.cloud((*first.robot.position, first.robot.position[0] / 6))
+    first.rounds(10)
+    first.run.swap(ControllerChoice(name="lp-gg"), 11)
+    first.rounds(10)
+    first.cloud((5, 5, 0.5), stamp=777)
+    first.rounds(1)
+    first.run.close()
+    killed = shutil.copytree(tmp_path / "run", tmp_path / "killed")
+    with (killed / "record.bin").open("ab") as record:
+        record.write(b"half a frame")
+
+    second = Rig(killed, at=30, controller="ucb-gg")
+    assert second.node.choice.name == "lp-gg"
+    assert second.belief.mean.tolist() == first.belief.mean.tolist()
+    second.cloud((5, 5, 0.5), stamp=777)
+    second.rounds(9)
+    assert second.stored().belief().count.sum() == first.belief.count.sum() == 22
+    rows = list(csv.DictReader((killed / "route.csv").read_text().splitlines()))
+    assert [int(row["round"]) for row in rows] == list(range(1, 31))
+    assert {row["regret"] for row in rows} == {""}
+    assert json.loads((killed / "run.json").read_text())["regret"] is None
+
+
+def test_a_run_goes_on_with_another_controller_but_not_another_map(rig):
+    first = rig(controller="ucb-gg")
+    first.rounds(3)
+    with pytest.raises(InputError, match="another node is writing"):
+        rig(controller="ucb-gg")
+    first.run.close()
+    with pytest.raises(InputError, match="another map"):
+        rig(map="house")
+    assert rig(controller="g-ucb").node.choice.name == "g-ucb"
+
+
+def test_a_simulated_run_is_never_taken_up(rig, tmp_path):
+    (tmp_path / "run").mkdir()
+    scenario = build_scenario(load_launch(None, {"map": "grid"}))
+    PlayedWorld(scenario, tmp_path / "run").recorder.close()
+    with pytest.raises(InputError, match="never overwritten"):
+        rig()
