@@ -21,7 +21,8 @@ from robot_gb.world import World
 # Words are compared in lower case, without spaces or punctuation.
 _ROLES: dict[Role, str] = {
     "keepout": r"(keepout|nogo|forbidden|restricted|exclusion)(zone|area|mask)?s?",
-    "obstacle": r"(obstacle|furniture|fixture|column|pillar|hole)s?",
+    "obstacle": r"(obstacle|furniture|fixture|column|pillar|hole|table|desk|sofa|couch|bed|chair"
+    r"|shelf|shelve|rack|cabinet|cupboard|wardrobe|counter)s?",
     "wall": r"walls?",
     "door": r"(door|doorway|opening)s?",
 }
@@ -102,6 +103,10 @@ def _role(tags: dict[str, Any]) -> Role | None:
     values = {key: _word(value) for key, value in tags.items()}
     names = [values.pop(key).rstrip("0123456789") for key in _NAME_KEYS if key in values]
     flags = [key.removeprefix("is") for key, word in values.items() if word in ("true", "yes", "1")]
+    # `"doors": 1` describes a room; it does not make it a door.
+    flags = [
+        flag for flag in flags if flag in _ROLES or flag in ("nogo", "furniture", "keepoutzone")
+    ]
     for word in *flags, *values.values(), *names:
         for role, words in _ROLES.items():
             if re.fullmatch(words, word):

@@ -9,7 +9,10 @@ from shapely import LineString, Point, Polygon, box
 from floors.drawing import edge_lines, load
 from robot_gb.errors import InputError
 
-KITCHEN, HALL = (box(0, 0, 4, 4), {"name": "kitchen"}), (box(4, 0, 6, 4), {"Name": "hall"})
+KITCHEN, HALL = (
+    (box(0, 0, 4, 4), {"name": "kitchen", "doors": 1}),
+    (box(4, 0, 6, 4), {"Name": "hall"}),
+)
 
 
 @pytest.fixture
@@ -58,7 +61,12 @@ def test_a_wall_between_rooms_is_crossed_only_at_its_door(read, shapes):
 
 @pytest.mark.parametrize(
     ("tags", "kind"),
-    [({"type": "keep-out"}, 3), ({"KeepOut": True}, 3), ({"class": "furniture"}, 1)],
+    [
+        ({"type": "keep-out"}, 3),
+        ({"KeepOut": True}, 3),
+        ({"class": "furniture"}, 1),
+        ({"name": "Table 2"}, 1),
+    ],
 )
 def test_zones_and_furniture(read, tags, kind):
     world = read(KITCHEN, (box(0.8, 0.8, 2, 2), tags))
