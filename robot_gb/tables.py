@@ -75,9 +75,11 @@ class Table:
         """Finite and from `low` to `high`. An empty cell is an error unless `empty` stands in."""
         cells = self.text(column, required=empty is None)
         spelled = [cell or str(empty) for cell in cells] if "" in cells else cells
-        if "," in (joined := "\0".join(spelled)):
+        joined = "\0".join(spelled)
+        if "," in joined:
             self._refuse_ambiguous_commas(column, cells)
-            spelled = joined.replace(",", ".").split("\0")
+        if (plain := joined.replace(",", ".").replace("\N{MINUS SIGN}", "-")) != joined:
+            spelled = plain.split("\0")
         try:
             values = np.array(spelled, np.float64)
         except ValueError:

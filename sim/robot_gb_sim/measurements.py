@@ -32,7 +32,7 @@ def read_means(path: str | Path, world: World, value_range: tuple[float, float] 
         return np.clip(low + (high - low) * _greys_at_nodes(Path(path), world), low, high)
     # On a geographic map, x and y may be some other frame's.
     by_position = (_BY_DEGREES, _BY_XY) if world.projection else (_BY_XY, _BY_DEGREES)
-    table = read_table(path, _BY_NODE, *by_position)
+    table = read_table(path, *by_position, _BY_NODE)
     values = table.numbers(table.layout[-1])
     if len(bad := np.flatnonzero((values < low) | (values > high))):
         raise table.error(
@@ -40,7 +40,9 @@ def read_means(path: str | Path, world: World, value_range: tuple[float, float] 
             f"{values[bad[0]]:g} is outside the rewards' range, {low:g} to {high:g}; set "
             f"rewards.range to hold every value, from {values.min():g} to {values.max():g}",
         )
-    if table.layout == _BY_NODE:
+    # Beside positions, a column `id` numbers the measurements, and only `node` names nodes.
+    placed = table.layout != _BY_NODE and world.points is not None
+    if "node" in table.headings or (table.has("node") and not placed):
         return node_values(table, world, "mean")
     return np.clip(_spread(table, values, world), low, high)  # a mean can round past its values
 

@@ -14,7 +14,7 @@ def building(**options):
 
 
 def means(tmp_path, text, world, value_range=None):
-    (tmp_path / "m.csv").write_text(text)
+    (tmp_path / "m.csv").write_text(text, "utf-8")
     return read_means(tmp_path / "m.csv", world, value_range).tolist()
 
 
@@ -33,6 +33,13 @@ def test_rows_of_nodes_that_were_cut_away_are_skipped():
 def test_points_are_averaged_and_fill_the_rest():
     found = read_means(SAMPLES / "points.csv", building(), None)
     assert found.tolist() == [0.25, 0.75, 0.75, 0.75, 0.5, 0.5]
+
+
+def test_numbered_measurements_are_not_taken_for_nodes(tmp_path):
+    rows = ",x,y,value\n0,1,1,0.1\n1,0,1,0.2\n2,1,0,0.3\n3,\N{MINUS SIGN}0.1,0,0.4\n"
+    world, _ = load("grid", size=2)
+    assert means(tmp_path, "id" + rows, world) == [0.4, 0.3, 0.2, 0.1]
+    assert means(tmp_path, "node" + rows, world) == [0.1, 0.2, 0.3, 0.4]
 
 
 def test_a_cut_changes_no_mean(tmp_path):
