@@ -1,0 +1,62 @@
+"""Learns where dirt falls, and returns to each place about as often as that is worth."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from robot_gb import Belief, Controller, Mission, Plan
+from robot_gb.errors import InputError
+from robot_gb.mission import Dynamics
+from robot_gb.settings import Count
+from robot_gb_controllers.lap import shortest_lap
+from robot_gb_controllers.patrol.rates import Rates
+from robot_gb_controllers.patrol.roaming import Roaming
+from robot_gb_controllers.patrol.verdict import Verdict
+from robot_gb_controllers.sweep import place_on_lap, stretch
+
+_USUAL_WAIT_LAPS = 10
+# A plan takes a pass over the map, and lasts a fixed share of a lap. So a round's work is constant.
+_PLANS_A_LAP, _SHORTEST_PLAN = 48, 12
+_PLANS_A_LESSON = 8
+
+
+class Patrol(Controller):
+    """Learns the rates of dirt, and returns sooner where more falls."""
+
+    dynamics: ClassVar[tuple[Dynamics, ...]] = ("regrow",)
+
+    max_wait: Count | None = None
+    """The most rounds between two visits to a node; by default ten of `sweep`'s laps."""
+
+    def check(self, mission: Mission) -> None:
+        if self.max_wait is not None and self.max_wait < (lap := len(shortest_lap(mission.world))):
+            raise InputError(
+                f"controller.max_wait: {self.max_wait} rounds is less than a lap of this map; "
+                f"give at least {lap}"
+            )
+
+    def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
+        lap = shortest_lap(mission.world)
+        # While no node has waited longer than this, the lap reaches all in time from anywhere.
+        safe_wait = min(self.max_wait or _USUAL_WAIT_LAPS * len(lap), 2**62) - len(lap)
+        rounds = max(_SHORTEST_PLAN, len(lap) // _PLANS_A_LAP)
+        rates, verdict = Rates(mission, belief, len(lap)), Verdict(lap)
+        roaming = Roaming(mission.world, rounds, safe_wait)
+        # Planned visits count too, or a node that a real robot cannot reach would hold it up.
+        last_visit = belief.last_visit.copy()
+        place: int | None = None
+        while True:
+            estimates = rates.learn()
+            roaming.expect(estimates)
+            pays = verdict.roaming_pays(estimates, belief.rounds - last_visit, belief.rounds)
+            for _ in range(_PLANS_A_LESSON):
+                now = belief.rounds
+                np.minimum(np.maximum(last_visit, belief.last_visit), now, out=last_visit)
+                if pays and now + rounds - last_visit.min() <= safe_wait:
+                    route, place = roaming.route(belief.node, now, last_visit), None
+                else:
+                    place = place_on_lap(lap, belief) if place is None else place
+                    route, place = stretch(lap, place, rounds), place + rounds
+                    np.maximum.at(last_visit, route, now + 1 + np.arange(rounds))
+                yield Plan(route, notes={"phase": "roam" if place is None else "sweep"})

@@ -1,0 +1,194 @@
+"""Routes over the ripest nodes. A node is ripe, at 1, when its ideal wait has passed."""
+
+import numpy as np
+from scipy.sparse import diags_array, eye_array
+from scipy.sparse.csgraph import dijkstra
+
+from robot_gb import World
+from robot_gb.arrays import Floats, Indices, Ints, Mask
+from robot_gb.jit import kernel, subkernel
+
+# Free travel would make it 1/2. But clean floor is also swept on the way to dirty floor.
+_EXPONENT = 0.6
+_BEAMS, _DEPTH, _KEPT = 16, 32, 12  # routes searched side by side, their length, the part driven
+_NEARLY_RIPE = 0.8  # ripeness beyond this counts twice
+_TIDINESS = 0.5  # the bonus for being riper than the neighbours, which leaves no gaps behind
+_PULL = 1 / 3  # the worth of a move towards ripe ground
+_OVERDUE = 4.0  # the ripeness of any node by the time that it has used up its safe wait
+
+
+class Roaming:
+    """A beam search finds the next few moves, and ripe ground pulls it from afar."""
+
+    def __init__(self, world: World, rounds: int, safe_wait: int) -> None:
+        size, self._moves, self._into = world.size, world.moves, world.moves.tocsc()
+        self._rounds, self._safe_wait = rounds, safe_wait
+        degrees = np.diff(world.moves.indptr)
+        self._usual_degree = max(1, int(np.median(degrees)))
+        self._blur = (diags_array(1 / (degrees + 1.0)) @ (world.moves + eye_array(size))).tocsr()
+        remotest = int(dijkstra(world.moves, indices=[0]).argmax())
+        self._across = float(dijkstra(world.moves, indices=[remotest]).max())
+        self._paces = np.zeros(size)
+        self._scratch = (
+            np.zeros((2, _BEAMS, _DEPTH + 1), np.int32),
+            np.zeros((2, _BEAMS)),
+            np.zeros(_BEAMS),
+            np.zeros((2, _BEAMS), np.int64),
+            np.full((2, size), -1),
+            np.zeros(size),
+        )
+
+    def expect(self, rates: Floats) -> None:
+        """Set how fast each node ripens, which is its ideal share of the rounds."""
+        weights = rates**_EXPONENT
+        self._paces = weights / weights.sum()
+
+    def route(self, here: int, now: int, last_visit: Ints) -> Ints:
+        """The next nodes, one a round. Their visits are entered in `last_visit`."""
+        ages = now + self._rounds / 2 - last_visit
+        late = ages / self._safe_wait
+        hurry = _OVERDUE / self._safe_wait * late * late * late
+        ripeness = np.maximum(self._blur @ (self._blur @ (ages * self._paces)), ages * hurry)
+        # In moves: ground that is riper by 1 is worth crossing the map for.
+        pull, route = ripeness * self._across, np.empty(self._rounds, np.int64)
+        # Sorting 16-bit numbers takes linear time.
+        order = np.argsort((ripeness * (-32767 / ripeness.max())).astype(np.int16), kind="stable")
+        _spread(
+            self._into.indptr,
+            self._into.indices,
+            order,
+            np.empty_like(order),
+            np.zeros(len(order), bool),
+            pull,
+        )
+        paces = np.maximum(self._paces, hurry)
+        _search(
+            self._moves.indptr,
+            self._moves.indices,
+            self._usual_degree,
+            paces,
+            pull,
+            last_visit,
+            *self._scratch,
+            here,
+            now,
+            route,
+        )
+        return route
+
+
+@kernel
+def _spread(
+    indptr: Indices, indices: Indices, order: Ints, queue: Ints, reached: Mask, pull: Floats
+) -> None:
+    """Raises each node's pull to the best of any other's, less 1 for each move to get there."""
+    first = last = 0
+    for source in order:
+        while first < last and not reached[source] and pull[queue[first]] - 1 > pull[source]:
+            node = queue[first]
+            first += 1
+            for edge in range(indptr[node], indptr[node + 1]):
+                other = indices[edge]
+                if not reached[other]:
+                    reached[other], pull[other], queue[last] = True, pull[node] - 1, other
+                    last += 1
+        if not reached[source]:
+            reached[source], queue[last] = True, source
+            last += 1
+
+
+@kernel
+def _search(
+    indptr: Indices,
+    indices: Indices,
+    usual_degree: int,
+    paces: Floats,
+    pull: Floats,
+    last_visit: Ints,
+    paths: Indices,
+    gains: Floats,
+    ranks: Floats,
+    steps: Ints,
+    stamps: Ints,
+    tidiness: Floats,
+    here: int,
+    now: int,
+    route: Ints,
+) -> None:
+    """Fills `route`. `paths` and `gains` hold the beams of one depth and of the next, in turn.
+
+    `stamps` hold the last search that worked out a node's tidiness, and the last that entered it.
+    """
+    for first in range(0, len(route), _KEPT):
+        paths[0, 0, 0], gains[0, 0], stamps[1, here], beams = here, 0.0, now, 1
+        for depth in range(1, _DEPTH + 1):
+            old, new, found = (depth - 1) & 1, depth & 1, 0
+            for beam in range(beams):
+                end = paths[old, beam, depth - 1]
+                for edge in range(indptr[end] - 1, indptr[end + 1]):
+                    node = indices[edge] if edge >= indptr[end] else end
+                    entered = -1
+                    if stamps[1, node] == now:
+                        entered = depth - 1
+                        while entered >= 0 and paths[old, beam, entered] != node:
+                            entered -= 1
+                    gain = gains[old, beam]
+                    if entered >= 0:
+                        ripeness = (depth - entered) * paces[node]
+                    else:
+                        if stamps[0, node] != now:
+                            stamps[0, node] = now
+                            tidiness[node] = _lead(
+                                indptr, indices, usual_degree, paces, last_visit, node, now
+                            )
+                        ripeness = (now + depth - last_visit[node]) * paces[node]
+                        gain += _TIDINESS * tidiness[node]
+                    gain += ripeness + max(0.0, ripeness - _NEARLY_RIPE)
+                    rank = gain + _PULL * pull[node]
+                    if found == _BEAMS and rank <= ranks[found - 1]:
+                        continue
+                    # Only the best way to each node is kept, so that the beams spread out.
+                    slot = 0
+                    while slot < min(found, _BEAMS - 1) and steps[1, slot] != node:
+                        slot += 1
+                    if slot < found and rank <= ranks[slot]:
+                        continue
+                    found = max(found, slot + 1)
+                    while slot > 0 and ranks[slot - 1] < rank:
+                        ranks[slot], gains[new, slot] = ranks[slot - 1], gains[new, slot - 1]
+                        steps[0, slot], steps[1, slot] = steps[0, slot - 1], steps[1, slot - 1]
+                        slot -= 1
+                    ranks[slot], gains[new, slot], steps[0, slot], steps[1, slot] = (
+                        rank,
+                        gain,
+                        beam,
+                        node,
+                    )
+            beams = found
+            for beam in range(beams):
+                parent, node = steps[0, beam], steps[1, beam]
+                for index in range(depth):
+                    paths[new, beam, index] = paths[old, parent, index]
+                paths[new, beam, depth], stamps[1, node] = node, now
+        for index in range(first, min(first + _KEPT, len(route))):
+            here = route[index] = paths[_DEPTH & 1, 0, index - first + 1]
+            now += 1
+            last_visit[here] = now
+
+
+@subkernel
+def _lead(
+    indptr: Indices,
+    indices: Indices,
+    usual_degree: int,
+    paces: Floats,
+    last_visit: Ints,
+    node: int,
+    now: int,
+) -> float:
+    """By how much a node is riper than its neighbours. A wall counts as a clean neighbour."""
+    ripeness, around = (now - last_visit[node]) * paces[node], 0.0
+    for edge in range(indptr[node], indptr[node + 1]):
+        other = indices[edge]
+        around += min(ripeness, (now - last_visit[other]) * paces[other])
+    return float(ripeness - around / max(usual_degree, indptr[node + 1] - indptr[node]))
