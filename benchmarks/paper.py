@@ -12,7 +12,6 @@ import numpy as np
 
 from robot_gb.errors import RobotGbError
 from robot_gb_sim.bench import compare
-from robot_gb_sim.bench.case import Stage
 from robot_gb_sim.bench.plots import draw_lines, grouped, new_figure, save
 from robot_gb_sim.fetch import fetch_dataset
 from robot_gb_sim.theory import largest_route_cost, theory_figures
@@ -36,7 +35,7 @@ def run(name, options, **settings):
 
 
 def scenarios(comparison, case=0):
-    stage = Stage(comparison.study.cases[case])
+    stage = comparison.study.stages[case]
     return [stage.scenario(seed, 0) for seed in comparison.study.seeds]
 
 
@@ -60,8 +59,7 @@ def figure1(options):
     for axes, family in zip(panels, FAMILIES, strict=True):
         comparison = run(f"figure1-{family}", options)
         draw_curves(axes, comparison, family.replace("-", " ").replace("k ", "k-"))
-        axes.set(yscale="log", ylim=(30, 5000))
-        axes.yaxis.set_major_formatter("{x:g}")
+        axes.set_ylim(0, 1200)  # the baselines leave the frame, so that the rest can be told apart
         figures = [theory_figures(scenario) for scenario in scenarios(comparison)]
         for key in ("independence_number", "z_star_norm"):
             print(f"mean {key}: {np.mean([each[key] for each in figures]):.2f}")
@@ -69,9 +67,12 @@ def figure1(options):
 
 
 def figure2(options):
-    figure, (axes,) = new_figure(1)
-    draw_lines(axes, run("figure2", options).summary, "sensor.p_min", ORDER)
-    axes.set(xlabel="$p_*$", ylabel="regret at round 10,000", xticks=np.arange(1, 10, 2) / 10)
+    summary = run("figure2", options).summary
+    figure, panels = new_figure(2)
+    for axes, labels in zip(panels, (ORDER[:2], ["lp-gg"]), strict=True):
+        rows = [row for row in summary if row["controller"] in labels]
+        draw_lines(axes, rows, "sensor.p_min", ORDER)
+        axes.set(xlabel="$p_*$", ylabel="regret at round 10,000", xticks=np.arange(1, 10, 2) / 10)
     return figure
 
 

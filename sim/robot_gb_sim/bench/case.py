@@ -49,7 +49,7 @@ class Stage:
     """A case set up in this process."""
 
     def __init__(self, case: Case) -> None:
-        self._case, launch = case, case.launch
+        self.case, launch = case, case.launch
         self._copies: list[TemporaryDirectory[str]] = []
         self._places = {path: self._local(path, data) for path, data in case.files.items()}
         for name, kind in case.classes.items():
@@ -71,7 +71,7 @@ class Stage:
             ground = self._ground(launch)
             # Means from a table are the same for every seed, so it is read once.
             alike = (
-                launch.rewards.file and not launch.rewards.changes and ground is self._case.ground
+                launch.rewards.file and not launch.rewards.changes and ground is self.case.ground
             )
             if last is None or not alike:
                 last = self._last = build_scenario(launch, ground)
@@ -79,7 +79,7 @@ class Stage:
         return replace(last, launch=last.launch.model_copy(update=update))
 
     def _ground(self, launch: Launch) -> Ground:
-        ground = self._case.ground
+        ground = self.case.ground
         if load.depends_on_seed(launch.map):
             return build_ground(launch)
         if detection.depends_on_seed(launch.sensor):

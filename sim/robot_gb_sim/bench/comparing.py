@@ -86,9 +86,5 @@ def _reports(
     if cluster is not None and runs:
         return workers.run_on_cluster(study, runs, cluster)
     if jobs is None:
-        from joblib import cpu_count
-
-        jobs = cpu_count()
-    if (jobs := min(jobs, len(runs))) > 1:
-        return workers.run_on_cores(study, runs, jobs)
-    return workers.run_here(study, runs)
+        return workers.run_on_all_cores(study, runs)
+    return workers.run_on_cores(study, runs, jobs)

@@ -54,7 +54,7 @@ def new_figure(panels: int) -> tuple[Figure, list[Axes]]:
     for each in axes:
         each.spines[["top", "right"]].set_visible(False)
         each.grid(alpha=0.25, linewidth=0.5)
-        each.locator_params(nbins=4)
+        each.locator_params("x", nbins=4)
     return figure, axes
 
 

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from os import PathLike, fspath
 from pathlib import Path
@@ -30,7 +31,11 @@ class Study:
     seeds: range
     points: list[dict[str, Any]]
     """The swept settings of each case."""
-    cases: list[Case]
+    stages: list[Stage]
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        return [stage.case for stage in self.stages]
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -74,7 +79,7 @@ def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
     _check_size(settings.runs * math.prod(map(len, sweep.values())))
 
     grounds: dict[object, Ground] = {}
-    points, cases = [], []
+    points, stages = [], []
     for values in product(*sweep.values()):
         point = dict(zip(sweep, values, strict=True))
         swept = overridden({}, {key: point[key] for key in point if key in from_file})
@@ -89,15 +94,16 @@ def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
         choices = choices_of(list(entrants.values()), launch, shared)
         if (where := (launch.map, launch.start, launch.sensor)) not in grounds:
             grounds[where] = build_ground(launch, graph)
-        cases.append(_tried(Case.gather(launch, choices, grounds[where])))
-        points.append({key: _shown(cases[-1], key, value) for key, value in point.items()})
+        case = Case.gather(launch, choices, grounds[where])
+        stages.append(_tried(case))
+        points.append({key: _shown(case, key, value) for key, value in point.items()})
         if points[-1] in points[:-1]:
             raise InputError(f"compare.sweep: {points[-1]} is there twice; remove one")
-    if len({case.launch.rewards.dynamics for case in cases}) > 1:
+    if len({stage.launch.rewards.dynamics for stage in stages}) > 1:
         raise InputError("compare.sweep: regret and dirt do not compare; keep one rewards.dynamics")
     name = (path or Path(launch.map.file or "graph")).stem
     return Study(
-        name, list(entrants), range(launch.seed, launch.seed + settings.runs), points, cases
+        name, list(entrants), range(launch.seed, launch.seed + settings.runs), points, stages
     )
 
 
@@ -110,7 +116,7 @@ def _controller_settings(flat: Tree) -> Tree:
     return dict(overridden({}, flat).get("controller", {}))
 
 
-def _tried(case: Case) -> Case:
+def _tried(case: Case) -> Stage:
     stage = Stage(case)
     for entrant in range(len(case.choices)):
         scenario = stage.scenario(case.launch.seed, entrant)
@@ -123,7 +129,7 @@ def _tried(case: Case) -> Case:
             raise
         except Exception:  # the controller's own fault, which costs it its own runs only
             continue
-    return case
+    return stage
 
 
 def _shown(case: Case, key: str, given: Any) -> Any:

@@ -1,9 +1,14 @@
 """Where a comparison's runs are made: in this process, on every core, or on a Dask cluster."""
 
+import logging
+import os
 import pickle
 from collections.abc import Generator, Sequence
+from concurrent.futures import BrokenExecutor
+from functools import cache
 from itertools import groupby
-from threading import Lock
+from threading import Lock, Thread
+from time import monotonic, sleep
 from typing import Any
 from uuid import uuid4
 
@@ -20,27 +25,45 @@ Task = tuple[int, int, int]  # run, seed, entrant
 
 _MOST_CLUSTER_TASKS = 1000
 _CONNECT_SECONDS = 10
+_START_SECONDS = 2  # about what a worker process takes to start
 _stages: dict[str, Stage] = {}
 _staging = Lock()
 
 
 def run_here(study: Study, runs: Sequence[int]) -> Reports:
-    for case, tasks in _by_case(study, runs):
-        stage = Stage(study.cases[case])
-        for task in tasks:
-            yield try_run(stage, *task)
+    for run in runs:
+        case, seed, entrant = study.locate(run)
+        yield try_run(study.stages[case], run, seed, entrant)
+
+
+def run_on_all_cores(study: Study, runs: Sequence[int]) -> Reports:
+    """Many runs begin in this process, as they may be over before other processes have started."""
+    from joblib import cpu_count
+
+    began, cores, done = monotonic(), cpu_count(), 0
+    if len(runs) >= 8 * cores:
+        for done, report in enumerate(run_here(study, runs), 1):
+            yield report
+            spent = monotonic() - began
+            if (
+                spent > _START_SECONDS / 2
+                and spent / done * (len(runs) - done) > _START_SECONDS * 2
+            ):
+                break
+    yield from run_on_cores(study, runs[done:], cores)
 
 
 def run_on_cores(study: Study, runs: Sequence[int], jobs: int) -> Reports:
-    from concurrent.futures import BrokenExecutor
-
+    if (jobs := min(jobs, len(runs))) < 2:
+        yield from run_here(study, runs)
+        return
     from joblib import Parallel, delayed
 
     def calls() -> Any:
         for case, tasks in _by_case(study, runs):
             # As an array, joblib shares a large case through memory instead of sending it again.
             key, packed = uuid4().hex, np.frombuffer(study.cases[case].packed(), np.uint8)
-            yield from (delayed(_work)(key, packed, [task]) for task in tasks)
+            yield from (delayed(_work_for)(os.getpid(), key, packed, [task]) for task in tasks)
 
     try:
         for reports in Parallel(jobs, return_as="generator_unordered")(calls()):
@@ -63,6 +86,8 @@ def run_on_cluster(study: Study, runs: Sequence[int], address: str) -> Reports:
             f"--cluster: no Dask scheduler answers at {address} ({error}); check the address"
         ) from None
     with client:
+        if not client.nthreads():
+            logging.getLogger("robot_gb").warning(f"Waiting for workers to join {address}.")
         size = -(-len(runs) // _MOST_CLUSTER_TASKS)
         batches: dict[Any, list[Task]] = {}
         for case, tasks in _by_case(study, runs):
@@ -85,6 +110,24 @@ def run_on_cluster(study: Study, runs: Sequence[int], address: str) -> Reports:
 def _by_case(study: Study, runs: Sequence[int]) -> Generator[tuple[int, list[Task]], None, None]:
     for case, group in groupby(runs, lambda run: study.locate(run)[0]):
         yield case, [(run, *study.locate(run)[1:]) for run in group]
+
+
+def _work_for(parent: int, *work: Any) -> list[Report]:
+    _end_with(parent)
+    return _work(*work)
+
+
+@cache
+def _end_with(parent: int) -> None:
+    """joblib's workers would outlive a killed parent by minutes."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            sleep(0.5)
+        os._exit(1)
+
+    if os.getppid() == parent:
+        Thread(target=watch, daemon=True).start()
 
 
 def _work(key: str, packed: Any, tasks: list[Task]) -> list[Report]:
