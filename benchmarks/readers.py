@@ -8,18 +8,16 @@ through `load_map`, and memory is the rise in the peak resident set (Linux only)
 import bz2
 import gzip
 import json
-import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from math import isqrt
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
+from measure import apart, megabytes, print_table
 
 # The `map` settings that open a generated file, with `means` for a file of measurements.
 Input = dict[str, Any]
@@ -212,24 +210,20 @@ READERS: dict[str, tuple[Writer, int]] = {
 }
 
 
-def _kilobytes(field: str) -> int:
-    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
-
-
-def _measure(reader: str, given: Input) -> Row:
+def _measure(reader: str, tiny: Input, given: Input) -> Row:
     from robot_gb.maps.load import load_map
     from robot_gb.maps.settings import MapSettings
     from robot_gb_sim.measurements import read_means
 
-    means = given.pop("means", None)
-    world = load_map(MapSettings(**given))[0] if means else None
-    resident, began = _kilobytes("VmRSS"), time.process_time()
-    if world is None:
-        world = load_map(MapSettings(**given))[0]
-    else:
-        read_means(means, world, None)
-    seconds = time.process_time() - began
-    return Row(reader, world.size, seconds, (_kilobytes("VmHWM") - resident) / 1024)
+    for settings in tiny, given:
+        means = settings.pop("means", None)
+        world = load_map(MapSettings(**settings))[0] if means else None
+        resident, began = megabytes("VmRSS"), time.process_time()
+        if world is None:
+            world = load_map(MapSettings(**settings))[0]
+        else:
+            read_means(means, world, None)
+    return Row(reader, world.size, time.process_time() - began, megabytes() - resident)
 
 
 def rows(readers: Iterable[str] = READERS) -> Iterator[Row]:
@@ -237,18 +231,15 @@ def rows(readers: Iterable[str] = READERS) -> Iterator[Row]:
     for reader in readers:
         write, usual = READERS[reader]
         for nodes in usual, 10 * usual:
-            with (
-                TemporaryDirectory() as tiny,
-                TemporaryDirectory() as folder,
-                ProcessPoolExecutor(1, get_context("spawn")) as process,
-            ):
-                process.submit(_measure, reader, write(Path(tiny), 200)).result()
-                yield process.submit(_measure, reader, write(Path(folder), nodes)).result()
+            with TemporaryDirectory() as tiny, TemporaryDirectory() as folder:
+                yield apart(_measure, reader, write(Path(tiny), 200), write(Path(folder), nodes))[0]
 
 
 if __name__ == "__main__":
-    print(f"{'reader':<22}{'nodes':>11}{'seconds':>10}{'MB':>8}{'µs a node':>12}")
-    for row in rows(sys.argv[1:] or READERS):
-        each = 1e6 * row.seconds / row.nodes
-        figures = f"{row.nodes:>11,}{row.seconds:>10.3f}{row.megabytes:>8.0f}{each:>12.1f}"
-        print(f"{row.reader:<22}{figures}", flush=True)
+    print_table(
+        ("reader", "nodes", "seconds", "MB", "µs a node"),
+        (
+            (name, f"{nodes:,}", f"{seconds:.3f}", f"{peak:.0f}", f"{1e6 * seconds / nodes:.1f}")
+            for name, nodes, seconds, peak in rows(sys.argv[1:] or READERS)
+        ),
+    )
