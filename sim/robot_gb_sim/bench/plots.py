@@ -62,12 +62,16 @@ def draw_lines(
     axes: Axes, rows: Sequence[Row], across: str, labels: Sequence[Any], by: str = "controller"
 ) -> None:
     """`mean` and `ci95` against the column `across`: a line for each of the `labels` in `by`."""
+    values = list(dict.fromkeys(row[across] for row in rows))
+    if named := any(isinstance(value, str | bool) for value in values):
+        axes.set_xticks(range(len(values)), [_plain(value) for value in values])
+        axes.set_xlim(-0.5, len(values) - 0.5)
     for (label,), line in grouped(rows, [by]).items():
-        named = any(isinstance(row[across], str | bool) for row in line)
         line = line if named else sorted(line, key=lambda row: row[across])
-        x: list[Any] = [_plain(row[across]) if named else row[across] for row in line]
-        mean, half = np.array([(row["mean"], row["ci95"]) for row in line]).T
         place = labels.index(label)
+        aside = 0.5 * ((place + 0.5) / len(labels) - 0.5)
+        x = [values.index(row[across]) + aside if named else row[across] for row in line]
+        mean, half = np.array([(row["mean"], row["ci95"]) for row in line]).T
         colour = _COLOURS[place % len(_COLOURS)]
         dashes = "none" if named else _DASHES[place % len(_DASHES)]
         style: dict[str, Any] = {"color": colour, "linestyle": dashes, "label": _plain(label)}

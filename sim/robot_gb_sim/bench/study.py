@@ -79,7 +79,8 @@ def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
     _check_size(settings.runs * math.prod(map(len, sweep.values())))
 
     grounds: dict[object, Ground] = {}
-    points, stages = [], []
+    points: dict[object, Tree] = {}
+    stages = []
     for values in product(*sweep.values()):
         point = dict(zip(sweep, values, strict=True))
         swept = overridden({}, {key: point[key] for key in point if key in from_file})
@@ -96,14 +97,18 @@ def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
             grounds[where] = build_ground(launch, graph)
         case = Case.gather(launch, choices, grounds[where])
         stages.append(_tried(case))
-        points.append({key: _shown(case, key, value) for key, value in point.items()})
-        if points[-1] in points[:-1]:
-            raise InputError(f"compare.sweep: {points[-1]} is there twice; remove one")
+        shown = {key: _shown(case, key, value) for key, value in point.items()}
+        if points.setdefault(tuple(shown.values()), shown) is not shown:
+            raise InputError(f"compare.sweep: {shown} is there twice; remove one")
     if len({stage.launch.rewards.dynamics for stage in stages}) > 1:
         raise InputError("compare.sweep: regret and dirt do not compare; keep one rewards.dynamics")
     name = (path or Path(launch.map.file or "graph")).stem
     return Study(
-        name, list(entrants), range(launch.seed, launch.seed + settings.runs), points, stages
+        name,
+        list(entrants),
+        range(launch.seed, launch.seed + settings.runs),
+        list(points.values()),
+        stages,
     )
 
 

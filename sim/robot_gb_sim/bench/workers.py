@@ -1,5 +1,6 @@
 """Where a comparison's runs are made: in this process, on every core, or on a Dask cluster."""
 
+import gc
 import logging
 import os
 import pickle
@@ -113,13 +114,15 @@ def _by_case(study: Study, runs: Sequence[int]) -> Generator[tuple[int, list[Tas
 
 
 def _work_for(parent: int, *work: Any) -> list[Report]:
-    _end_with(parent)
-    return _work(*work)
+    reports = _work(*work)
+    _settle_in(parent)
+    return reports
 
 
 @cache
-def _end_with(parent: int) -> None:
-    """joblib's workers would outlive a killed parent by minutes."""
+def _settle_in(parent: int) -> None:
+    """Left alone, joblib's workers outlive a killed parent by minutes, and spend a part of every
+    second searching all that Numba has loaded for garbage."""
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -128,6 +131,7 @@ def _end_with(parent: int) -> None:
 
     if os.getppid() == parent:
         Thread(target=watch, daemon=True).start()
+        gc.freeze()
 
 
 def _work(key: str, packed: Any, tasks: list[Task]) -> list[Report]:
