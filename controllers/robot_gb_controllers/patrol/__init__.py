@@ -42,7 +42,7 @@ class Patrol(Controller):
         safe_wait = min(self.max_wait or _USUAL_WAIT_LAPS * len(lap), 2**62) - len(lap)
         rounds = max(_SHORTEST_PLAN, len(lap) // _PLANS_A_LAP)
         rates, verdict = Rates(mission, belief, len(lap)), Verdict(lap)
-        roaming = Roaming(mission.world, rounds, safe_wait)
+        roaming = Roaming(mission.world, rounds, safe_wait, mission.rng)
         # Planned visits count too, or a node that a real robot cannot reach would hold it up.
         last_visit = belief.last_visit.copy()
         place: int | None = None

@@ -49,8 +49,8 @@ class Rates:
     def _smoothed(self) -> Floats:
         """Where little has fallen yet, a node borrows from ever wider surroundings."""
         own, prior = self._long.T, _PRIOR_GRAINS * self._grain
-        near = self._around @ own
-        wide = self._around @ near / 2  # it counts most nodes twice
+        near = np.asarray(self._around @ own)
+        wide = np.asarray(self._around @ near) / 2  # it counts most nodes twice
         rates = (self._long[0].sum() + prior) / (self._long[1].sum() + 1)
         for evidence in (wide, near, own):
             rates = (evidence[:, 0] + prior) / (evidence[:, 1] + prior / rates)

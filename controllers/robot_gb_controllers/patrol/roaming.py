@@ -1,7 +1,6 @@
 """Routes over the ripest nodes. A node is ripe, at 1, when its ideal wait has passed."""
 
 import numpy as np
-from scipy.sparse import diags_array, eye_array
 from scipy.sparse.csgraph import dijkstra
 
 from robot_gb import World
@@ -9,23 +8,26 @@ from robot_gb.arrays import Floats, Indices, Ints, Mask
 from robot_gb.jit import kernel, subkernel
 
 # Free travel would make it 1/2. But clean floor is also swept on the way to dirty floor.
-_EXPONENT = 0.6
-_BEAMS, _DEPTH, _KEPT = 16, 32, 12  # routes searched side by side, their length, the part driven
-_NEARLY_RIPE = 0.8  # ripeness beyond this counts twice
+_EXPONENT = 0.57
+_BEAMS, _DEPTH, _KEPT = 12, 20, 12  # routes searched side by side, their length, the part driven
 _TIDINESS = 0.5  # the bonus for being riper than the neighbours, which leaves no gaps behind
-_PULL = 1 / 3  # the worth of a move towards ripe ground
+_PULL = 0.4  # the worth of a move towards ripe ground
 _OVERDUE = 4.0  # the ripeness of any node by the time that it has used up its safe wait
 
 
 class Roaming:
     """A beam search finds the next few moves, and ripe ground pulls it from afar."""
 
-    def __init__(self, world: World, rounds: int, safe_wait: int) -> None:
+    def __init__(self, world: World, rounds: int, safe_wait: int, rng: np.random.Generator) -> None:
         size, self._moves, self._into = world.size, world.moves, world.moves.tocsc()
         self._rounds, self._safe_wait = rounds, safe_wait
-        degrees = np.diff(world.moves.indptr)
-        self._usual_degree = max(1, int(np.median(degrees)))
-        self._blur = (diags_array(1 / (degrees + 1.0)) @ (world.moves + eye_array(size))).tocsr()
+        self._usual_degree = max(1, int(np.median(np.diff(world.moves.indptr))))
+        # A zone is a little less than a plan's work, so a pull lasts until it is renewed.
+        centres = rng.choice(size, max(1, size * 4 // (3 * rounds)), replace=False)
+        nearest = dijkstra(world.moves, True, centres, True, min_only=True)[2]
+        _, self._zones, self._zone_sizes = np.unique(
+            nearest, return_inverse=True, return_counts=True
+        )
         remotest = int(dijkstra(world.moves, indices=[0]).argmax())
         self._across = float(dijkstra(world.moves, indices=[remotest]).max())
         self._paces = np.zeros(size)
@@ -48,9 +50,10 @@ class Roaming:
         ages = now + self._rounds / 2 - last_visit
         late = ages / self._safe_wait
         hurry = _OVERDUE / self._safe_wait * late * late * late
-        ripeness = np.maximum(self._blur @ (self._blur @ (ages * self._paces)), ages * hurry)
-        # In moves: ground that is riper by 1 is worth crossing the map for.
-        pull, route = ripeness * self._across, np.empty(self._rounds, np.int64)
+        zone_ripeness = np.bincount(self._zones, ages * self._paces) / self._zone_sizes
+        ripeness = np.maximum(zone_ripeness[self._zones], ages * hurry)
+        # In moves: ground that is riper by 1 is worth crossing the map and back.
+        pull, route = ripeness * (2 * self._across), np.empty(self._rounds, np.int64)
         # Sorting 16-bit numbers takes linear time.
         order = np.argsort((ripeness * (-32767 / ripeness.max())).astype(np.int16), kind="stable")
         _spread(
@@ -143,7 +146,7 @@ def _search(
                             )
                         ripeness = (now + depth - last_visit[node]) * paces[node]
                         gain += _TIDINESS * tidiness[node]
-                    gain += ripeness + max(0.0, ripeness - _NEARLY_RIPE)
+                    gain += ripeness + max(0.0, ripeness - 1)
                     rank = gain + _PULL * pull[node]
                     if found == _BEAMS and rank <= ranks[found - 1]:
                         continue
