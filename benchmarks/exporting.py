@@ -2,18 +2,17 @@
 
 Run `python benchmarks/exporting.py [--legs N] [EXPORT ...]`. Routes are random walks on the bundled
 California map, and learned maps are of square grids. Each export is a `robot-gb export` process of
-its own: its CPU time and peak resident set include Python's start and the imports (Linux only).
+its own: its wall time and peak resident set include Python's start and the imports (Linux only).
 """
 
-import os
-import subprocess
-import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from math import isqrt
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+
+from measure import command, print_table
 
 ROUTES = (".csv", ".csv --every-round", ".jsonl", ".geojson", ".gpx", ".yaml", ".mcap")
 PICTURES = (".png", ".svg", ".pdf")
@@ -42,8 +41,8 @@ def rows(
                     _store_run(run, count, learned)
                 ending, *options = export.split()
                 target = Path(scratch, f"export{ending}")
-                seconds, megabytes = _robot_gb("export", run, "--to", target, *options)
-                yield Row(export, count, seconds, megabytes, target.stat().st_size / 1e6)
+                seconds, megabytes = command("export", run, "--to", target, *options)
+                yield Row(export, count, seconds, megabytes, target.stat().st_size / 2**20)
                 target.unlink()
 
 
@@ -54,16 +53,7 @@ def _store_run(folder: Path, count: int, learned: bool) -> None:
         header = f"type octile\nheight {side}\nwidth {side}\nmap\n"
         grid.write_text(header + ("." * side + "\n") * side)
         words = [str(grid), f"--horizon={count}"]
-    _robot_gb("run", *words, "--seed=31", "--headless", "--out", folder)
-
-
-def _robot_gb(*words: object) -> tuple[float, float]:
-    command = [sys.executable, "-c", "from robot_gb_sim.cli import main; main()", *map(str, words)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"robot-gb {' '.join(command[3:])} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    command("run", *words, "--seed=31", "--headless", "--out", folder)
 
 
 if __name__ == "__main__":
@@ -71,6 +61,6 @@ if __name__ == "__main__":
     parser.add_argument("--legs", type=int, default=100_000)
     parser.add_argument("exports", nargs="*", default=ROUTES + PICTURES + LEARNED)
     given = parser.parse_args()
-    print("| export | legs or nodes | seconds | peak MB | file MB |\n" + "| --- " * 5 + "|")
-    for row in rows(given.legs, given.exports):
-        print("| `{}` | {:,} | {:.2f} | {:.0f} | {:.1f} |".format(*row), flush=True)
+    header = "export", "legs or nodes", "seconds", "peak MB", "file MB"
+    measured = rows(given.legs, given.exports)
+    print_table(header, ((f"`{name}`", f"{size:,}", *rest) for name, size, *rest in measured))

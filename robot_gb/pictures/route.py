@@ -170,7 +170,8 @@ def _title(run: Run) -> str:
 def _figures(run: Run) -> str:
     totals = run.totals
     figures = [f"{totals.rounds:,} rounds" + ("" if run.finished else " (not finished)")]
-    figures.append(f"reward {number(totals.reward)}")
+    gain = "collected" if run.mission.dynamics == "regrow" else "reward"
+    figures.append(f"{gain} {number(totals.reward)}")
     if not math.isnan(totals.regret):
         cost = COSTS[run.mission.dynamics]
         figures.append(f"{cost.name} {number(cost.shown(totals.regret, totals.rounds))}")
