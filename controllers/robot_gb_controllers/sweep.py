@@ -19,21 +19,36 @@ class Sweep(Controller):
     dynamics: ClassVar[tuple[Dynamics, ...]] = ("regrow",)
 
     def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
-        lap = shortest_lap(mission.world)
-        place = place_on_lap(lap, belief)
+        circuit = Circuit(shortest_lap(mission.world))
+        circuit.join(belief.node, belief.last_visit)
+        notes = {"lap": f"{len(circuit.lap):,} rounds"}
         while True:
-            yield Plan(stretch(lap, place, _PLAN_ROUNDS), notes={"lap": f"{len(lap):,} rounds"})
-            place += _PLAN_ROUNDS
+            yield Plan(circuit.follow(_PLAN_ROUNDS), notes=notes)
 
 
-def stretch(lap: Ints, place: int, rounds: int) -> Ints:
-    """The nodes that follow `place` on the lap."""
-    return lap[np.arange(place + 1, place + 1 + rounds) % len(lap)]
+class Circuit:
+    """A lap, and the robot's place on it."""
 
+    def __init__(self, lap: Ints) -> None:
+        self.lap, self._place = lap, 0
+        visits = np.argsort(lap, kind="stable")
+        nodes = lap[visits]
+        next_lap = visits[np.searchsorted(nodes, nodes)] + len(lap)
+        self.waits = np.empty_like(lap)
+        """From each place on the lap, the rounds until it comes to that node again."""
+        self.waits[visits] = np.where(np.diff(nodes, append=-1), next_lap, np.roll(visits, -1))
+        self.waits -= np.arange(len(lap))
 
-def place_on_lap(lap: Ints, belief: Belief) -> int:
-    """Where the robot is. At a node that the lap passes twice, its last visits tell which time."""
-    places = np.flatnonzero(lap == belief.node)
-    back = np.arange(len(lap) // len(places))
-    passed = belief.last_visit[lap[places[:, None] - back]] >= belief.rounds - back
-    return int(places[passed.sum(axis=1).argmax()])
+    def join(self, node: int, last_visit: Ints) -> None:
+        """Where the lap passes `node` twice, take the pass that keeps the longest wait shortest."""
+        places = np.arange(len(self.lap))
+        # Going on from place k, a node is next reached at the return of its last place up to k.
+        ends = places + self.waits - last_visit[self.lap]
+        longest = np.maximum(np.maximum.accumulate(ends), ends.max() - len(self.lap)) - places
+        passes = np.flatnonzero(self.lap == node)
+        self._place = int(passes[longest[passes].argmin()])
+
+    def follow(self, rounds: int) -> Ints:
+        """The next nodes, one a round."""
+        first, self._place = self._place + 1, self._place + rounds
+        return self.lap[np.arange(first, first + rounds) % len(self.lap)]

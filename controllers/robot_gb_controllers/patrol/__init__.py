@@ -13,7 +13,7 @@ from robot_gb_controllers.lap import shortest_lap
 from robot_gb_controllers.patrol.rates import Rates
 from robot_gb_controllers.patrol.roaming import Roaming
 from robot_gb_controllers.patrol.verdict import Verdict
-from robot_gb_controllers.sweep import place_on_lap, stretch
+from robot_gb_controllers.sweep import Circuit
 
 _USUAL_WAIT_LAPS = 10
 # A plan takes a pass over the map, and lasts a fixed share of a lap. So a round's work is constant.
@@ -41,11 +41,11 @@ class Patrol(Controller):
         # While no node has waited longer than this, the lap reaches all in time from anywhere.
         safe_wait = min(self.max_wait or _USUAL_WAIT_LAPS * len(lap), 2**62) - len(lap)
         rounds = max(_SHORTEST_PLAN, len(lap) // _PLANS_A_LAP)
-        rates, verdict = Rates(mission, belief, len(lap)), Verdict(lap)
+        circuit, on_lap = Circuit(lap), False
+        rates, verdict = Rates(mission, belief, len(lap)), Verdict(circuit)
         roaming = Roaming(mission.world, rounds, safe_wait, mission.rng)
         # Planned visits count too, or a node that a real robot cannot reach would hold it up.
         last_visit = belief.last_visit.copy()
-        place: int | None = None
         while True:
             estimates = rates.learn()
             roaming.expect(estimates)
@@ -54,9 +54,10 @@ class Patrol(Controller):
                 now = belief.rounds
                 np.minimum(np.maximum(last_visit, belief.last_visit), now, out=last_visit)
                 if pays and now + rounds - last_visit.min() <= safe_wait:
-                    route, place = roaming.route(belief.node, now, last_visit), None
+                    route, on_lap = roaming.route(belief.node, now, last_visit), False
                 else:
-                    place = place_on_lap(lap, belief) if place is None else place
-                    route, place = stretch(lap, place, rounds), place + rounds
+                    if not on_lap:
+                        circuit.join(belief.node, last_visit)
+                    route, on_lap = circuit.follow(rounds), True
                     np.maximum.at(last_visit, route, now + 1 + np.arange(rounds))
-                yield Plan(route, notes={"phase": "roam" if place is None else "sweep"})
+                yield Plan(route, notes={"phase": "sweep" if on_lap else "roam"})

@@ -3,6 +3,7 @@
 import numpy as np
 
 from robot_gb.arrays import Floats, Ints
+from robot_gb_controllers.sweep import Circuit
 
 _USUAL_WASTE = 1.25
 _LEARNING_LAPS, _FORGETTING_LAPS = 8, 100
@@ -13,15 +14,9 @@ class Verdict:
     that depends on the map, so this measures that waste as the robot roams.
     """
 
-    def __init__(self, lap: Ints) -> None:
-        visits = np.argsort(lap, kind="stable")
-        nodes = lap[visits]
-        firsts = np.searchsorted(nodes, nodes)
-        following = np.where(
-            np.diff(nodes, append=-1), visits[firsts] + len(lap), np.roll(visits, -1)
-        )
-        waits = following - visits
-        self._sweep_ages = np.bincount(nodes, waits * (waits - 1.0)) / (2 * len(lap))
+    def __init__(self, circuit: Circuit) -> None:
+        lap, waits = circuit.lap, circuit.waits
+        self._sweep_ages = np.bincount(lap, waits * (waits - 1.0)) / (2 * len(lap))
         self._lap, self._waste, self._roaming = len(lap), _USUAL_WASTE, False
         self._asked = self._decided = -len(lap)
 
