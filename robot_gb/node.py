@@ -111,18 +111,11 @@ class ControllerNode:
         due = [self._swaps.pop(first) for first in sorted(self._swaps) if first <= round]
         self.choice = due[-1] if due else self.choice
         self._turn_end = min([self.mission.horizon + 1, *self._swaps]) - 1
-        self._plans, self._plan = self._run_controller(round), None
-        if self.journal and due:
-            self.journal.controller_started(round, self.choice)
-
-    def _run_controller(self, round: int) -> Iterator[Plan]:
         # A generator of its own, so that the route does not depend on how far its forerunner got.
         mission = replace(self.mission, rng=Stream.CONTROLLER.generator(self._seed, round))
-        controller = make_controller(self.choice, mission)
-        if self._open_part:
-            yield from self._open_part.plans(controller, mission.rng, self.belief)
-        else:
-            yield from controller.plans(mission, self.belief)
+        self._plans, self._plan = _plans(self.choice, mission, self.belief, self._open_part), None
+        if self.journal and due:
+            self.journal.controller_started(round, self.choice)
 
     def _ask_controller(self) -> Plan:
         empty = 0
@@ -141,3 +134,14 @@ class ControllerNode:
         except Exception as error:
             raise ControllerError(self.blame(f"raised {describe(error)}")) from error
         raise StalledError(self.blame("ran out of plans; yield them in a `while True` loop"))
+
+
+def _plans(
+    choice: ControllerChoice, mission: Mission, belief: Belief, part: OpenPart | None
+) -> Iterator[Plan]:
+    # Not a method: a generator that held the node would keep a large map alive after its run.
+    controller = make_controller(choice, mission)
+    if part:
+        yield from part.plans(controller, mission.rng, belief)
+    else:
+        yield from controller.plans(mission, belief)

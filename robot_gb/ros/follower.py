@@ -38,7 +38,7 @@ class Follower:
         self._closures = Closures(run.node, settings)
         self._near = settings.goal_tolerance + 3 * settings.pose_noise
         # A robot that has fallen silent may have driven this near without saying so.
-        self._reach = self._near + settings.pose_step
+        self._reach = settings.goal_tolerance + settings.pose_step + 5 * settings.pose_noise
         self._stamp = 0
         self._here = OFF_MAP
         self._way: list[int] = []  # from the node of the last round to the goal
@@ -173,9 +173,13 @@ class Follower:
     def _way_ahead(self) -> list[int]:
         node, points = self.node, self._places.points
         plan, way, metres = node.next_plan(), [node.belief.node], 0.0
+        sweeping = node.mission.dynamics == "regrow"
         stretch = direct_stretch(node.mission.world, way[0], plan)
         for place in stretch:
             metres += math.dist(points[way[-1]], points[place])
+            if sweeping and len(way) > 1 and metres > math.dist(*points[[way[0], place]]) + 1e-3:
+                self._last_move = False
+                return way  # the robot would cut the corner, and leave it dirty
             way.append(place)
             # A goal within the tolerance would not move the robot.
             if metres >= max(self._settings.lookahead, self._reach):

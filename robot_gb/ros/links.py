@@ -33,6 +33,7 @@ class RealTimeLink:
         self._timer = point.node.create_timer(point.settings.period, self.tick)
         self._listeners = self._time = 0
         self._driving = False
+        self._shown_route = b""
 
     @property
     def state(self) -> str:
@@ -58,7 +59,7 @@ class RealTimeLink:
         """A goal at the robot's own pose replaces the one that it is driving to."""
         self._follower.forget_goal()
         if self._driving and self._follower.pose:
-            self._driving = False
+            self._driving, self._shown_route = False, b""
             self._goals.publish(wire.goal(self._point.header(), self._follower.pose))
             self._route.publish(Path(header=self._point.header()))
             self._point.deliver(self._goals)
@@ -77,11 +78,18 @@ class RealTimeLink:
             return
         self._driving = True
         if goal := follower.steer():
-            head, node = self._point.header(), self._run.node
-            self._goals.publish(wire.goal(head, goal))
-            route = np.r_[node.belief.node, node.next_plan().nodes[: MOST_LEGS - 1]]
+            self._goals.publish(wire.goal(self._point.header(), goal))
+            self._show_route()
+
+    def _show_route(self) -> None:
+        node = self._run.node
+        route = np.r_[node.belief.node, node.next_plan().nodes[: MOST_LEGS - 1]]
+        # A path is the dearest message, so it stands while the first half of the route is in it.
+        if route[: MOST_LEGS // 2].tobytes() not in self._shown_route:
+            self._shown_route = route.tobytes()
             positions = self.positions.take(route, axis=0, mode="clip")
-            self._route.publish(wire.path(head, positions, [now] * len(route)))
+            stamps = [self._time] * len(route)
+            self._route.publish(wire.path(self._point.header(), positions, stamps))
 
     def _hear_pose(self, message: Any) -> None:
         pose = wire.read_pose(message.pose.pose)

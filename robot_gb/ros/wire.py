@@ -106,4 +106,4 @@ def read_grid(message: Any) -> Floor:
     pixels = np.select([free, cells >= _OCCUPIED_FROM], [FREE, WALL], UNKNOWN).astype(np.uint8)
     # The message's float32 makes 0.05 into 0.05000000075, which would shift every node.
     resolution = float(str(np.float32(info.resolution)))
-    return Floor(pixels.reshape(info.height, info.width), resolution, origin)
+    return Floor(pixels.reshape(info.height, info.width), resolution, origin[:])

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from ros.rig import Rig, go_and_stay
 
 from robot_gb import Controller, Plan
 from robot_gb.errors import IllegalMoveError, InputError
 from robot_gb.plugins import ControllerChoice
 from robot_gb.ros.follower import Pose
+from ros.rig import Rig, go_and_stay
 
 IMPATIENT = {"ros.goal_timeout": 5, "ros.retry": 60}
 
@@ -31,6 +31,15 @@ def test_a_stock_nav2_robot_tours_the_house_on_legal_moves(rig, speed, caplog):
     assert all(a == b or b in house.world.neighbours(a) for a, b in pairwise(house.route))
     assert max(house.errors) < 0.7
     assert not caplog.records
+
+
+def test_a_sweeping_robot_cuts_no_corners(rig):
+    exact = {"ros.speed": 0.4, "ros.goal_tolerance": 0.1, "ros.pose_step": 0.05}
+    house = rig(map="house", controller="sweep", **{"rewards.dynamics": "regrow"}, **exact)
+    swept = set()
+    house.sense = lambda: swept.add(house.robot.node)
+    house.rounds(300)
+    assert len(set(house.route) - swept) <= 3
 
 
 def test_goals_lie_some_way_ahead_and_a_stay_sends_none(rig):
@@ -152,6 +161,7 @@ def test_a_robot_carried_into_a_closed_place_opens_it(rig):
     carried = rig(controller="ucb-gg")
     carried.rounds(1)
     carried.node.close({14, 15})
+    carried.block(*range(36))
     carried.carry(2, 2)
     carried.rounds(3)
     assert carried.node.closed == {15}

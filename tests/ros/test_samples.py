@@ -8,7 +8,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from ros.rig import Rig, go_and_stay
 
 from robot_gb.errors import InputError
 from robot_gb.plugins import ControllerChoice
@@ -17,6 +16,7 @@ from robot_gb.ros.clouds import sample_rows
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.ros.played_world import PlayedWorld
 from robot_gb_sim.scenario import build_scenario
+from ros.rig import Rig, go_and_stay
 
 PARKED = go_and_stay(0, stay=1000)
 
