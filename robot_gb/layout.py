@@ -6,26 +6,26 @@ from scipy.sparse.csgraph import shortest_path
 from robot_gb.arrays import Floats, Ints, Sparse
 from robot_gb.world import World
 
-_MOST_REFINED = 600
+_MOST_REFINED = 1000
 _PIVOT_WORK = 5_000_000  # nodes times pivots
 
 
 def drawing_points(world: World) -> Floats:
     """`world.points`, or else a layout in which an edge is about 1 long.
 
-    One graph always gives one layout, with its longer side across.
+    One graph always gives one layout. A line is bent into an arch.
     """
     if world.points is not None:
         return world.points
     if world.size < 3:
-        return np.c_[np.arange(world.size, dtype=np.float64), np.zeros(world.size)]
+        return np.column_stack([np.arange(world.size), np.zeros(world.size)])
     graph = (world.moves + world.moves.T).tocsr()
     points = _pivot_scaling(graph, min(world.size, int(np.clip(_PIVOT_WORK // world.size, 6, 40))))
     # Nodes that are equally far from every pivot, like a hub's leaves, would hide each other.
     points += np.random.default_rng(0).normal(0, 0.12, points.shape)
     if world.size <= _MOST_REFINED:
         points = _lessen_stress(points, _hops(graph, np.arange(world.size)))
-    return _principal_plane(points - points.mean(axis=0))
+    return _bent_if_straight(_principal_plane(points - points.mean(axis=0)))
 
 
 def _hops(graph: Sparse, sources: Ints) -> Floats:
@@ -68,3 +68,14 @@ def _principal_plane(centred: Floats) -> Floats:
     points: Floats = centred @ axes
     # An eigenvector's sign is arbitrary, so put the first node at the lower left.
     return points * np.where(points[0] > 0, -1, 1)
+
+
+def _bent_if_straight(points: Floats) -> Floats:
+    """On a straight line, routes and sight lines would all lie on top of each other."""
+    length, breadth = np.ptp(points, axis=0)
+    if breadth > length / 12:
+        return points
+    radius = length / (1.5 * np.pi)
+    angles = points[:, 0] / radius
+    outwards = np.column_stack([np.sin(angles), np.cos(angles)])
+    return np.asarray(outwards * (radius + points[:, 1:]))
