@@ -1,0 +1,98 @@
+"""Which instant is shown, and how fast time passes."""
+
+import math
+from collections.abc import Sequence
+
+from robot_gb_sim.viewer.live import Followed
+from robot_gb_sim.viewer.pace import SLOWEST_MOVES, SPARE_SECONDS, Pace
+from robot_gb_sim.viewer.playback import Playback
+from robot_gb_sim.viewer.style import brief
+
+RUN_SECONDS = 58.0
+FLAT_OUT = math.inf
+SPEEDS = (*(step * 10.0**power for power in range(6) for step in (1, 3)), 1e6, FLAT_OUT)
+
+_FOLLOWING_LAG = 0.6  # seconds; a record grows twice a second
+
+
+class Clock:
+    """One time for all lanes. At auto speed, a run takes about `seconds`."""
+
+    def __init__(self, lanes: Sequence[Playback], seconds: float = RUN_SECONDS) -> None:
+        self.lanes = lanes
+        self.time = 0.0
+        self.paused = False
+        self.speed: float | None = None
+        """Rounds a second, or None for auto speed."""
+        self.goal: float | None = None
+        """Where a seek leads, until the simulation has got there."""
+        self._pace = Pace(lanes, seconds)
+        self._furthest = 0.0
+        self._recent_speed = SLOWEST_MOVES
+
+    @property
+    def end(self) -> int:
+        return max(lane.end for lane in self.lanes)
+
+    @property
+    def over(self) -> bool:
+        waiting = any(isinstance(lane, Followed) and lane.running for lane in self.lanes)
+        return self.time >= self.end and not waiting
+
+    @property
+    def label(self) -> str:
+        if self.over or self.paused:
+            return "the end" if self.over else "paused"
+        if self.speed is None:
+            return "auto speed"
+        if self.speed == FLAT_OUT:
+            return "flat out"
+        return f"{brief(self.speed)} round{'s' * (self.speed > 1)}/s"
+
+    def change_speed(self, faster: bool) -> None:
+        now = self.speed or self._recent_speed
+        if faster:
+            self.speed = min((speed for speed in SPEEDS if speed > now), default=FLAT_OUT)
+        else:
+            self.speed = max((speed for speed in SPEEDS if speed < now), default=SPEEDS[0])
+
+    def seek(self, time: float) -> None:
+        self.goal = min(max(time, 0), self.end)
+
+    def step(self, direction: int, whole_leg: bool = False) -> None:
+        """Pause, one round or one leg on or back."""
+        now = self.time if self.goal is None else self.goal
+        goal = math.floor(now) + 1 if direction > 0 else math.ceil(now) - 1
+        lane, round = self.lanes[0], goal + (direction < 0)
+        if whole_leg:
+            lane.reach(round)
+            if 0 < round <= lane.known:
+                stretch = lane.stretch(round)
+                goal = int(stretch.ends[stretch.leg_at(round) + (direction > 0)])
+        self.paused = True
+        self.seek(goal)
+
+    def tick(self, seconds: float) -> None:
+        followed = [lane for lane in self.lanes if isinstance(lane, Followed)]
+        for lane in followed:
+            lane.poll()
+        if self.goal is not None:
+            self._go(self.goal)
+            self.goal = None if self.time == self.goal else self.goal
+        elif not self.paused and self.time < self.end and seconds > 0:
+            before = self.time
+            if self.speed is not None:
+                speed = max(self.end, SPEEDS[-2]) if self.speed == FLAT_OUT else self.speed
+                self._go(before + speed * seconds, speed * SPARE_SECONDS)
+            elif followed and before >= self._furthest:
+                self._go(before + max(self.end - before, 1) * min(1, seconds / _FOLLOWING_LAG))
+            else:
+                self._go(self._pace.after(before, seconds, self.end))
+            self._recent_speed += ((self.time - before) / seconds - self._recent_speed) * 0.1
+
+    def _go(self, time: float, spare: float = 0.0) -> None:
+        time = min(time, self.end)
+        for lane in self.lanes:
+            lane.reach(time, spare)
+        self.time = min([time, *(lane.known for lane in self.lanes if lane.known < lane.end)])
+        self._furthest = max(self._furthest, self.time)

@@ -1,0 +1,185 @@
+"""What keys and the mouse do."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from time import monotonic
+
+import pygame
+from pygame.event import Event
+
+from robot_gb.errors import InputError
+from robot_gb.mission import Mission
+from robot_gb.plugins import controller_class, installed_controllers
+from robot_gb_sim.viewer.live import Driven
+from robot_gb_sim.viewer.popups import SwapMenu
+from robot_gb_sim.viewer.screen import Screen
+from robot_gb_sim.viewer.words import short_name
+
+_ZOOM_STEP = 1.25
+_REPEATING = (pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN)
+
+
+class Controls:
+    def __init__(self, screen: Screen) -> None:
+        self.screen, self.clock = screen, screen.clock
+        self.quit = False
+        self.touched = False
+        """Whether anyone has pressed a key or a button, or turned the wheel."""
+        self._dragging: str | None = None
+        self._held: int | None = None
+        self._message, self._message_ends = "", 0.0
+
+    @property
+    def message(self) -> str:
+        return self._message if monotonic() < self._message_ends else ""
+
+    @property
+    def holding_time(self) -> bool:
+        return self._dragging == "timeline" or self.screen.menu is not None
+
+    def handle(self, event: Event) -> None:
+        self.touched |= event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN, pygame.MOUSEWHEEL)
+        if event.type == pygame.QUIT:
+            self.quit = True
+        elif event.type == pygame.KEYDOWN:
+            repeated, self._held = event.key == self._held, event.key
+            if not repeated or event.key in _REPEATING or event.unicode in ("+", "=", "-"):
+                self._press(event)
+        elif event.type == pygame.KEYUP:
+            self._held = None
+        elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            self._click(event.pos)
+        elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
+            self._dragging = None
+        elif event.type == pygame.MOUSEMOTION:
+            self._move(event.pos)
+        elif event.type == pygame.MOUSEWHEEL:
+            self._zoom(event.y)
+        elif event.type == pygame.WINDOWLEAVE and not self._dragging:
+            self.screen.pointer = None
+
+    def _press(self, event: Event) -> None:
+        screen, clock, key, letter = self.screen, self.clock, event.key, event.unicode.lower()
+        if screen.menu and key != pygame.K_q:
+            self._press_in_menu(screen.menu, key)
+        elif key == pygame.K_ESCAPE and screen.showing_keys:
+            screen.showing_keys = False
+        elif key in (pygame.K_q, pygame.K_ESCAPE):
+            self.quit = True
+        elif key == pygame.K_SPACE:
+            self._play_or_pause()
+        elif key in (pygame.K_LEFT, pygame.K_RIGHT):
+            clock.step(1 if key == pygame.K_RIGHT else -1, bool(event.mod & pygame.KMOD_SHIFT))
+        elif key in (pygame.K_UP, pygame.K_DOWN):
+            clock.change_speed(faster=key == pygame.K_UP)
+        elif key == pygame.K_a:
+            clock.speed = None
+        elif key in (pygame.K_HOME, pygame.K_END):
+            clock.seek(clock.end if key == pygame.K_END else 0)
+        elif pygame.K_1 <= key < pygame.K_1 + len(screen.layers):
+            screen.layer = screen.layers[key - pygame.K_1]
+        elif key == pygame.K_l:
+            screen.layer = screen.layers[screen.layers.index(screen.layer) + 1 - len(screen.layers)]
+        elif key == pygame.K_n:
+            screen.map.showing_notes = not screen.map.showing_notes
+        elif key == pygame.K_c:
+            self._open_menu()
+        elif key == pygame.K_TAB:
+            screen.chosen = (screen.chosen + 1) % len(screen.lanes)
+        elif letter in ("+", "=", "-"):
+            self._zoom(-1 if letter == "-" else 1)
+        elif key == pygame.K_f:
+            screen.following = not screen.following
+        elif key == pygame.K_0:
+            screen.following = False
+            screen.map.fit()
+        elif key in (pygame.K_h, pygame.K_F1) or letter == "?":
+            screen.showing_keys = not screen.showing_keys
+
+    def _press_in_menu(self, menu: SwapMenu, key: int) -> None:
+        if key in (pygame.K_UP, pygame.K_DOWN):
+            menu.chosen = (menu.chosen + (1 if key == pygame.K_DOWN else -1)) % len(menu.names)
+        elif key in (pygame.K_RETURN, pygame.K_KP_ENTER):
+            self._swap(menu)
+        elif key in (pygame.K_ESCAPE, pygame.K_c):
+            self.screen.menu = None
+
+    def _click(self, pixel: tuple[int, int]) -> None:
+        screen = self.screen
+        self._move(pixel)
+        button = next((name for name, at in screen.buttons.items() if at.collidepoint(pixel)), "")
+        if menu := screen.menu:
+            screen.menu = None
+            if any(row.collidepoint(pixel) for row in menu.rows):
+                self._swap(menu)
+        elif screen.showing_keys or button == "keys":
+            screen.showing_keys = not screen.showing_keys
+        elif button == "swap":
+            self._open_menu()
+        elif button:
+            screen.layer = next(layer for layer in screen.layers if layer.name == button)
+        elif screen.timeline.button.collidepoint(pixel):
+            self._play_or_pause()
+        elif screen.timeline.track.inflate(20, 0).collidepoint(pixel):
+            self._dragging = "timeline"
+            self._move(pixel)
+        elif spot := screen.pane_at(pixel):
+            screen.chosen, self._dragging = spot[0], "map"
+
+    def _move(self, pixel: tuple[int, int]) -> None:
+        screen = self.screen
+        before, screen.pointer = screen.pointer or pixel, pixel
+        if screen.menu:
+            for index, row in enumerate(screen.menu.rows):
+                if row.collidepoint(pixel):
+                    screen.menu.chosen = index
+        elif self._dragging == "timeline":
+            self.clock.seek(screen.timeline.round_at(pixel[0]))
+        elif self._dragging == "map":
+            screen.following = False
+            screen.map.camera = screen.map.camera.panned(pixel[0] - before[0], pixel[1] - before[1])
+
+    def _zoom(self, steps: float) -> None:
+        view, spot = self.screen.map, self.screen.pane_at(self.screen.pointer)
+        pixel = spot[1] if spot else view.canvas.rect.center
+        view.camera = view.camera.zoomed(_ZOOM_STEP**steps, pixel)
+
+    def _play_or_pause(self) -> None:
+        clock = self.clock
+        if clock.over:
+            clock.seek(0)
+            clock.paused = False
+        else:
+            clock.paused, clock.goal = not clock.paused, None
+
+    def _open_menu(self) -> None:
+        lane = self.screen.lanes[self.screen.chosen]
+        if not isinstance(lane, Driven):
+            self._say("Only a run that this window simulates can change its controller.")
+        elif (round := lane.swap_round(self.clock.time)) > lane.end:
+            self._say("The run has reached its horizon, so no rounds are left to change.")
+        else:
+            self.clock.seek(round - 1)  # what has been simulated stays as it is
+            names = sorted({*_suited_to(lane.run.mission), *lane.history.controllers.values()})
+            self.screen.menu = SwapMenu(names, round, names.index(lane.history.controller(round)))
+
+    def _swap(self, menu: SwapMenu) -> None:
+        lane, name = self.screen.lanes[self.screen.chosen], menu.names[menu.chosen]
+        assert isinstance(lane, Driven)
+        self.screen.menu = None
+        try:
+            lane.swap(name, menu.round)
+        except InputError as refusal:
+            self._say(str(refusal), seconds=10)
+        else:
+            self._say(f"{short_name(name)} takes over from round {menu.round:,}.")
+
+    def _say(self, message: str, seconds: float = 4) -> None:
+        self._message, self._message_ends = message, monotonic() + seconds
+
+
+def _suited_to(mission: Mission) -> Iterator[str]:
+    for name in installed_controllers():
+        with suppress(InputError):  # one broken plugin must not hide the others
+            if mission.dynamics in controller_class(name).dynamics:
+                yield name

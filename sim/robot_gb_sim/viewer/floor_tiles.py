@@ -1,0 +1,68 @@
+"""A floor's raster, with each free pixel given to the node whose colour it takes."""
+
+import math
+
+import numpy as np
+
+from robot_gb.arrays import Floats, Indices, Ints
+from robot_gb.floor import FREE, WALL, Floor
+from robot_gb_sim.viewer.camera import Camera
+from robot_gb_sim.viewer.style import BACKGROUND, BARE_FLOOR, KEPT_OUT, WALLS
+
+# The colours of FREE, WALL, UNKNOWN and KEEP_OUT. Node n has the tile number after these, plus n.
+PLAIN_TILES = np.array([BARE_FLOOR, WALLS, BACKGROUND, KEPT_OUT], np.uint32)
+_OUTSIDE = 2
+
+
+class FloorTiles:
+    def __init__(self, floor: Floor, points: Floats, cell: float | None) -> None:
+        """Without a `cell`, the floor is only a background."""
+        self._floor = floor
+        self._tiles = np.pad(floor.pixels.astype(np.int32), 1, constant_values=_OUTSIDE)
+        if cell:
+            self._share_out(points, math.ceil(1.5 * cell / floor.resolution))
+        self._coarse = 1, self._tiles
+
+    def seen_by(self, camera: Camera) -> Ints:
+        """The tile number of each pixel of the pane."""
+        floor = self._floor
+        corner, right, below = floor.to_pixels(camera.to_map([(0.5, 0.5), (1.5, 0.5), (0.5, 1.5)]))
+        step = max(1, math.ceil(1 / (camera.scale * floor.resolution) - 0.05))
+        tiles = self._with_thick_walls(step)
+        across, down = np.arange(camera.size[0]), np.arange(camera.size[1])[:, None]
+
+        def indices(axis: int, slanted: bool) -> Ints:
+            sideways, downwards = across * (right - corner)[axis], down * (below - corner)[axis]
+            offsets = sideways + downwards if slanted else (sideways, downwards[:, 0])[axis]
+            places = (corner[axis] + 1 + offsets).clip(0, tiles.shape[1 - axis] - 1)
+            return np.asarray(places, np.int64)
+
+        if floor.origin[2]:
+            return tiles[indices(1, True), indices(0, True)].astype(np.int64)
+        return tiles.take(indices(1, False), 0).take(indices(0, False), 1).astype(np.int64)
+
+    def _share_out(self, points: Floats, steps: int) -> None:
+        """Spread from the nodes through free pixels, so that no colour passes through a wall."""
+        height, width = self._tiles.shape
+        tiles = self._tiles.reshape(-1)
+        columns, rows = (self._floor.to_pixels(points) + 1).astype(np.int64).T
+        front = rows.clip(1, height - 2) * width + columns.clip(1, width - 2)
+        tiles[front] = np.arange(len(points)) + len(PLAIN_TILES)
+        for _ in range(steps):
+            reached = []
+            for offset in (-1, 1, -width, width):
+                sources = front[tiles[front + offset] == FREE]
+                tiles[sources + offset] = tiles[sources]
+                reached.append(sources + offset)
+            front = np.concatenate(reached)
+
+    def _with_thick_walls(self, pixels: int) -> Indices:
+        """From afar, a wall thinner than a screen pixel would come and go."""
+        pixels = min(pixels, 16)
+        if self._coarse[0] != pixels:
+            walls = self._tiles == WALL
+            for _ in range(pixels - 1):
+                walls[1:-1] |= walls[2:]
+                walls[:, 1:-1] |= walls[:, 2:]
+            self._coarse = pixels, np.where(walls, np.int32(WALL), self._tiles)
+        return self._coarse[1]

@@ -1,0 +1,176 @@
+"""The map without the robot: floor or roads, coloured by a layer."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import triu
+
+from robot_gb.arrays import Floats, Indices, Ints, Sparse, row_of_entries
+from robot_gb.layout import drawing_points
+from robot_gb.mission import Mission
+from robot_gb_sim.viewer.camera import Camera
+from robot_gb_sim.viewer.canvas import Canvas
+from robot_gb_sim.viewer.floor_tiles import PLAIN_TILES, FloorTiles
+from robot_gb_sim.viewer.layers import CHANCES, MOVES, SENSING, Layer
+from robot_gb_sim.viewer.scene import Scene
+from robot_gb_sim.viewer.style import BACKGROUND, MUTED, NO_VALUE, ROAD, SKY, YELLOW, faded
+from robot_gb_sim.viewer.symbols import draw_arrowheads
+
+_MOST_EDGE_PIXELS = 500_000
+_MOST_SIGHT_LINES = 300_000
+
+
+class Ground:
+    """What does not depend on the camera."""
+
+    def __init__(self, mission: Mission) -> None:
+        self.mission = mission
+        self.world = world = mission.world
+        self.points = drawing_points(world)
+        self.tiles = world.floor and FloorTiles(world.floor, self.points, world.cell)
+        self.tiled = bool(world.floor and world.cell)
+        self.spacing = world.cell or self._typical_gap()
+        """How far apart neighbouring nodes are drawn."""
+
+    @cached_property
+    def roads(self) -> tuple[Indices, Indices, Indices]:
+        """The tails and heads of G_c with each two-way edge once, and which are one-way."""
+        moves = self.world.moves
+        ways = (moves + 2 * moves.T).tocoo()  # 1 is one-way, 2 its reverse, and 3 two-way
+        kept = (ways.data == 1) | ((ways.data == 3) & (ways.row < ways.col))
+        return ways.row[kept], ways.col[kept], (ways.data[kept] == 1).astype(np.int32)
+
+    @cached_property
+    def sight_lines(self) -> tuple[Indices, Indices, Floats]:
+        """The edges of G_r, the surest last. Of very many, those of evenly chosen nodes."""
+        detection: Sparse = self.mission.detection
+        every = 1 + detection.nnz // _MOST_SIGHT_LINES
+        chosen = detection[::every]
+        if every == 1:  # one line serves both ways, with the better chance
+            chosen = triu(detection.maximum(detection.T), 1, "csr")
+        order = np.argsort(chosen.data, kind="stable")
+        return row_of_entries(chosen)[order] * every, chosen.indices[order], chosen.data[order]
+
+    def _typical_gap(self) -> float:
+        from scipy.spatial import KDTree
+
+        if self.world.size > 50_000:
+            tails, heads, _ = self.roads
+            gaps = np.hypot(*(self.points[tails] - self.points[heads]).T)
+        else:
+            gaps = np.asarray(KDTree(self.points).query(self.points, 2)[0])[:, 1]
+        gaps = gaps[np.isfinite(gaps) & (gaps > 0)]
+        return float(np.median(gaps)) if len(gaps) else 1.0
+
+
+class GroundView:
+    """The ground through one camera. All that stays the same between frames is worked out once."""
+
+    def __init__(self, ground: Ground, camera: Camera, unit: float) -> None:
+        self.ground, self.camera, self.unit = ground, camera, unit
+        self.places = camera.to_screen(ground.points)
+        """Each node's pixel."""
+        self.gap = ground.spacing * camera.scale / unit
+        # Along roads, nodes are close though the map is empty, and their discs may overlap.
+        roomy = 0 if ground.tiled else min(5, 90 * camera.zoom / ground.world.size**0.5)
+        self.radius = float(np.clip(max(0.42 * self.gap, roomy), 1.3, 13))
+        """That of a node's disc, in units like `gap`."""
+        self.thinned: set[Layer] = set()
+        """The layers that have too many edges in view to draw them all."""
+        self._tiles = ground.tiles.seen_by(camera) if ground.tiles else None
+        self._backdrops: dict[Layer | None, Canvas] = {}
+
+    @cached_property
+    def shown(self) -> Ints:
+        """The nodes in view; of those that share a pixel, one."""
+        return self.visible(np.arange(len(self.places)))
+
+    def visible(self, nodes: Ints, apart: float = 1.0) -> Ints:
+        """Those of `nodes` that are in view, and only one in each square of `apart` pixels."""
+        margin, places = 20 * self.unit, self.places.take(nodes, 0)
+        inside = self.camera.sees(places, places, margin)
+        nodes, places = nodes[inside], places.compress(inside, 0)
+        if len(nodes) < 2000:
+            return nodes
+        columns, rows = ((places + margin) / apart).astype(np.int64).T
+        squares = np.full((rows.max() + 1, columns.max() + 1), -1, np.int32)
+        squares[rows, columns] = nodes
+        return squares[squares >= 0].astype(np.int64)
+
+    def node_at(self, pixel: tuple[int, int]) -> int | None:
+        if self.ground.tiled and self._tiles is not None:
+            node = int(self._tiles[pixel[1], pixel[0]]) - len(PLAIN_TILES)
+            return node if node >= 0 else None
+        distances = np.hypot(*(self.places[self.shown] - pixel).T)
+        near = distances.min(initial=np.inf) <= (self.radius + 8) * self.unit
+        return int(self.shown[distances.argmin()]) if near else None
+
+    def draw(self, canvas: Canvas, layer: Layer, scene: Scene) -> None:
+        if layer.values is None or layer.scale is None:
+            canvas.surface.blit(self._backdrop(layer).surface, (0, 0))
+        elif self.ground.tiled and self._tiles is not None:
+            colours = layer.scale(scene).colours(layer.values(scene, np.arange(len(self.places))))
+            np.append(PLAIN_TILES, colours).take(self._tiles, out=canvas.pixels(), mode="wrap")
+        else:
+            canvas.surface.blit(self._backdrop(None).surface, (0, 0))
+            scale, (nodes, starts, middles) = layer.scale(scene), self._half_roads
+            colours = scale.colours(layer.values(scene, nodes))
+            canvas.lines(
+                starts, middles, faded(colours, 0.8 * (colours != NO_VALUE)), self.radius / 1.7
+            )
+            colours = scale.colours(layer.values(scene, self.shown))
+            colours[colours == NO_VALUE] = ROAD
+            canvas.discs(self.places.take(self.shown, 0), colours, self.radius)
+
+    @cached_property
+    def _half_roads(self) -> tuple[Ints, Floats, Floats]:
+        """Where roads are few, each half takes its node's colour: nodes, their places, middles."""
+        tails, heads, _ = self.ground.roads
+        sparse = len(tails) < 2.5 * len(self.places) and len(self.shown) < 4000
+        kept = self._edges_to_draw(None, tails, heads) if sparse else np.zeros(0, np.int64)
+        nodes, others = np.r_[tails[kept], heads[kept]], np.r_[heads[kept], tails[kept]]
+        return nodes, self.places[nodes], (self.places[nodes] + self.places[others]) / 2
+
+    def _backdrop(self, layer: Layer | None) -> Canvas:
+        if layer in self._backdrops:
+            return self._backdrops[layer]
+        canvas = self._backdrops[layer] = Canvas(self.camera.size, self.unit)
+        if self._tiles is None:
+            canvas.box(canvas.rect, BACKGROUND)
+        else:
+            bare = np.where(self._tiles < len(PLAIN_TILES), self._tiles, 0)
+            PLAIN_TILES.take(bare, out=canvas.pixels(), mode="wrap")
+        width = float(np.clip(self.gap / 14, 0.8, 2))
+        if layer is SENSING:
+            tails, heads, chances = self.ground.sight_lines
+            if self.ground.mission.detection.nnz >= _MOST_SIGHT_LINES:
+                self.thinned.add(layer)
+            kept = self._edges_to_draw(layer, tails, heads)
+            colours = faded(CHANCES.colours(chances[kept]), 0.22 if self.ground.tiled else 0.6)
+            canvas.lines(self.places[tails[kept]], self.places[heads[kept]], colours, 0.7 * width)
+        else:
+            tails, heads, one_way = self.ground.roads
+            kept = self._edges_to_draw(layer, tails, heads)
+            starts, ends = self.places[tails[kept]], self.places[heads[kept]]
+            arrows = one_way[kept] > 0
+            crowded = len(tails) > 5 * len(self.places)
+            colours = np.where(arrows, YELLOW, SKY) if layer else np.asarray(ROAD)
+            canvas.lines(starts, ends, faded(colours, 0.3 if crowded else 0.85), width)
+            if layer is MOVES:
+                draw_arrowheads(canvas, starts[arrows], ends[arrows], YELLOW)
+        if layer is not None:
+            colour = SKY if layer is MOVES and self.gap < 4 else MUTED
+            canvas.discs(self.places[self.shown], colour, float(np.clip(self.gap / 9, 0.3, 5)))
+        return canvas
+
+    def _edges_to_draw(self, layer: Layer | None, tails: Indices, heads: Indices) -> Ints:
+        starts, ends = self.places.take(tails, 0), self.places.take(heads, 0)
+        across, down = np.abs(ends - starts).T
+        lengths = np.minimum(np.maximum(across, down), max(self.camera.size))
+        # A node's own disc covers the shortest.
+        kept = np.flatnonzero(self.camera.sees(starts, ends) & (lengths > (0.5 if layer else 2)))
+        share = _MOST_EDGE_PIXELS / max(1, (lengths[kept] + 3).sum())
+        if share < 1:
+            kept = kept[np.random.default_rng(0).random(len(kept)) < share]
+            self.thinned |= {layer} if layer else set()
+        return kept

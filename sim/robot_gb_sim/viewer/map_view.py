@@ -1,0 +1,150 @@
+"""One pane: the map, and on it the robot, what it senses and what it means to do."""
+
+from dataclasses import replace
+
+import numpy as np
+from pygame import Rect
+
+from robot_gb.arrays import Floats, Ints
+from robot_gb.mission import Mission
+from robot_gb_sim.viewer import place_names
+from robot_gb_sim.viewer.camera import Camera
+from robot_gb_sim.viewer.canvas import Canvas, Size
+from robot_gb_sim.viewer.ground import Ground, GroundView
+from robot_gb_sim.viewer.layers import CHANCES, SENSING, Layer
+from robot_gb_sim.viewer.scene import Scene
+from robot_gb_sim.viewer.style import BACKGROUND, ORANGE, SKY, TEXT, WHITE, faded, metres, round_up
+from robot_gb_sim.viewer.symbols import BEST, SHADOW, draw_robot, symbols_for
+
+_MOST_RAYS = 200
+_TOUR_SHOWN = 30  # a whole tour would hide the map
+
+
+class MapView:
+    def __init__(self, mission: Mission, size: Size, sensor_radius: float | None = None) -> None:
+        self.ground = ground = Ground(mission)
+        self.canvas = Canvas(size)
+        self.camera = Camera.fitting(ground.points, 1.2 * ground.spacing, size)
+        self.showing_notes = True
+        self._home = self.camera
+        self._sensor_radius = sensor_radius
+        self._names = place_names.PlaceNames(ground)
+        self._view: GroundView | None = None
+        self._written: list[tuple[str, Rect]] = []
+        self._marked: dict[str, tuple[Ints, Floats]] = {}
+
+    def resize(self, size: Size, unit: float) -> None:
+        self.canvas = Canvas(size, unit)
+        self.camera, self._view = replace(self.camera, size=size), None
+
+    def fit(self) -> None:
+        self.camera = replace(self._home, size=self.camera.size)
+
+    @property
+    def view(self) -> GroundView:
+        if self._view is None or self._view.camera != self.camera:
+            self._view = GroundView(self.ground, self.camera, self.canvas.unit)
+            self._written, self._marked = self._names.arrange(self.canvas, self._view), {}
+        return self._view
+
+    def robot_point(self, scene: Scene) -> Floats:
+        ends = self.ground.points[scene.trail[-2:]]
+        return np.asarray(ends[0] + (ends[-1] - ends[0]) * scene.arrived)
+
+    def draw(
+        self, scene: Scene, layer: Layer, colour: int = SKY, pointed: int | None = None
+    ) -> Canvas:
+        canvas, view = self.canvas, self.view
+        view.draw(canvas, layer, scene)
+        robot = self.camera.to_screen(self.robot_point(scene))
+        size = float(np.clip(0.5 * view.gap, 7, 16))
+        if layer is SENSING:
+            self._draw_chances(scene.node if pointed is None else pointed)
+        self._draw_marks(scene, size, several=True)
+        for name, rect in self._written:
+            canvas.text(name, rect.center, place_names.SIZE, TEXT, "center", halo=True)
+        self._draw_trail(scene, robot)
+        self._draw_sensor(scene, robot)
+        self._draw_route(scene, robot)
+        if scene.best is not None:
+            BEST.draw(canvas, view.places[scene.best], size + 1)
+        self._draw_marks(scene, size, several=False)
+        recent = view.places[scene.trail[-4:]]
+        steps = np.diff(recent, axis=0)
+        heading = next((step for step in steps[::-1] if step.any()), np.zeros(2))
+        draw_robot(canvas, robot, heading, size, colour)
+        if pointed is not None:
+            self._draw_reach(pointed)
+            canvas.rings(view.places[pointed], WHITE, size, 1.5)
+        self._draw_scale_bar()
+        return canvas
+
+    def _draw_trail(self, scene: Scene, robot: Floats) -> None:
+        points = self.view.places[scene.trail]
+        points[-1] = robot
+        self.canvas.path(points, faded(WHITE, np.linspace(0.05, 0.75, len(points))[1:]), 1.8)
+
+    def _draw_sensor(self, scene: Scene, robot: Floats) -> None:
+        canvas, view = self.canvas, self.view
+        if self._sensor_radius:
+            reach = self._sensor_radius * self.camera.scale / canvas.unit
+            if reach < 2000:
+                canvas.rings(robot, faded(WHITE, 0.45), reach, 1)
+        self._draw_reach(scene.node)
+        every = 1 + len(scene.detected) // _MOST_RAYS
+        share = np.broadcast_to(scene.detected_share, len(scene.detected))[::every].clip(0, 1)
+        places = view.places[scene.detected[::every]]
+        canvas.lines(robot, places, faded(WHITE, 0.35 * share), 0.8)
+        canvas.discs(places, faded(WHITE, share), float(np.clip(view.gap / 9, 0.8, 3)))
+
+    def _draw_chances(self, node: int) -> None:
+        """One row of P, which the web of all rows would hide."""
+        view, detection = self.view, self.ground.mission.detection
+        row = slice(*detection.indptr[node : node + 2])
+        colours = CHANCES.colours(detection.data[row])
+        self.canvas.discs(view.places[detection.indices[row]], colours, view.radius)
+
+    def _draw_reach(self, node: int) -> None:
+        view = self.view
+        if view.gap > 6:
+            places = view.places[view.visible(self.ground.mission.in_view(node).astype(np.int64))]
+            self.canvas.rings(places, faded(WHITE, 0.5), float(np.clip(view.gap / 7, 2, 4.5)), 0.8)
+
+    def _draw_route(self, scene: Scene, robot: Floats) -> None:
+        touring = scene.tour_left or len(scene.route) > len(self.ground.points) / 2
+        nodes = np.append(scene.node, scene.route[: _TOUR_SHOWN if touring else None])
+        points = np.vstack([robot, self.view.places[nodes]])
+        self.canvas.path(points, SHADOW, 4.6)
+        self.canvas.path(points, ORANGE, 2.6)
+
+    def _draw_marks(self, scene: Scene, size: float, several: bool) -> None:
+        view = self.view
+        for name, symbol in symbols_for(scene.notes.marks if self.showing_notes else ()).items():
+            nodes = scene.notes.marks[name]
+            if (len(nodes) > 1) != several or len(nodes) == len(view.places) > 1:
+                continue
+            if name not in self._marked or self._marked[name][0] is not nodes:
+                self._marked[name] = nodes, view.places[view.visible(nodes, 8 * view.unit)]
+            places = self._marked[name][1]
+            if not several:
+                symbol.draw(self.canvas, places, size + 5)
+            elif self.ground.tiled:
+                radius = np.clip(0.33 * view.gap, 1.5 if len(places) > 300 else 4, 12)
+                symbol.draw(self.canvas, places, float(radius), slight=True)
+            else:  # round each disc or beside it, since its colour must show
+                aside = view.radius * view.unit * (symbol.shape == "dot")
+                symbol.draw(
+                    self.canvas, np.add(places, (aside, -aside)), view.radius + 2, slight=True
+                )
+
+    def _draw_scale_bar(self) -> None:
+        if self.ground.world.points is None:
+            return
+        canvas, unit = self.canvas, self.canvas.unit
+        length = round_up(45 * unit / self.camera.scale)
+        left, base = 16 * unit, canvas.rect.bottom - 12 * unit
+        right, top = left + length * self.camera.scale, base - 5 * unit
+        corners = [(left, top + 2), (left, base), (right, base), (right, top + 2)]
+        canvas.lines((left, top), (right, top), faded(BACKGROUND, 0.8), 22)
+        canvas.path(corners, TEXT, 1.5)
+        canvas.text(metres(length), ((left + right) / 2, base - 1), 11, TEXT, "midbottom")

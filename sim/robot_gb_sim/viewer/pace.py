@@ -1,0 +1,78 @@
+"""Auto speed: a run takes a set time, whatever its horizon, and most of it goes to the moves."""
+
+import math
+from collections.abc import Sequence
+from time import perf_counter
+
+import numpy as np
+
+from robot_gb_sim.viewer.playback import Playback
+
+SLOWEST_MOVES = 6.0  # a second
+SPARE_SECONDS = 0.2  # simulated ahead, so that the record is not written in crumbs
+_EVEN_ROUNDS = 60  # progress is even over about this many rounds, and logarithmic after them
+_STAY_HASTE = 3.0
+_OPENING_EASE = 0.55  # the search at the start is the most worth seeing
+
+
+def progress(time: float) -> float:
+    """Learning slows down, so each doubling of the rounds deserves about the same attention."""
+    return math.log1p(time / _EVEN_ROUNDS)
+
+
+def time_at(progress: float) -> float:
+    return _EVEN_ROUNDS * math.expm1(progress)
+
+
+class Pace:
+    """The legs ahead are unknown, so it keeps planning the rest anew from the seconds left."""
+
+    def __init__(self, lanes: Sequence[Playback], seconds: float) -> None:
+        self._lanes = lanes
+        self._seconds = self._seconds_left = seconds
+        self._moving_share = 1.0
+        self._time = 0.0
+
+    def after(self, time: float, seconds: float, end: int) -> float:
+        """Where so many seconds lead from `time`, which is before `end`."""
+        whole, done = progress(end), progress(time)
+        if time != self._time:  # after a seek, or another speed
+            self._seconds_left = self._seconds * (1 - done / whole)
+        left = max(self._seconds_left, self._seconds / 50)
+        rate = max((whole - done) / left, whole / self._seconds)
+        average = rate * (time + _EVEN_ROUNDS) * (1 - _OPENING_EASE * (1 - done / whole))
+        share = self._moving_share
+        moving = max(SLOWEST_MOVES, average * share / (1 - (1 - share) / _STAY_HASTE))
+        speeds = moving, _STAY_HASTE * max(average, moving)
+        self._time, moves = min(
+            _walk(lane, time, seconds, speeds, average * SPARE_SECONDS)
+            for lane in self._lanes
+            if time < lane.end
+        )
+        if self._time > time:
+            weight = min(1.0, 4 * (progress(self._time) - done))
+            self._moving_share += (moves / (self._time - time) - share) * weight
+        self._seconds_left -= seconds
+        return self._time
+
+
+def _walk(
+    lane: Playback, time: float, seconds: float, speeds: tuple[float, float], spare: float
+) -> tuple[float, float]:
+    """The time after so many seconds at a speed for moves and one for stays, and the moves made."""
+    (moving, staying), moves = speeds, 0.0
+    while seconds > 1e-9 and time < lane.end:
+        began, round = perf_counter(), math.floor(time) + 1
+        fresh = round > lane.known
+        lane.reach(round, spare + seconds * moving)
+        times, counts = lane.stretch(round).moves
+        first, last = times.searchsorted([time, time + seconds * staying], "right")
+        times, counts = times[first - 1 : last + 1], counts[first - 1 : last + 1]
+        costs = (counts - counts[0]) * (1 / moving - 1 / staying) + (times - times[0]) / staying
+        spent = float(np.interp(time, times, costs))
+        later = float(np.interp(spent + seconds, costs, times))
+        moves += float(np.interp(later, times, counts) - np.interp(time, times, counts))
+        time, seconds = later, spent + seconds - costs[-1]
+        if fresh and perf_counter() - began > 0.01:  # the simulation cannot keep up
+            break
+    return time, moves

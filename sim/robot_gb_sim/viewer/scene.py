@@ -1,0 +1,50 @@
+"""Plain state: all that a picture of one instant needs."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from robot_gb.arrays import Floats, Ints
+from robot_gb.belief import Belief
+from robot_gb_sim.viewer.notes import Notes
+
+
+def _no_nodes() -> Ints:
+    return np.zeros(0, np.int64)
+
+
+@dataclass
+class Scene:
+    belief: Belief
+    trail: Ints
+    """The latest nodes, oldest first. The last is where the robot is, or is arriving."""
+    arrived: float = 1.0
+    """How much of the last move is done."""
+    route: Ints = field(default_factory=_no_nodes)
+    """The nodes that the plan has left."""
+    detected: Ints = field(default_factory=_no_nodes)
+    detected_share: Floats | float = 1.0
+    """In which share of the leg's rounds each was detected."""
+    notes: Notes = field(default_factory=Notes)
+    best: int | None = None
+    means: Floats | None = None
+    """The true ones, which a real robot's run lacks."""
+    dirt: Floats | None = None
+    """Where dirt comes back, how much truly lies at each node."""
+    time: float = 0.0
+    """Rounds so far; 2.5 is halfway through the third."""
+    stay_left: int = 0
+    controller: str = ""
+    reward: float = 0.0
+    regret: float = 0.0
+    distance: float = 0.0
+
+    @property
+    def node(self) -> int:
+        return int(self.trail[-1])
+
+    @property
+    def tour_left(self) -> int:
+        """On the opening tour, how many nodes have had no visit."""
+        touring = self.notes.texts.get("phase") == "tour"
+        return int(np.count_nonzero(self.belief.visits == 0)) if touring else 0

@@ -1,0 +1,127 @@
+"""The panel beside the map: the score, the controller's reasons, and the legend."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pygame import Rect
+
+from robot_gb.cost import COSTS
+from robot_gb.world import World
+from robot_gb_sim.viewer import legend, words
+from robot_gb_sim.viewer.canvas import Canvas
+from robot_gb_sim.viewer.chart import draw_chart
+from robot_gb_sim.viewer.layers import Layer
+from robot_gb_sim.viewer.notes import MEANINGS
+from robot_gb_sim.viewer.place_names import place_name
+from robot_gb_sim.viewer.playback import Playback
+from robot_gb_sim.viewer.scene import Scene
+from robot_gb_sim.viewer.style import LANES, MUTED, PANEL, RAISED, TEXT, counted, figure, metres
+from robot_gb_sim.viewer.symbols import symbols_for
+
+WIDTH = 310
+_COST_MEANINGS = {
+    "fixed": "reward lost by not being at the best place",
+    "regrow": "left lying, averaged over the rounds",
+}
+
+
+class Sidebar:
+    """Writes downwards from the top; the legend has the bottom."""
+
+    def __init__(self, canvas: Canvas, rect: Rect, lanes: Sequence[Playback]) -> None:
+        self._canvas, self._rect, self._lanes = canvas, rect, lanes
+        self._inner = rect.inflate(-32 * canvas.unit, -20 * canvas.unit)
+        self._floor = self._inner.bottom - legend.HEIGHT * canvas.unit
+        self._dynamics = lanes[0].run.mission.dynamics
+        self._y = 0.0
+
+    def draw(self, scenes: Sequence[Scene], chosen: int, layer: Layer, thinned: bool) -> None:
+        canvas, inner = self._canvas, self._inner
+        canvas.box(self._rect, PANEL)
+        self._y = inner.top
+        self._draw_score(scenes)
+        self._rule(self._y + 6 * canvas.unit)
+        self._y += 14 * canvas.unit
+        self._draw_reasons(self._lanes[chosen].run.world, scenes[chosen], LANES[chosen])
+        self._rule(self._floor - 8 * canvas.unit)
+        place = Rect(inner.left, self._floor, inner.w, inner.bottom - self._floor)
+        legend.draw_legend(canvas, place, layer, scenes[chosen], thinned)
+
+    def _draw_score(self, scenes: Sequence[Scene]) -> None:
+        canvas, inner, lanes = self._canvas, self._inner, self._lanes
+        curves = [lane.curve(scene) for lane, scene in zip(lanes, scenes, strict=True)]
+        title, meaning = "Reward", "collected so far"
+        if lanes[0].has_regret:
+            cost = COSTS[self._dynamics]
+            title, meaning = cost.name.capitalize(), _COST_MEANINGS[self._dynamics]
+            curves = [(at, cost.shown(total, np.ceil(at).astype(np.int64))) for at, total in curves]
+        scores = [figure(values[-1]) for _, values in curves]
+        y = self._next(26)
+        canvas.text(title, (inner.left, y), 16, bold=True)
+        canvas.text(meaning, (inner.left, self._next(16)), 11, MUTED)
+        if len(scenes) == 1:
+            canvas.text(scores[0], (inner.right, y), 20, LANES[0], "midright", bold=True)
+        height = (120 if len(scenes) == 1 else 112) + 0.3 * max(0, inner.h / canvas.unit - 610)
+        chart = Rect(inner.left, self._y + 6 * canvas.unit, inner.w, height * canvas.unit)
+        swaps = [[round for round in lane.history.controllers if round > 1] for lane in lanes]
+        draw_chart(canvas, chart, curves, swaps, max(lane.end for lane in lanes))
+        self._y = chart.bottom
+        if len(scenes) > 1:
+            for scene, score, colour in zip(scenes, scores, LANES, strict=False):
+                self._pair(words.short_name(scene.controller), score, colour, colour)
+            return
+        scene = scenes[0]
+        if lanes[0].has_regret:
+            self._pair(
+                "dirt collected" if self._dynamics == "regrow" else "reward", figure(scene.reward)
+            )
+        measured = lanes[0].run.world.points is not None
+        driven = metres(scene.distance) if measured else counted(round(scene.distance), "move")
+        self._pair("driven", driven)
+
+    def _draw_reasons(self, world: World, scene: Scene, colour: int) -> None:
+        canvas, inner, unit = self._canvas, self._inner, self._canvas.unit
+        name = words.short_name(scene.controller)
+        canvas.text(name, (inner.left, self._next(24)), 16, colour, bold=True, room=inner.w)
+        if len(self._lanes) == 1:
+            self._paragraph(words.method(scene.controller), 11, MUTED, 3)
+        self._y += 5 * unit
+        below = self._y + 39 * unit  # what follows must not jump as this sentence changes
+        self._paragraph(words.doing(world, scene), 13, TEXT, 2)
+        self._y = below
+        for name, symbol in symbols_for(scene.notes.marks).items():
+            if not self._has_room(18):
+                break
+            nodes, y, left = scene.notes.marks[name], self._next(18), inner.left + 24 * unit
+            which = place_name(world, nodes[0]) if len(nodes) == 1 else counted(len(nodes), "node")
+            which = f"all {which}" if len(nodes) == world.size > 1 else which
+            symbol.draw(canvas, np.array([inner.left + 8 * unit, y]), 6)
+            canvas.text(f"{name}: {which}", (left, y), 12, room=inner.right - left)
+            if name in MEANINGS and self._has_room(15):
+                canvas.text(MEANINGS[name], (left, self._next(15)), 11, MUTED)
+        for name, text in scene.notes.texts.items():
+            if self._has_room(18):
+                self._pair(name, text)
+
+    def _pair(self, name: str, value: str, left: int = MUTED, right: int = TEXT) -> None:
+        canvas, inner, y = self._canvas, self._inner, self._next(18)
+        used = canvas.text(name, (inner.left, y), 12, left, room=inner.w * 0.6)
+        room = inner.w - used.w - 10 * canvas.unit
+        canvas.text(value, (inner.right, y), 12, right, "midright", room=room)
+
+    def _paragraph(self, text: str, size: float, colour: int, most_lines: int) -> None:
+        inner = self._inner
+        lines = self._canvas.wrap(text, inner.w, size)
+        for line in filter(None, [*lines[: most_lines - 1], " ".join(lines[most_lines - 1 :])]):
+            self._canvas.text(line, (inner.left, self._next(size + 4)), size, colour, room=inner.w)
+
+    def _next(self, height: float) -> float:
+        """Take a line of this height, and give its middle."""
+        self._y += height * self._canvas.unit
+        return self._y - height * self._canvas.unit / 2
+
+    def _has_room(self, height: float) -> bool:
+        return self._y + (height + 8) * self._canvas.unit <= self._floor
+
+    def _rule(self, y: float) -> None:
+        self._canvas.box(Rect(self._inner.left, y, self._inner.w, 1), RAISED)

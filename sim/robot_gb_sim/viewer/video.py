@@ -1,0 +1,111 @@
+"""A run as a GIF or MP4 file, drawn with no display."""
+
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pygame
+from PIL import GifImagePlugin, Image
+
+from robot_gb.errors import StorageError
+from robot_gb_sim.progress import ProgressBar
+from robot_gb_sim.viewer.clock import Clock
+from robot_gb_sim.viewer.screen import Screen
+
+FRAMES_A_SECOND = {".gif": 20, ".mp4": 30}
+_UNCHANGED = 255  # the GIF's transparent colour
+
+
+def write_video(screen: Screen, path: Path, seconds: float) -> None:
+    """The format follows the ending, which is one of `FRAMES_A_SECOND`."""
+    rate = FRAMES_A_SECOND[path.suffix.lower()]
+    times = _instants(screen.clock, seconds, rate)
+    done = 0
+
+    def draw(time: float) -> Image.Image:
+        screen.clock.time = time
+        surface = screen.draw().surface
+        pixels = surface.get_buffer().raw
+        return Image.frombytes("RGB", surface.get_size(), pixels, "raw", "BGRX")
+
+    def pictures() -> Iterator[Image.Image]:
+        nonlocal done
+        for done, time in enumerate(times):  # noqa: B007
+            yield draw(time)
+
+    with ProgressBar("frames", len(times), lambda: done):
+        if path.suffix.lower() == ".gif":
+            _write_gif(pictures(), path, rate, _palette(draw, times))
+        else:
+            _write_mp4(pictures(), path, rate, screen.canvas.rect)
+
+
+def _instants(clock: Clock, seconds: float, rate: int) -> list[float]:
+    """The time in each frame: auto speed, made to fit, and a rest at the end."""
+    pacer, times = Clock(clock.lanes, seconds), [0.0]
+    while not pacer.over:
+        pacer.tick(1 / rate)
+        times.append(pacer.time)
+    count = max(2, round(seconds * rate))
+    rest = min(rate, count // 10)
+    steps = np.linspace(0, len(times) - 1, count - rest)
+    return [*np.interp(steps, np.arange(len(times)), times).tolist(), *[times[-1]] * rest]
+
+
+def _palette(draw: Callable[[float], Image.Image], times: Sequence[float]) -> Image.Image:
+    """One set of colours for the whole GIF, so that what stands still does not flicker."""
+    samples = [
+        np.frombuffer(draw(times[len(times) * step // 6 - 1]).tobytes("raw", "BGRX"), "<u4")
+        for step in range(1, 7)
+    ]
+    colours, counts = np.unique(np.concatenate(samples), return_counts=True)
+    # By the root of its area, or the background would crowd out the small, bright signs.
+    weighted = np.repeat(colours, np.sqrt(counts).astype(np.int64))
+    sheet = Image.frombytes("RGB", (len(weighted), 1), weighted.tobytes(), "raw", "BGRX")
+    return sheet.quantize(_UNCHANGED, Image.Quantize.MEDIANCUT, kmeans=2)
+
+
+def _write_gif(
+    pictures: Iterator[Image.Image], path: Path, rate: int, palette: Image.Image
+) -> None:
+    """A frame at a time, since `Image.save` keeps them all in memory."""
+    with path.open("wb") as file:
+        before = None
+        for picture in pictures:
+            frame = picture.quantize(palette=palette, dither=Image.Dither.NONE)
+            now = np.asarray(frame)
+            if before is None:
+                frame.putpalette(bytes(palette.getpalette() or ()).ljust(768, b"\0"))
+                file.writelines(GifImagePlugin.getheader(frame, info={"loop": 0})[0])
+            else:
+                frame = Image.fromarray(np.where(now == before, np.uint8(_UNCHANGED), now))
+            options = {"duration": 1000 // rate, "transparency": _UNCHANGED, "disposal": 1}
+            chunks = GifImagePlugin.getdata(frame, (0, 0), **options)
+            file.writelines(chunks)
+            chunks.clear()  # Pillow leaves them in a cycle, which is collected late
+            before = now
+        file.write(b";")
+
+
+def _write_mp4(pictures: Iterator[Image.Image], path: Path, rate: int, rect: pygame.Rect) -> None:
+
+    from imageio_ffmpeg import get_ffmpeg_exe
+
+    # Players want yuv420p, which needs even sides, so an odd one gains a pixel.
+    command = [
+        *(get_ffmpeg_exe(), "-loglevel", "error", "-f", "rawvideo", "-pix_fmt", "rgb24"),
+        *("-s", f"{rect.w}x{rect.h}", "-r", str(rate), "-i", "-"),
+        *("-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-c:v", "libx264"),
+        *("-preset", "veryfast", "-crf", "20", "-movflags", "+faststart", f"file:{path}"),
+    ]
+    # imageio-ffmpeg's own writer ignores FFmpeg's exit status, and would pass off half a file.
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
+        assert encoder.stdin is not None
+        with suppress(BrokenPipeError):
+            encoder.stdin.writelines(picture.tobytes() for picture in pictures)
+        complaint = encoder.communicate()[1].decode(errors="replace").strip()
+    if encoder.returncode or complaint:
+        cause = complaint.partition("\n")[0] or f"FFmpeg ended with status {encoder.returncode}"
+        raise StorageError(f"cannot write {path.name}: {cause}")

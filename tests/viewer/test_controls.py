@@ -1,0 +1,165 @@
+"""Keys and mouse, as events, on a screen that no window shows."""
+
+import numpy as np
+import pygame
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from robot_gb.errors import InputError
+from robot_gb.runs.reader import Run
+from robot_gb_sim.viewer.clock import Clock
+from robot_gb_sim.viewer.controls import Controls
+from robot_gb_sim.viewer.live import Driven
+from robot_gb_sim.viewer.screen import Screen
+
+
+class User:
+    def __init__(self, *sessions):
+        self.clock = Clock([Driven(session) for session in sessions])
+        self.screen = Screen(self.clock, (550, 340))
+        self.controls = Controls(self.screen)
+        self.screen.draw()
+
+    def send(self, kind, **facts):
+        self.controls.handle(pygame.event.Event(kind, facts))
+        while self.clock.goal is not None:
+            self.clock.tick(0)
+        self.screen.draw()
+
+    def press(self, *keys, mod=0):
+        for key in keys:
+            self.send(pygame.KEYDOWN, key=getattr(pygame, f"K_{key}"), mod=mod, unicode="")
+            self.controls.handle(pygame.event.Event(pygame.KEYUP))
+
+    def drag(self, start, end):
+        self.send(pygame.MOUSEBUTTONDOWN, button=1, pos=start)
+        self.send(pygame.MOUSEMOTION, pos=end)
+        self.send(pygame.MOUSEBUTTONUP, button=1, pos=end)
+
+    def choose(self, name):
+        self.press("c")
+        if menu := self.screen.menu:
+            row = menu.rows[menu.names.index(name)].center
+            self.drag(row, row)
+
+
+def route(folder):
+    return (folder / "route.csv").read_text()
+
+
+KEYS = ["SPACE", "LEFT", "RIGHT", "UP", "DOWN", "a", "HOME", "l", "f"]
+ACTIONS = st.one_of(
+    st.sampled_from(KEYS), st.sampled_from(["lp-gg", "ucb-gg"]), st.floats(0, 1), st.integers(1, 4)
+)
+
+
+@settings(max_examples=12)
+@given(st.lists(ACTIONS, min_size=6, max_size=14))
+def test_whatever_is_pressed_the_stored_settings_give_the_same_route(recording, stored, actions):
+    session = recording("california", controller="lp-gg", horizon=9000)
+    user = User(session)
+    track = user.screen.timeline.track
+    for action in actions:
+        if action in KEYS:
+            user.press(action)
+        elif isinstance(action, str):
+            user.choose(action)
+        elif isinstance(action, float):
+            user.drag(track.center, (track.left + int(action * track.w), track.centery))
+        else:
+            user.clock.tick(action / 4)
+    user.press("END")
+    session.close()
+    watched = Run(session.recorder.writer.folder)
+    swaps = watched.summary["settings"]["swaps"]
+    again = stored("california", controller="lp-gg", horizon=9000, swaps=swaps)
+    assert watched.finished
+    assert route(watched.folder) == route(again.folder)
+
+
+def test_a_swap_cuts_a_stay_at_the_round_shown(recording, stored):
+    session = recording("california", controller="lp-gg")
+    user = User(session)
+    user.clock.seek(70_000)
+    user.press("RIGHT")
+    assert session.rounds < 70_000  # the last stay is under way
+    user.choose("ucb-gg")
+    user.press("END")
+    session.close()
+    swaps = [{"round": 70_002, "controller": "ucb-gg"}]
+    scheduled = stored("california", controller="lp-gg", swaps=swaps)
+    assert route(session.recorder.writer.folder) == route(scheduled.folder)
+    assert "\n70002," in route(scheduled.folder)
+
+
+def test_a_refused_swap_is_shown_and_changes_nothing(recording, monkeypatch):
+    def refuse(self, mission):
+        raise InputError("not on this map")
+
+    monkeypatch.setattr("robot_gb_controllers.lp_gg.LpGG.check", refuse)
+    session = recording(controller="random")
+    user = User(session)
+    user.press("c")
+    assert "sweep" not in user.screen.menu.names  # it is for dirt that comes back
+    user.press("ESCAPE")
+    user.choose("lp-gg")
+    session.close()
+    assert user.controls.message == "not on this map"
+    assert user.clock.lanes[0].history.controllers == {1: "random"}
+
+
+def test_steps_speeds_and_legs(recording):
+    session = recording("california", controller="lp-gg")
+    user = User(session)
+    user.press("RIGHT", "RIGHT", "RIGHT", "LEFT")
+    user.clock.tick(1)
+    assert user.clock.time == 2
+    user.press("DOWN", "DOWN", "DOWN", "SPACE")
+    user.clock.tick(1)
+    assert user.clock.time == 3
+    user.press("RIGHT", "RIGHT", "RIGHT", "LEFT", mod=pygame.KMOD_LSHIFT)
+    paused_at = user.clock.time
+    user.press(*["UP"] * 14, "SPACE")
+    assert user.clock.label == "flat out"
+    while not user.clock.over:
+        user.clock.tick(0.02)
+    session.close()
+    legs = np.concatenate([legs for legs, _ in Run(session.recorder.writer.folder).route()])
+    ends = np.cumsum(legs["rounds"])
+    assert paused_at == ends[ends > 3][1]
+
+
+def test_zoom_keeps_the_pointed_node_and_a_drag_carries_it(recording):
+    session = recording()
+    user = User(session)
+    session.close()
+    view, top = user.screen.map, user.screen.stage.top
+    x, y = view.view.places[200].round().astype(int).tolist()
+    scale = view.camera.scale
+    user.send(pygame.MOUSEMOTION, pos=(x, y + top))
+    user.send(pygame.MOUSEWHEEL, y=5)
+    assert view.camera.scale > 3 * scale
+    assert view.view.node_at((x, y)) == 200
+    user.drag((x, y + top), (x + 60, y + top + 40))
+    assert view.view.node_at((x + 60, y + 40)) == 200
+    user.press("0")
+    assert view.view.places[200] == pytest.approx((x, y), abs=0.5)
+
+
+def test_a_race_swaps_the_chosen_robot_only(recording, stored):
+    names = ["ucb-ggmax", "lp-gg", "ucb-gg"]
+    sessions = [recording("california", controller=name, horizon=3000) for name in names]
+    user = User(*sessions)
+    user.clock.tick(1)
+    user.press("TAB", "TAB")
+    user.choose("random")
+    user.press("END")
+    for session in sessions:
+        session.close()
+    same = [
+        route(session.recorder.writer.folder)
+        == route(stored("california", controller=name, horizon=3000).folder)
+        for session, name in zip(sessions, names, strict=True)
+    ]
+    assert same == [True, True, False]
