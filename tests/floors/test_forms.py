@@ -9,6 +9,8 @@ from PIL import Image
 
 from floors.drawing import assert_same_world, cluttered, greys, load, save_ros_map, squares
 from robot_gb.errors import InputError
+from robot_gb.maps.load import load_map
+from robot_gb.maps.settings import MapSettings
 
 
 def every_form(folder, walls):
@@ -90,3 +92,12 @@ def test_a_damaged_file_gives_a_world_or_a_message(tmp_path, seed):
                 refused -= 1
         holder.write_bytes(whole)
     assert refused > tried / 2
+
+
+@pytest.mark.parametrize(("hollow", "nodes"), [(True, 9), (False, 15 * 15 - 5 * 5)])
+def test_a_margin_is_outdoors_only_round_a_building(tmp_path, hollow, nodes):
+    walls = np.pad(np.ones((40, 40), bool), 40)
+    walls[48:72, 48:72] = not hollow
+    Image.fromarray(greys(walls)).save(tmp_path / "plan.png")
+    settings = MapSettings(file=str(tmp_path / "plan.png"), resolution=0.05, cell=0.4)
+    assert load_map(settings)[0].size == nodes
