@@ -45,9 +45,8 @@ def solve_cover(detection: Sparse) -> Cover:
 
 def approximate_cover(detection: Sparse) -> Cover:
     """Primal-dual steps (Pock and Chambolle, 2011) until a dual bound proves the cover good."""
-    observers = Sparse(detection.T)
-    ones = np.ones(detection.shape[0])
-    weight_step, price_step = 1 / (detection @ ones), 1 / (observers @ ones)
+    observers: Sparse = detection.T.tocsr()
+    weight_step, price_step = 1 / detection.sum(axis=1), 1 / observers.sum(axis=1)
     weights, prices = price_step.copy(), weight_step.copy()
     while True:
         for _ in range(20):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from robot_gb.arrays import Indices, Ints, Sparse, read_only
+from robot_gb.edges import NO_EDGE, find_edge
 from robot_gb.jit import kernel
 
 _UNSEEN = -1
@@ -21,9 +22,9 @@ class Hops:
 
         Ties go to the lowest index.
         """
-        marks = read_only(np.ascontiguousarray(marks, np.int64))
-        length = _nearest_zero(*self._graph, *self._scratch, start, marks)
-        return self._scratch[2][:length][::-1].copy()
+        if not 0 <= start < len(marks) == len(self._scratch[0]):
+            raise IndexError("give a node to start from, and one mark for each node")
+        return self._path(start, read_only(np.ascontiguousarray(marks, np.int64)), _UNSEEN)
 
     def tour(self, start: int, visits: Ints) -> Ints:
         """A walk from `start` over every node without a visit, ending at the last of them.
@@ -34,21 +35,23 @@ class Hops:
         order = np.empty(len(visits), np.int64)
         _depth_first(*self._graph, start, np.zeros_like(order), np.empty_like(order), order)
         left = visits == 0
-        marks = np.ones(len(visits), np.int64)
+        unmarked = read_only(np.ones(len(visits), np.int64))
         walk, here = [], start
         for node in order.tolist():
             if left[node]:
-                marks[node] = 0
-                path = self.to_nearest_zero(here, marks)
-                marks[node] = 1
+                path = self._path(here, unmarked, node)
                 left[path] = False
                 walk.extend(path[node != here :].tolist())
                 here = node
         return np.array(walk, np.int64)
 
+    def _path(self, start: int, marks: Ints, goal: int) -> Ints:
+        length = _nearest(*self._graph, *self._scratch, start, marks, goal)
+        return self._scratch[2][:length][::-1].copy()
+
 
 @kernel
-def _nearest_zero(
+def _nearest(
     indptr: Indices,
     indices: Indices,
     parent: Ints,
@@ -56,14 +59,20 @@ def _nearest_zero(
     path: Ints,
     start: int,
     marks: Ints,
+    goal: int,
 ) -> int:
-    """Fills `path` from the node found back to `start`, and returns its length."""
+    """Finds `goal` or a zero mark. Fills `path` from there back to `start`; returns its length."""
     queue[0] = parent[start] = start
-    found = start if marks[start] == 0 else _UNSEEN
+    found = start if marks[start] == 0 or start == goal else _UNSEEN
     first, last = 0, 1
     while found == _UNSEEN and first < last:
         level_end = last
         for node in queue[first:level_end]:
+            # Looked up, so that a tour does not scan a hub's edges once for each of its leaves.
+            if goal != _UNSEEN and find_edge(indptr, indices, node, goal) != NO_EDGE:
+                parent[goal], queue[last], found = node, goal, goal
+                last += 1
+                break
             for edge in range(indptr[node], indptr[node + 1]):
                 other = indices[edge]
                 if parent[other] == _UNSEEN:

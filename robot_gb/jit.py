@@ -8,6 +8,7 @@ import numba
 from numba.core import event
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_machine_code: dict[object, object] = {}
 
 
 def kernel(function: _Function) -> _Function:
@@ -26,18 +27,20 @@ def subkernel(function: _Function) -> _Function:
 
 
 def _compiled(function: _Function, **options: Any) -> _Function:
-    compiler = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)
-    return cast(_Function, compiler(function))
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(_Function, numba.njit(**options)(function))
 
 
 def unchecked(function: _Function, *example: object) -> _Function:
     """A kernel's machine code for arguments typed like `example`, for calls made every round.
 
     It skips Numba's dispatch, which costs more than a short leg does, so the caller must keep to
-    those types.
+    those types, and give the same ones for a kernel every time.
     """
-    signature = tuple(numba.typeof(argument) for argument in example)
-    return cast(_Function, cast(Any, function).compile(signature))
+    if function not in _machine_code:
+        signature = tuple(numba.typeof(argument) for argument in example)
+        _machine_code[function] = cast(Any, function).compile(signature)
+    return cast(_Function, _machine_code[function])
 
 
 class _CompileNotice(event.Listener):

@@ -158,10 +158,7 @@ def _draw_curve(axes: Axes, run: Run, curve: Curve) -> None:
 
 def _title(run: Run) -> str:
     settings = run.summary["settings"]
-    choices = [settings.get("controller", {})]
-    swaps = sorted(settings.get("swaps", []), key=lambda swap: swap["round"])
-    choices += [swap["controller"] for swap in swaps if swap["round"] <= run.totals.rounds]
-    names = [shown(str(choice.get("name") or "controller").split(":")[-1]) for choice in choices]
+    names = [shown(name.split(":")[-1]) for name in run.controllers()]
     names = names if len(names) <= 3 else [names[0], "…", names[-1]]
     place = Path(settings.get("map", {}).get("file") or "a graph").name
     return f"{' → '.join(names)} on {shown(place)}"

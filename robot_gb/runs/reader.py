@@ -62,6 +62,14 @@ class Run:
     def finished(self) -> bool:
         return bool(self.summary["finished"])
 
+    def controllers(self) -> list[str]:
+        """The names of those that had a turn, in order."""
+        settings = self.summary["settings"]
+        turns = {1: settings["controller"]}
+        turns |= {swap["round"]: swap["controller"] for swap in settings.get("swaps", [])}
+        begun = sorted(round for round in turns if round <= max(1, self.totals.rounds))
+        return [turns[round].get("name", "the default") for round in begun]
+
     def refresh(self) -> None:
         """Index the frames that were written since the last look."""
         with self._reading(RECORD) as path, path.open("rb") as file:

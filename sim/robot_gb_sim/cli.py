@@ -40,3 +40,4 @@ def main() -> None:
         sys.exit(error.exit_status)
     finally:
         notices.removeHandler(to_stderr)
+        notices.setLevel(logging.NOTSET)

@@ -64,7 +64,7 @@ def read_launch_tree(path: Path) -> Tree:
 
 def anchored(tree: Tree, folder: Path) -> Tree:
     """A copy of `tree` whose paths, taken as relative to `folder`, are absolute."""
-    tree = _anchor_controllers(overridden({}, tree), folder)
+    tree = dict(_anchor_controllers(overridden({}, tree), folder))
     _anchor_paths(tree, Launch, folder)
     for section, model in _WITH_PATHS.items():
         _anchor_paths(tree.get(section), model, folder)

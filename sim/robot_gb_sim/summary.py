@@ -20,8 +20,8 @@ def summarise(run: Run) -> str:
     figures.append(f"{totals.switches:,} moves")
     if world.points is not None:
         figures.append(f"{totals.distance:,.0f} m")
-    controller = run.summary["settings"]["controller"]["name"]
-    lines = [f"{ending} {totals.rounds:,} rounds of {controller}: {', '.join(figures)}"]
+    controllers = ", then ".join(run.controllers())
+    lines = [f"{ending} {totals.rounds:,} rounds of {controllers}: {', '.join(figures)}"]
     if (best := belief.best_place()) is not None:
         place, mean, count = place_name(world, best), belief.estimates()[best], belief.count[best]
         lines.append(
