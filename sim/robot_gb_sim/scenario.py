@@ -21,7 +21,7 @@ from robot_gb.world import World
 from robot_gb_sim.fields import true_means
 from robot_gb_sim.launch_settings import Launch
 
-DEFAULT_CONTROLLERS = {"fixed": "ucb-ggmax", "regrow": "patrol"}
+DEFAULT_CONTROLLERS = {"fixed": "scout", "regrow": "patrol"}
 
 
 @dataclass(frozen=True, eq=False)
