@@ -30,7 +30,7 @@ def run(stored):
 def error_against_the_screen(picture, run, time):
     screen = Screen(Clock([Playback(run)]), (333, 201), interactive=False)
     screen.clock.time = time
-    return np.abs(screen.draw().to_rgb() - np.asarray(picture, int)[:201, :333]).mean()
+    return np.abs(screen.draw().to_rgb() - np.asarray(picture, int)).mean()
 
 
 def test_a_gif_runs_from_start_to_end(cli, run):
@@ -44,11 +44,11 @@ def test_a_gif_runs_from_start_to_end(cli, run):
         assert error_against_the_screen(gif.convert("RGB"), run, 0) > 6
 
 
-def test_an_mp4_of_odd_size_gains_a_pixel(run, tmp_path):
+def test_an_mp4_of_odd_size_keeps_it(run, tmp_path):
     replay(run, tmp_path / "a.mp4", size=(333, 201), seconds=0.5)
     facts, *frames = imageio_ffmpeg.read_frames(str(tmp_path / "a.mp4"))
-    assert (facts["size"], len(frames)) == ((334, 202), 15)
-    last = np.frombuffer(frames[-1], np.uint8).reshape(202, 334, 3)
+    assert (facts["size"], len(frames)) == ((333, 201), 15)
+    last = np.frombuffer(frames[-1], np.uint8).reshape(201, 333, 3)
     assert error_against_the_screen(last, run, 2000) < 6 < error_against_the_screen(last, run, 0)
 
 

@@ -3,14 +3,15 @@
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import pygame
 from PIL import GifImagePlugin, Image
 
 from robot_gb.errors import StorageError
 from robot_gb_sim.progress import ProgressBar
+from robot_gb_sim.viewer.canvas import Size
 from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.screen import Screen
 
@@ -22,24 +23,24 @@ def write_video(screen: Screen, path: Path, seconds: float) -> None:
     """The format follows the ending, which is one of `FRAMES_A_SECOND`."""
     rate = FRAMES_A_SECOND[path.suffix.lower()]
     times = _instants(screen.clock, seconds, rate)
-    done = 0
+    size, done = screen.canvas.rect.size, 0
 
-    def draw(time: float) -> Image.Image:
+    @lru_cache(1)
+    def draw(time: float) -> bytes:
+        """Four bytes a pixel: blue, green, red and a spare."""
         screen.clock.time = time
-        surface = screen.draw().surface
-        pixels = surface.get_buffer().raw
-        return Image.frombytes("RGB", surface.get_size(), pixels, "raw", "BGRX")
+        return screen.draw().surface.get_buffer().raw
 
-    def pictures() -> Iterator[Image.Image]:
+    def pictures() -> Iterator[bytes]:
         nonlocal done
         for done, time in enumerate(times):  # noqa: B007
             yield draw(time)
 
     with ProgressBar("frames", len(times), lambda: done):
         if path.suffix.lower() == ".gif":
-            _write_gif(pictures(), path, rate, _palette(draw, times))
+            _write_gif(pictures(), path, rate, size, _palette(draw, times))
         else:
-            _write_mp4(pictures(), path, rate, screen.canvas.rect)
+            _write_mp4(pictures(), path, rate, size)
 
 
 def _instants(clock: Clock, seconds: float, rate: int) -> list[float]:
@@ -54,11 +55,10 @@ def _instants(clock: Clock, seconds: float, rate: int) -> list[float]:
     return [*np.interp(steps, np.arange(len(times)), times).tolist(), *[times[-1]] * rest]
 
 
-def _palette(draw: Callable[[float], Image.Image], times: Sequence[float]) -> Image.Image:
+def _palette(draw: Callable[[float], bytes], times: Sequence[float]) -> Image.Image:
     """One set of colours for the whole GIF, so that what stands still does not flicker."""
     samples = [
-        np.frombuffer(draw(times[len(times) * step // 6 - 1]).tobytes("raw", "BGRX"), "<u4")
-        for step in range(1, 7)
+        np.frombuffer(draw(times[len(times) * step // 6 - 1]), "<u4") for step in range(1, 7)
     ]
     colours, counts = np.unique(np.concatenate(samples), return_counts=True)
     # By the root of its area, or the background would crowd out the small, bright signs.
@@ -68,12 +68,13 @@ def _palette(draw: Callable[[float], Image.Image], times: Sequence[float]) -> Im
 
 
 def _write_gif(
-    pictures: Iterator[Image.Image], path: Path, rate: int, palette: Image.Image
+    pictures: Iterator[bytes], path: Path, rate: int, size: Size, palette: Image.Image
 ) -> None:
     """A frame at a time, since `Image.save` keeps them all in memory."""
     with path.open("wb") as file:
         before = None
-        for picture in pictures:
+        for pixels in pictures:
+            picture = Image.frombytes("RGB", size, pixels, "raw", "BGRX")
             frame = picture.quantize(palette=palette, dither=Image.Dither.NONE)
             now = np.asarray(frame)
             if before is None:
@@ -89,22 +90,23 @@ def _write_gif(
         file.write(b";")
 
 
-def _write_mp4(pictures: Iterator[Image.Image], path: Path, rate: int, rect: pygame.Rect) -> None:
-
+def _write_mp4(pictures: Iterator[bytes], path: Path, rate: int, size: Size) -> None:
     from imageio_ffmpeg import get_ffmpeg_exe
 
-    # Players want yuv420p, which needs even sides, so an odd one gains a pixel.
+    # More players take 4:2:0, but it needs even sides.
+    width, height = size
+    colour = "yuv444p" if width % 2 or height % 2 else "yuv420p"
     command = [
-        *(get_ffmpeg_exe(), "-loglevel", "error", "-f", "rawvideo", "-pix_fmt", "rgb24"),
-        *("-s", f"{rect.w}x{rect.h}", "-r", str(rate), "-i", "-"),
-        *("-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-c:v", "libx264"),
+        *(get_ffmpeg_exe(), "-loglevel", "error", "-f", "rawvideo", "-pix_fmt", "bgr0"),
+        *("-s", f"{width}x{height}", "-r", str(rate), "-i", "-"),
+        *("-pix_fmt", colour, "-c:v", "libx264"),
         *("-preset", "veryfast", "-crf", "20", "-movflags", "+faststart", f"file:{path}"),
     ]
     # imageio-ffmpeg's own writer ignores FFmpeg's exit status, and would pass off half a file.
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
         assert encoder.stdin is not None
         with suppress(BrokenPipeError):
-            encoder.stdin.writelines(picture.tobytes() for picture in pictures)
+            encoder.stdin.writelines(pictures)
         complaint = encoder.communicate()[1].decode(errors="replace").strip()
     if encoder.returncode or complaint:
         cause = complaint.partition("\n")[0] or f"FFmpeg ended with status {encoder.returncode}"
