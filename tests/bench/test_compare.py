@@ -149,3 +149,12 @@ def test_the_manual_s_example_runs(capsys, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs/compare.md").read_text()
     exec(re.search("```python\n(.*?)```", manual, re.S)[1], {})
     assert "ucb-ggmax scale=0.3" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("map", ["maps/house.yaml", "maps/california-roads.csv", "grid"])
+def test_a_map_is_compared_with_the_defaults_of_run(map, tmp_path):
+    map = map if map == "grid" else str(Path(__file__).parents[2] / map)
+    found = compare(map, controllers="ucb-gg", runs=1, horizon=300, jobs=1)
+    launch = load_launch(None, {"map": map, "controller": "ucb-gg", "horizon": 300})
+    (stored,) = play(launch, out=tmp_path / "run", picture=False)
+    assert found.results[0]["regret"] == stored.totals.regret

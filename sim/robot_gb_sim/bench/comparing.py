@@ -37,10 +37,10 @@ def compare(
 ) -> Comparison:
     """Run every controller on every seed and every combination of swept settings.
 
-    `source` is a launch file, a bundled name, a dict of launch settings or a NetworkX graph, and
-    `settings` are laid over it. A controller is a name, a dict with `name`, its settings and
-    perhaps a `label`, or a `Controller` class or instance. `jobs` is the number of processes, by
-    default one a core; `cluster` is the address of a Dask scheduler.
+    `source` is a launch file, a map file, a bundled name, a dict of launch settings or a NetworkX
+    graph, and `settings` are laid over it. A controller is a name, a dict with `name`, its settings
+    and perhaps a `label`, or a `Controller` class or instance. `jobs` is the number of processes,
+    by default one a core; `cluster` is the address of a Dask scheduler.
 
     Nothing is written unless `out` is a folder, or True for one under `runs/`; the same call then
     goes on from where it stopped. Runs that end in an error are logged, and listed in `failures`.

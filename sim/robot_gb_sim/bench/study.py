@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from robot_gb.errors import InputError
+from robot_gb.families import FAMILIES
 from robot_gb.mission import Dynamics
 from robot_gb.plugins import controller_class, make_controller
 from robot_gb.settings import checked
+from robot_gb.text_files import read_yaml
 from robot_gb_sim.bench.case import Case, Stage
 from robot_gb_sim.bench.entrants import choices_of, entrants_of
 from robot_gb_sim.bench.settings import MOST_RUNS, CompareSettings, flattened
@@ -59,7 +61,7 @@ class Study:
 def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
     """Read and check everything, so that a mistake shows before the first run."""
     path, tree, graph = None, {}, None
-    if isinstance(source, str | PathLike):
+    if isinstance(source, str | PathLike) and not _is_map(fspath(source)):
         path = find_launch_file(fspath(source))
         tree = read_launch_tree(path)
     elif isinstance(source, Mapping):
@@ -110,6 +112,17 @@ def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
         list(points.values()),
         stages,
     )
+
+
+def _is_map(name: str) -> bool:
+    """A launch file is a bundled name, or YAML that is no ROS occupancy map."""
+    path = Path(name)
+    if path.suffix.lower() not in ("", ".yaml", ".yml"):
+        return True
+    if not path.is_file():
+        return name in FAMILIES
+    tree = read_yaml(path)
+    return isinstance(tree, dict) and "image" in tree and "map" not in tree
 
 
 def _check_size(runs: int) -> None:

@@ -4,13 +4,15 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 from robot_gb_sim.commands import options
 
 
 def compare(
-    file: options.LaunchFile,
+    file: Annotated[
+        str, Argument(metavar="FILE", help="A launch file, a map file, or a bundled name.")
+    ],
     assignments: options.Assignments = None,
     controllers: Annotated[
         str | None, Option(metavar="A,B", help="The others are measured against the first.")
