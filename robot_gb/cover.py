@@ -8,8 +8,9 @@ from robot_gb.arrays import Floats, Sparse
 
 # The method goes by size and never by the clock, so that a run can be repeated.
 SIMPLEX_ENTRIES = 5_000
-EXACT_ENTRIES = 250_000
+SMALL_NODES = 1_000
 EXACT_NODES = 25_000
+EXACT_PAIRS = 2_500_000  # of nodes that are in view together, summed over the places
 TOLERANCE = 1.05
 
 
@@ -28,11 +29,12 @@ class Cover:
 
 def solve_cover(detection: Sparse) -> Cover:
     """Minimise `sum(z)`: exactly, or on a large map provably within 5%."""
-    if detection.nnz > EXACT_ENTRIES or detection.shape[0] > EXACT_NODES:
+    size, pairs = detection.shape[0], (np.diff(detection.indptr).astype(float) ** 2).sum()
+    if size > EXACT_NODES or (size > SMALL_NODES and pairs > EXACT_PAIRS):
         return approximate_cover(detection)
     from scipy.optimize import linprog
 
-    ones = np.ones(detection.shape[0])
+    ones = np.ones(size)
     # HiGHS drops tiny coefficients, so each constraint is scaled by its largest.
     best = detection.max(axis=0).toarray().ravel()
     needs = Sparse((-detection.data / best[detection.indices], detection.indices, detection.indptr))
@@ -46,19 +48,27 @@ def solve_cover(detection: Sparse) -> Cover:
 def approximate_cover(detection: Sparse) -> Cover:
     """Primal-dual steps (Pock and Chambolle, 2011) until a dual bound proves the cover good."""
     observers: Sparse = detection.T.tocsr()
-    weight_step, price_step = 1 / detection.sum(axis=1), 1 / observers.sum(axis=1)
-    weights, prices = price_step.copy(), weight_step.copy()
+
+    def samples(weights: Floats) -> Floats:
+        return np.asarray(observers @ weights)
+
+    def earnings(prices: Floats) -> Floats:
+        return np.asarray(detection @ prices)
+
+    ones = np.ones(detection.shape[0])
+    weight_step, price_step = 1 / earnings(ones), 1 / samples(ones)
+    weights, prices = price_step, weight_step
     while True:
         for _ in range(20):
-            stepped = np.maximum(0.0, weights - weight_step * (1 - detection @ prices))
-            covered = observers @ (2 * stepped - weights)
-            weights, prices = stepped, np.maximum(0.0, prices + price_step * (1 - covered))
+            stepped = np.maximum(0.0, weights - weight_step * (1 - earnings(prices)))
+            prices = np.maximum(0.0, prices + price_step * (1 - samples(2 * stepped - weights)))
+            weights = stepped
         # Prices under which no node earns more than 1 sum to a lower bound.
-        earned = np.maximum(1e-300, detection @ prices)
+        earned = np.maximum(1e-300, earnings(prices))
         bound = float((prices / _row_maxima(observers, earned)).sum())
         with np.errstate(divide="ignore", invalid="ignore"):
-            feasible = weights * _row_maxima(detection, 1 / (observers @ weights))
-        if feasible.sum() <= TOLERANCE * bound and (observers @ feasible).min() > 1 - 1e-9:
+            feasible = weights * _row_maxima(detection, 1 / samples(weights))
+        if feasible.sum() <= TOLERANCE * bound and samples(feasible).min() > 1 - 1e-9:
             return Cover(feasible, bound, exact=False)
 
 
