@@ -1,6 +1,7 @@
 """A scene at any instant, held against `route.csv` and a controller's known plans."""
 
 import csv
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -110,3 +111,14 @@ def test_any_note_is_a_mark_or_a_text():
     marks = {name: nodes.tolist() for name, nodes in notes.marks.items()}
     assert marks == {"goal": [2], "few": [0, 1], "mask": [0, 2]}
     assert notes.texts == {"big": "7", "flag": "True", "gain": "0.123", "nested": "{'a': [1]}"}
+
+
+def test_the_own_pace_hurries_through_a_long_stay(stored):
+    run = stored("california", controller="scout", horizon=100_000)
+    lane, nodes = Playback(run), []
+    clock = Clock([lane])
+    while not clock.over:
+        clock.tick(0.25)
+        nodes.append(lane.scene(clock.time).node)
+    longest = max(len(list(same)) for _, same in groupby(nodes))
+    assert longest < len(nodes) / 4

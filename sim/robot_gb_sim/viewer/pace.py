@@ -8,11 +8,11 @@ import numpy as np
 
 from robot_gb_sim.viewer.playback import Playback
 
-SLOWEST_MOVES = 6.0  # a second
+SLOWEST_MOVES = 4.0  # a second
 SPARE_SECONDS = 0.2  # simulated ahead, so that the record is not written in crumbs
 _EVEN_ROUNDS = 60  # progress is even over about this many rounds, and logarithmic after them
-_STAY_HASTE = 3.0
-_OPENING_EASE = 0.55  # the search at the start is the most worth seeing
+_STAY_HASTE = 6.0
+_OPENING_EASE = 0.8  # the search at the start is the most worth seeing
 
 
 def progress(time: float) -> float:
