@@ -12,7 +12,8 @@ from matplotlib.transforms import Affine2D
 from robot_gb.arrays import Floats, Indices, Mask, row_of_entries
 from robot_gb.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
 from robot_gb.layout import drawing_points
-from robot_gb.pictures.style import FAINT, INK, ROAD, metres
+from robot_gb.pictures.style import FAINT, INK, ROAD
+from robot_gb.wording import metres
 from robot_gb.world import World
 
 # In rising order of what must show when several pixels shrink into one.

@@ -14,12 +14,13 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, FuncFormatter, MaxNLocator, NullLocator
 from numpy.typing import NDArray
 
+from robot_gb import wording
 from robot_gb.arrays import Floats, Ints
 from robot_gb.cost import COSTS
 from robot_gb.layout import drawing_points
 from robot_gb.output import new_file
 from robot_gb.pictures.ground import corners, draw_edges, draw_world
-from robot_gb.pictures.style import BEST, FAINT, INK, ROAD, ROUTE, STYLE, metres, number, shown
+from robot_gb.pictures.style import BEST, FAINT, INK, ROAD, ROUTE, STYLE, shown
 from robot_gb.runs.reader import Run
 from robot_gb.runs.tally import Curve
 
@@ -166,13 +167,15 @@ def _title(run: Run) -> str:
 
 def _figures(run: Run) -> str:
     totals = run.totals
-    figures = [f"{totals.rounds:,} rounds" + ("" if run.finished else " (not finished)")]
+    figures = [
+        wording.counted(totals.rounds, "round") + ("" if run.finished else " (not finished)")
+    ]
     gain = "collected" if run.mission.dynamics == "regrow" else "reward"
-    figures.append(f"{gain} {number(totals.reward)}")
+    figures.append(f"{gain} {wording.figure(totals.reward)}")
     if not math.isnan(totals.regret):
         cost = COSTS[run.mission.dynamics]
-        figures.append(f"{cost.name} {number(cost.shown(totals.regret, totals.rounds))}")
-    figures.append(f"{totals.switches:,} moves")
+        figures.append(f"{cost.name} {wording.figure(cost.shown(totals.regret, totals.rounds))}")
+    figures.append(wording.counted(totals.switches, "move"))
     if run.world.points is not None:
-        figures.append(metres(totals.distance))
+        figures.append(wording.metres(totals.distance))
     return "   ·   ".join(figures)

@@ -16,14 +16,6 @@ STYLE: dict[Any, Any] = {
 }
 
 
-def metres(length: float) -> str:
-    return f"{number(length / 1000)} km" if length >= 10_000 else f"{number(length)} m"
-
-
-def number(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
-
-
 def shown(text: str) -> str:
     """A user's text on one short line, without the characters that XML forbids."""
     text = "".join(letter if letter.isprintable() else " " for letter in text[:100])

@@ -11,6 +11,7 @@ from robot_gb.exports import export
 from robot_gb.floor import WALL, Floor
 from robot_gb.pictures import draw_world
 from robot_gb.pictures.route import route_figure
+from robot_gb_sim.summary import summarise
 
 
 def texts(figure):
@@ -86,3 +87,9 @@ def test_roads_are_in_one_place_whether_drawn_or_painted(monkeypatch, most_lines
     *on, off = darkness(world, [(7, 6), (6, 8.5), (5, 7)])
     assert min(on) > 0.1
     assert off == 0
+
+
+def test_one_of_a_thing_is_singular_and_a_small_reward_is_not_zero(stored):
+    run = stored(legs=[(1, 1, 0.004)])
+    assert "1 round of script: reward 0.004, regret 1.0, 1 move," in summarise(run)
+    assert route_figure(run).texts[1].get_text().startswith("1 round   ·   reward 0.004")

@@ -7,13 +7,14 @@ from pygame import Rect
 
 from robot_gb.arrays import Floats, Ints
 from robot_gb.mission import Mission
+from robot_gb.wording import metres
 from robot_gb_sim.viewer import place_names
 from robot_gb_sim.viewer.camera import Camera
 from robot_gb_sim.viewer.canvas import Canvas, Size
 from robot_gb_sim.viewer.ground import Ground, GroundView
 from robot_gb_sim.viewer.layers import CHANCES, SENSING, Layer
 from robot_gb_sim.viewer.scene import Scene
-from robot_gb_sim.viewer.style import BACKGROUND, ORANGE, SKY, TEXT, WHITE, faded, metres, round_up
+from robot_gb_sim.viewer.style import BACKGROUND, ORANGE, SKY, TEXT, WHITE, faded, round_up
 from robot_gb_sim.viewer.symbols import BEST, SHADOW, draw_robot, symbols_for
 
 _MOST_RAYS = 200

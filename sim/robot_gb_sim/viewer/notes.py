@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from robot_gb.arrays import Ints
-from robot_gb_sim.viewer.style import figure
+from robot_gb.wording import figure
 
 MEANINGS = {
     "wanted": "it needs to know more of this place",

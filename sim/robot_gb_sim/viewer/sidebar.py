@@ -6,6 +6,7 @@ import numpy as np
 from pygame import Rect
 
 from robot_gb.cost import COSTS
+from robot_gb.wording import counted, figure, metres
 from robot_gb.world import World
 from robot_gb_sim.viewer import legend, words
 from robot_gb_sim.viewer.canvas import Canvas
@@ -15,7 +16,7 @@ from robot_gb_sim.viewer.notes import MEANINGS
 from robot_gb_sim.viewer.place_names import place_name
 from robot_gb_sim.viewer.playback import Playback
 from robot_gb_sim.viewer.scene import Scene
-from robot_gb_sim.viewer.style import LANES, MUTED, PANEL, RAISED, TEXT, counted, figure, metres
+from robot_gb_sim.viewer.style import LANES, MUTED, PANEL, RAISED, TEXT
 from robot_gb_sim.viewer.symbols import symbols_for
 
 WIDTH = 310

@@ -36,27 +36,12 @@ def ramp(name: str) -> Colours:
     return np.asarray(steps[:, :3] @ np.array([1 << 16, 1 << 8, 1]), np.uint32)
 
 
-def figure(value: float) -> str:
-    """Three digits or so, and all of a large number's whole ones."""
-    if math.isnan(value):
-        return "unknown"
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
-
-
 def brief(value: float) -> str:
     """For an axis: 25k, 1.5M."""
     for size, letter in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
         if abs(value) >= size * 0.9995:
             return f"{value / size:.3g}{letter}"
     return f"{value:.3g}"
-
-
-def metres(length: float) -> str:
-    return f"{figure(length / 1000)} km" if length >= 1000 else f"{figure(length)} m"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def round_up(value: float, steps: tuple[float, ...] = (1, 2, 5)) -> float:

@@ -7,10 +7,10 @@ import numpy as np
 from robot_gb.errors import InputError
 from robot_gb.mission import Mission
 from robot_gb.plugins import controller_class, installed_controllers
+from robot_gb.wording import counted, figure
 from robot_gb.world import World
 from robot_gb_sim.viewer.place_names import place_name
 from robot_gb_sim.viewer.scene import Scene
-from robot_gb_sim.viewer.style import counted, figure
 
 
 def short_name(controller: str) -> str:
