@@ -1,7 +1,7 @@
 """A scene at any instant, held against `route.csv` and a controller's known plans."""
 
 import csv
-from itertools import groupby
+from itertools import count, groupby
 
 import numpy as np
 import pytest
@@ -122,3 +122,16 @@ def test_the_own_pace_hurries_through_a_long_stay(stored):
         nodes.append(lane.scene(clock.time).node)
     longest = max(len(list(same)) for _, same in groupby(nodes))
     assert longest < len(nodes) / 4
+
+
+@pytest.mark.parametrize("steps_at_a_time", range(2, 8))
+def test_a_slow_seek_to_the_end_records_the_last_stay(recording, monkeypatch, steps_at_a_time):
+    monkeypatch.setattr("robot_gb_sim.viewer.live.perf_counter", count().__next__)
+    monkeypatch.setattr("robot_gb_sim.viewer.live._SECONDS_AT_A_TIME", steps_at_a_time - 1)
+    session = recording("line", horizon=50_000)
+    clock = Clock([Driven(session)])
+    clock.seek(clock.end)
+    while not clock.over:
+        clock.tick(0.1)
+    session.close()
+    assert Run(session.recorder.writer.folder).finished

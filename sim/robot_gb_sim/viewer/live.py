@@ -33,7 +33,6 @@ class Driven(Playback):
 
     def reach(self, time: float, spare: float = 0.0) -> None:
         session, time = self._session, min(time, self.end)
-        # The last stay must be recorded too, or the run would never finish.
         if session.finished or (time <= self.known and time < self.end):
             return
         goal, deadline = min(math.ceil(time + spare), self.end), perf_counter() + _SECONDS_AT_A_TIME
@@ -46,6 +45,9 @@ class Driven(Playback):
             if until == goal or perf_counter() > deadline:
                 break
         self._catch_up(look_ahead=session.rounds < until)
+        if self._stay and self._stay.end == time == self.end:
+            session.advance()  # what is shown as over must be recorded as finished
+            self._catch_up(look_ahead=False)
 
     def stretch(self, round: int) -> Stretch:
         return self._stay if self._stay and round > self._stay.start else super().stretch(round)
