@@ -158,3 +158,11 @@ def test_a_map_is_compared_with_the_defaults_of_run(map, tmp_path):
     launch = load_launch(None, {"map": map, "controller": "ucb-gg", "horizon": 300})
     (stored,) = play(launch, out=tmp_path / "run", picture=False)
     assert found.results[0]["regret"] == stored.totals.regret
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_label_stays_text_and_is_plotted_quietly(tmp_path):
+    label = "=1+1, $x^$ 東京"
+    compare(LINE, controllers=[{"name": "ucb-gg", "label": label}], runs=1, out=tmp_path / "out")
+    assert pd.read_csv(tmp_path / "out/results.csv").controller.tolist() == [f"'{label}"]
+    assert (tmp_path / "out/regret.pdf").is_file()

@@ -1,6 +1,7 @@
 """A comparison's plots, sized and styled for a paper's page."""
 
 import math
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -100,9 +101,11 @@ def save(figure: Figure, stem: Path) -> None:
     figure.legend(
         entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
     )
-    figure.savefig(stem.with_suffix(".png"), dpi=200)
-    figure.set_layout_engine("none")  # laid out already
-    with rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
+    # Publishers refuse Type 3 fonts.
+    with rc_context({"pdf.fonttype": 42}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(stem.with_suffix(".png"), dpi=200)
+        figure.set_layout_engine("none")  # laid out already
         figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
 
 
