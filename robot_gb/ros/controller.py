@@ -62,7 +62,7 @@ class RosController:
         self._point, self._run = point, run
         self.link = (LockStepLink if point.settings.lock_step else RealTimeLink)(point, run)
         self._display = Display(point, run, self.link.positions)
-        self._state = ""
+        self._state, self._first_controller = "", run.node.choice.name
         node = point.node
         about = (
             "A controller's name, or {name: ..., setting: ...}. Setting it swaps the controller."
@@ -102,6 +102,12 @@ class RosController:
             for parameter in parameters:
                 if parameter.name == PARAMETER:
                     choice, round = read_choice(parameter.value), self.link.free_round
+                    # Anyone on the network can set a parameter, so it must not load new code.
+                    if ":" in str(choice.name) and choice.name != self._first_controller:
+                        raise InputError(
+                            f"{PARAMETER}: while running, choose an installed controller or the "
+                            "one that the node was started with"
+                        )
                     self._run.swap(choice, round)
                     _log.info(f"{choice.name} takes over at round {round:,}.")
         except InputError as error:

@@ -65,6 +65,7 @@ def test_in_real_time_it_drives_swaps_pauses_and_stops(bench):
         result = bench.set("controller", bad)
         assert not result.successful
         assert reason in result.reason
+    assert "installed" in bench.set("controller", "robot_gb_controllers.g_ucb:GUcb").reason
     assert not bench.set("period", 2.0).successful
     assert bench.set("controller", "{name: g-ucb, scale: 0.5}").successful
     bench.until(lambda: status("controller") == "g-ucb")
