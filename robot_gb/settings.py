@@ -1,15 +1,34 @@
 """The base of every group of settings, and the one message that a bad setting gets."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from robot_gb.errors import InputError, suggest
 
 # Marks a setting that names a file, so that a launch file's paths are taken relative to it.
 IS_PATH = object()
+_LARGEST = 1e100  # so that sums and squares over a whole run stay finite
+# In place of those of Pydantic's messages that speak of Python.
+_MESSAGES = {
+    "model_type": "should be a group of `key: value` settings",
+    "tuple_type": "should be a list in square brackets",
+    "missing": "a value is missing",
+    "float_parsing": "should be a number, written like 1234.5",
+    "int_parsing": "should be a whole number, written like 100000",
+    "int_parsing_size": "is too large",
+}
 
 
 def _no_boolean(value: object) -> object:
@@ -18,15 +37,23 @@ def _no_boolean(value: object) -> object:
     return value
 
 
+def _moderate(value: float) -> float:
+    if abs(value) > _LARGEST:
+        raise ValueError(f"should lie within ±{_LARGEST:g}")
+    return value
+
+
 def _whole_from_text(value: object) -> object:
     """People write `1e5`, which YAML and the command line leave as text."""
     if isinstance(value, str) and "e" in value.lower():
         with suppress(ValueError):
             return float(value)
+    if isinstance(value, str) and re.fullmatch(r"\d{1,3}\.000", value):
+        raise ValueError("the point may mark decimals or thousands; write digits alone")
     return _no_boolean(value)
 
 
-Number = Annotated[float, BeforeValidator(_no_boolean)]
+Number = Annotated[float, BeforeValidator(_no_boolean), AfterValidator(_moderate)]
 Whole = Annotated[int, BeforeValidator(_whole_from_text)]
 Positive = Annotated[Number, Field(gt=0)]
 NonNegative = Annotated[Number, Field(ge=0)]
@@ -57,11 +84,15 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
-        if isinstance(given, Mapping) and cls.model_config["extra"] == "forbid":
-            for key in given:
-                if key not in cls.model_fields:
-                    raise _UnknownKeyError(str(key), suggest(str(key), cls.model_fields))
-        return given
+        if not isinstance(given, Mapping) or cls.model_config["extra"] != "forbid":
+            return given
+        spelled = {}
+        for key, value in given.items():
+            name = key if key in cls.model_fields else str(key).lower()
+            if name not in cls.model_fields or name in spelled:
+                raise _UnknownKeyError(str(key), suggest(str(key), cls.model_fields))
+            spelled[name] = value
+        return spelled
 
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -79,8 +110,7 @@ def checked(model: type[_Model], given: object, source: str = "", section: str =
         if isinstance(cause, _UnknownKeyError):
             keys.append(cause.key)
         message = str(cause) if cause else error["msg"].removeprefix("Input ")
-        if error["type"] == "model_type":
-            message = "should be a group of `key: value` settings"
+        message = _MESSAGES.get(error["type"], message)
         if not isinstance(error["input"], Mapping):
             message += f" (got {error['input']!r:.60})"
         key = ".".join(str(key) for key in keys if key)

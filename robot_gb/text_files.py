@@ -2,11 +2,14 @@
 
 import bz2
 import gzip
+import logging
 import lzma
+import os
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from io import BufferedIOBase, StringIO
 from pathlib import Path
 from typing import Any
@@ -22,6 +25,8 @@ _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".xz": lzma.open,
 }
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+# A first line of plain words, above the first key.
+_TITLE = re.compile(r"\s*(\w+)[^:=\n]*\n(?=(?:[ \t]*(?:#.*|---)?\n)*[\w.]+:)")
 
 
 def ending(path: Path) -> str:
@@ -29,12 +34,17 @@ def ending(path: Path) -> str:
     return (Path(path.stem) if path.suffix.lower() in _DECOMPRESSORS else path).suffix.lower()
 
 
+def is_file(path: str | Path) -> bool:
+    """False too for text that cannot be a path, such as a name that is too long."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[BufferedIOBase]:
     """The file's decompressed bytes. Failing to read them is an `InputError`."""
     try:
-        if not path.is_file():
-            cause = "is not a file" if path.exists() else "no such file"
+        if not is_file(path):
+            cause = "is not a file" if os.path.lexists(path) else "no such file"
             raise InputError(f"{path}: {cause}; check the path")
         with _DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rb") as stream:
             yield stream
@@ -82,8 +92,21 @@ def lines_of(text: str) -> Iterator[str]:
         start = end
 
 
-def read_yaml(path: str | Path) -> object:
-    return parse_yaml(read_text(path, limits.MAX_YAML_BYTES), str(path))
+def read_yaml(path: str | Path, keys: Collection[str] = ()) -> object:
+    """A title is skipped, unless it starts like one of `keys` and may only lack its colon."""
+    text = read_text(path, limits.MAX_YAML_BYTES)
+    if title := _TITLE.match(text):
+        line = text.count("\n", 0, title.end())
+        if get_close_matches(title[1].lower(), keys, cutoff=0.8):
+            raise InputError(f"{path}: line {line}: write `key: value`, or put # before a title")
+        logging.getLogger("robot_gb").info(f"{path}: line {line} is taken to be a title.")
+        text = "\n" * line + text[title.end() :]
+    # PyYAML takes no tab anywhere. Only beside an indent of spaces does a tab's width matter.
+    if not (
+        re.search(r"(?m)^ *\t[ \t]*[^\s#]", text) and re.search(r"(?m)^\t* [ \t]*[^\s#]", text)
+    ):
+        text = text.expandtabs(4)
+    return parse_yaml(text, str(path))
 
 
 def parse_yaml(text: str, source: str) -> object:
@@ -98,7 +121,7 @@ def parse_yaml(text: str, source: str) -> object:
         return None if root is None else loader.value_of(root, 0)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        cure = "indent with spaces" if "'\\t'" in str(error.problem) else "check that line"
+        cure = "indent with spaces alone" if "'\\t'" in str(error.problem) else "check that line"
         raise InputError(f"{source}: line {line}: not YAML ({error.problem}); {cure}") from None
     except (ValueError, OverflowError):  # PyYAML lets a bad character code through
         raise InputError(f"{source}: line {loader.line + 1}: not YAML; check that line") from None
@@ -138,6 +161,9 @@ class _Loader(yaml.BaseLoader):
                 raise self._error(key.start_mark.line, "a key should be a word")
             if key.value in mapping:
                 raise self._error(key.start_mark.line, f"'{key.value}' is set twice; remove one")
+            if key.value[:1].isdecimal() and value.value == "":
+                cause = f"a comma splits a number before '{key.value}'; write it like 1234.5"
+                raise self._error(key.start_mark.line, cause)
             mapping[key.value] = self.value_of(value, depth + 1)
         merged = mapping.pop("<<", [])
         for base in merged if isinstance(merged, list) else [merged]:

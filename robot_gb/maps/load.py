@@ -18,6 +18,7 @@ from robot_gb.maps.datasets import DATASETS
 from robot_gb.maps.formats import read_map_file
 from robot_gb.maps.parts import choose_part
 from robot_gb.maps.settings import MapSettings
+from robot_gb.text_files import is_file
 from robot_gb.world import World
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def _collector_paused() -> Iterator[None]:
 
 def _family(settings: MapSettings) -> str | None:
     name = settings.file or ""
-    return name.lower() if name.lower() in FAMILIES and not Path(name).is_file() else None
+    return name.lower() if name.lower() in FAMILIES and not is_file(name) else None
 
 
 def _family_world(name: str, settings: MapSettings, rng: np.random.Generator) -> World:
@@ -107,7 +108,7 @@ def _family_world(name: str, settings: MapSettings, rng: np.random.Generator) ->
 def _with_paths(settings: MapSettings) -> MapSettings:
     """Replace a bundled or fetched map's name with its files. A file of that name comes first."""
     name = str(settings.file)
-    if Path(name).name != name or Path(name).suffix or Path(name).is_file():
+    if Path(name).name != name or Path(name).suffix or is_file(name):
         return settings
     if files := BUNDLED_MAPS.get(name.lower()):
         paths = {key: str(share() / "maps" / file) for key, file in files.items()}

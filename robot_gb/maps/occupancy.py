@@ -14,9 +14,9 @@ from robot_gb.maps.grid import grid_world
 from robot_gb.maps.images import read_greys
 from robot_gb.maps.limits import MAX_METRES
 from robot_gb.maps.raster import outline, touched_pixels
-from robot_gb.maps.settings import MapSettings
+from robot_gb.maps.settings import MapSettings, Side
 from robot_gb.settings import ANY_CASE, Number, Probability, checked
-from robot_gb.text_files import read_yaml
+from robot_gb.text_files import is_file, read_yaml
 from robot_gb.world import World
 
 _SAVED_UNKNOWN = 205
@@ -39,7 +39,7 @@ class Occupancy(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
 
     image: str
-    resolution: Annotated[Number, Field(ge=1e-6, le=1e6)]
+    resolution: Side
     origin: Annotated[tuple[_Metres, _Metres, Number], BeforeValidator(_pose)]
     negate: bool
     occupied_thresh: Probability
@@ -95,10 +95,12 @@ def with_keepout(floor: Floor, path: str | Path) -> Floor:
 
 
 def _read_keys(path: Path) -> Occupancy:
-    document = read_yaml(path)
+    document = read_yaml(path, Occupancy.model_fields)
     if not isinstance(document, dict):
         raise InputError(f"{path}: not a ROS map; it should hold keys such as 'image: map.pgm'")
     keys = {key.lower(): value for key, value in document.items()}
+    if "map" in keys and "image" not in keys:
+        raise InputError(f"{path}: this is a launch file, not a map; use `robot-gb launch {path}`")
     for key, field in Occupancy.model_fields.items():
         if field.is_required() and keys.get(key) is None:
             raise InputError(f"{path}: '{key}' is missing; add it, or get a whole copy of the file")
@@ -107,11 +109,7 @@ def _read_keys(path: Path) -> Occupancy:
 
 def _floor(path: Path, keys: Occupancy) -> Floor:
     image = path.parent / keys.image.replace("\\", "/")
-    try:
-        found = image.is_file()
-    except OSError:
-        found = False
-    if not found:
+    if not is_file(image):
         beside = [file.name for file in path.parent.glob("*.*") if file.suffix != path.suffix]
         cure = suggest(image.name, beside)
         if not cure.startswith("did you mean"):

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BeforeValidator, TypeAdapter, ValidationError
 
 from robot_gb.errors import InputError
-from robot_gb.settings import IS_PATH, Count, NonNegative, Number, Positive, Probability, Settings
+from robot_gb.settings import IS_PATH, Count, NonNegative, Number, Probability, Settings
 
 
 def _place(value: object) -> object:
@@ -19,6 +19,14 @@ def _place(value: object) -> object:
     return x, y
 
 
+def _side(metres: float) -> float:
+    if not 1e-6 <= metres <= 1e6:
+        raise ValueError("should be a length in metres, from 0.000001 to 1000000")
+    return metres
+
+
+# Of a cell or a pixel.
+Side = Annotated[Number, AfterValidator(_side)]
 # A node's id, a room's or town's name, or a position in the map's own frame.
 Place = Annotated[str | tuple[float, float], BeforeValidator(_place)]
 
@@ -40,11 +48,11 @@ class MapSettings(Settings):
     floor: Annotated[str | None, IS_PATH] = None
     """A ROS occupancy map to lay under a graph; its walls block the sensor."""
 
-    cell: Positive | None = None
+    cell: Side | None = None
     """On a floor, the side of a grid cell in metres; by default it suits the map."""
     robot_radius: NonNegative | None = None
     """On a floor, the metres that the robot's centre keeps from walls."""
-    resolution: Positive | None = None
+    resolution: Side | None = None
     """Metres per pixel, for a floor whose file does not say."""
     connectivity: Literal[4, 8] = 4
     """On a grid, 8 adds the diagonal moves that cut no corner."""

@@ -1,28 +1,23 @@
 """Reads a launch file, and lays `key:=value` settings over it."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from robot_gb.bundled import bundled_launch_files
 from robot_gb.errors import InputError, suggest
-from robot_gb.maps.settings import MapSettings
 from robot_gb.sensors.settings import KEYS, SensorSettings
-from robot_gb.settings import IS_PATH, Settings, checked
-from robot_gb.text_files import parse_yaml, read_yaml
-from robot_gb_sim.launch_settings import Launch
-from robot_gb_sim.rewards import Change, RewardSettings
+from robot_gb.settings import Settings, checked
+from robot_gb.text_files import is_file, parse_yaml, read_yaml
+from robot_gb_sim.launch_paths import absolute_paths
+from robot_gb_sim.launch_settings import SECTIONS, Launch
 
 Tree = dict[str, Any]
 
 # A section that may be written as a bare word, and the key that the word stands for.
-_BARE = {"map": "file", "controller": "name"}
-_WITH_PATHS: dict[str, type[Settings]] = {
-    "map": MapSettings,
-    "sensor": SensorSettings,
-    "rewards": RewardSettings,
-}
+_BARE = {"map": "file", "sensor": "model", "rewards": "field", "controller": "name"}
 
 
 def load_launch(
@@ -43,7 +38,7 @@ def load_map_launch(map: Any, overrides: Mapping[str, Any]) -> tuple[Launch, Any
 
 
 def find_launch_file(name: str) -> Path:
-    if Path(name).is_file():
+    if is_file(name):
         return Path(name)
     bundled = bundled_launch_files()
     if name in bundled:
@@ -54,24 +49,22 @@ def find_launch_file(name: str) -> Path:
 
 def read_launch_tree(path: Path) -> Tree:
     """A file's settings, unchecked, with its paths made absolute."""
-    tree = read_yaml(path)
+    tree = read_yaml(path, Launch.model_fields)
     if not isinstance(tree, dict):
         raise InputError(f"{path}: a launch file holds `key: value` settings, such as `map: house`")
     if "image" in tree and "map" not in tree:
         raise InputError(f"{path}: this is a map, not a launch file; use `robot-gb run {path}`")
+    if "format" in tree and isinstance(tree.get("settings"), dict):  # a stored run's run.json
+        tree = tree["settings"]
+    for key, times in Counter(_dotted_keys(tree)).items():
+        if times > 1:
+            raise InputError(f"{path}: '{key}' is set twice; remove one")
     return anchored(tree, path.parent)
 
 
 def anchored(tree: Tree, folder: Path) -> Tree:
     """A copy of `tree` whose paths, taken as relative to `folder`, are absolute."""
-    tree = dict(_anchor_controllers(overridden({}, tree), folder))
-    _anchor_paths(tree, Launch, folder)
-    for section, model in _WITH_PATHS.items():
-        _anchor_paths(tree.get(section), model, folder)
-    changes = tree["rewards"].get("changes") if isinstance(tree.get("rewards"), dict) else None
-    for change in changes if isinstance(changes, list) else [changes]:
-        _anchor_paths(change, Change, folder)
-    return tree
+    return absolute_paths(overridden({}, tree), folder)
 
 
 def parse_assignments(assignments: Iterable[str]) -> Tree:
@@ -89,16 +82,53 @@ def overridden(tree: Tree, overrides: Mapping[str, Any]) -> Tree:
     """A copy of `tree` with `overrides` laid over it. An override of None restores the default."""
     given: Tree = {}
     for dotted, value in overrides.items():
-        *parents, key = str(dotted).split(".")
+        dotted = _lowered_key(str(dotted))
+        *parents, key = dotted.split(".")
+        value = _lowered(value, dotted)
         if isinstance(value, PathLike):
             value = fspath(value)
         if not parents and key in _BARE and isinstance(value, str):
             value = {_BARE[key]: value}
         for name in (key, *reversed(parents)):
             value = {name: value}
-        given = _merged(given, value, keep_none=True)
+        given = _merged(given, value)
     tree = {name: _still_applying(name, old, given.get(name)) for name, old in tree.items()}
-    return _merged(tree, given, keep_none=False)
+    return _without_nulls(_merged(tree, given), Launch)
+
+
+def _lowered_key(key: str, above: str = "") -> str:
+    """In lower case. A controller's own settings are left alone: `T` and `t` may be two."""
+    parts: list[str] = []
+    for part in key.split("."):
+        own = {"controller", "controllers"}.intersection((*above.split("."), *parts))
+        parts.append(part if own and part.lower() not in ("name", "label") else part.lower())
+    return ".".join(parts)
+
+
+def _lowered(value: Any, above: str) -> Any:
+    if isinstance(value, list):
+        return [_lowered(item, above) for item in value]
+    if not isinstance(value, Mapping):
+        return value
+    keys = {key: _lowered_key(key, above) if isinstance(key, str) else key for key in value}
+    return {keys[key]: _lowered(item, f"{above}.{keys[key]}") for key, item in value.items()}
+
+
+def _dotted_keys(tree: Tree, above: str = "") -> Iterator[str]:
+    for key, value in tree.items():
+        if isinstance(value, dict):
+            yield from _dotted_keys(value, f"{above}{key}.")
+        else:
+            yield _lowered_key(above + key)
+
+
+def _without_nulls(tree: Tree, model: type[Settings] | None) -> Tree:
+    """An unknown key stays, to be refused."""
+    return {
+        key: _without_nulls(value, SECTIONS.get(key)) if isinstance(value, dict) else value
+        for key, value in tree.items()
+        if value is not None or (model is not None and key not in model.model_fields)
+    }
 
 
 def _still_applying(section: str, old: Any, new: Any) -> Any:
@@ -122,35 +152,12 @@ def _still_applying(section: str, old: Any, new: Any) -> Any:
     return {key: value for key, value in old.items() if key not in outdated}
 
 
-def _merged(under: Mapping[str, Any], over: Mapping[str, Any], keep_none: bool) -> Tree:
+def _merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> Tree:
     merged = dict(under)
     for key, value in over.items():
         if isinstance(value, Mapping):
             below = merged.get(key)
-            merged[key] = _merged(below if isinstance(below, Mapping) else {}, value, keep_none)
-        elif value is None and not keep_none:
-            merged.pop(key, None)
+            merged[key] = _merged(below if isinstance(below, Mapping) else {}, value)
         else:
             merged[key] = fspath(value) if isinstance(value, PathLike) else value
     return merged
-
-
-def _anchor_paths(section: object, model: type[Settings], folder: Path) -> None:
-    if not isinstance(section, dict):
-        return
-    for key, field in model.model_fields.items():
-        if IS_PATH in field.metadata and isinstance(section.get(key), str):
-            path = folder / Path(section[key]).expanduser()
-            if path.suffix or path.is_file():  # otherwise it is a bundled name
-                section[key] = str(path.absolute())
-
-
-def _anchor_controllers(value: Any, folder: Path) -> Any:
-    """A `file.py:Class` may stand in the controller, in swaps and in a comparison's list."""
-    if isinstance(value, dict):
-        return {key: _anchor_controllers(item, folder) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_anchor_controllers(item, folder) for item in value]
-    if isinstance(value, str) and value.rpartition(":")[0].endswith(".py"):
-        return str((folder / Path(value).expanduser()).absolute())
-    return value

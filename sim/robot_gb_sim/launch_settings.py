@@ -13,6 +13,13 @@ from robot_gb_sim.bench.settings import CompareSettings
 from robot_gb_sim.rewards import RewardSettings, SwitchingSettings
 
 MOST_ROUNDS = 10**12
+SECTIONS: dict[str, type[Settings]] = {
+    "map": MapSettings,
+    "sensor": SensorSettings,
+    "rewards": RewardSettings,
+    "switching": SwitchingSettings,
+    "ros": RosSettings,
+}
 
 
 class Swap(Settings):

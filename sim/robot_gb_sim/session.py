@@ -8,6 +8,7 @@ from robot_gb.messages import Observation
 from robot_gb.plugins import ControllerChoice
 from robot_gb.runs.recorder import Recorder
 from robot_gb.runs.writer import RunWriter
+from robot_gb_sim.launch_paths import relative_paths
 from robot_gb_sim.scenario import Scenario, build_node
 from robot_gb_sim.simulator import Simulator
 
@@ -40,7 +41,7 @@ class Session:
             folder,
             scenario.mission,
             self.node.belief,
-            settings,
+            relative_paths(settings, folder),
             scenario.truth,
             self.simulator.regrets,
         )

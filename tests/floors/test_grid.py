@@ -144,9 +144,9 @@ def test_coarse_pixels_are_the_cells():
     ("settings", "cure"),
     [
         ({"cell": 1e-4}, "larger map.cell"),
-        ({"cell": 1e-300}, "larger map.cell"),
-        ({"cell": 1e300}, "smaller map.robot_radius or map.cell"),
-        ({"robot_radius": 1e300}, "smaller map.robot_radius"),
+        ({"cell": 1e-6}, "larger map.cell"),
+        ({"cell": 1e6}, "smaller map.robot_radius or map.cell"),
+        ({"robot_radius": 1e100}, "smaller map.robot_radius"),
     ],
 )
 def test_hopeless_settings_name_their_cure(settings, cure):
