@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from robot_gb.errors import InputError
+from robot_gb.errors import ControllerError, InputError
 from robot_gb.plugins import ControllerChoice
 from robot_gb.runs.folder import PICTURE, new_folder, refuse_used_folder
 from robot_gb.runs.reader import Run
@@ -104,6 +104,9 @@ def _drive(sessions: list[Session], folders: list[Path], window: bool) -> bool:
                     session.advance()
         except KeyboardInterrupt:
             return True
+        except ControllerError as error:
+            kept = folders[0] if len(folders) == 1 else folders[0].parent
+            raise type(error)(f"{error}. The rounds before that are in {kept}") from error
     return False
 
 

@@ -29,6 +29,21 @@ def test_without_a_display_it_says_so_and_runs(cli, monkeypatch, caplog):
     assert "headless" in caplog.text
 
 
+def test_a_faulty_controller_keeps_the_rounds_before_its_fault(cli):
+    Path("short.py").write_text(
+        "from robot_gb import Controller, Plan\n"
+        "class Short(Controller):\n"
+        "    def plans(self, mission, belief):\n"
+        "        yield Plan.stay(belief.node, 7)\n"
+    )
+    status, _, error = cli("run", "line", *QUICK, "--controller", "short.py:Short", "--out", "r")
+    assert status == 1
+    assert "round 8: controller short.py:Short ran out of plans" in error
+    assert error.endswith("are in r\n")
+    summary = json.loads(Path("r/run.json").read_text())
+    assert (summary["rounds"], summary["finished"]) == (7, False)
+
+
 def test_a_stored_run_is_never_overwritten(cli):
     cli("run", "line", *QUICK, "--out", "kept")
     before = Path("kept/route.csv").read_bytes()
