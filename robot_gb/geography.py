@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,7 +59,7 @@ def on_earth(world: World, source: object, *, measure_edges: bool = True) -> Wor
     lengths = world.lengths
     if measure_edges:
         tails, heads = xy[row_of_entries(world.moves)], xy[world.moves.indices]
-        lengths = np.asarray(Geod(ellps="WGS84").inv(*tails.T, *heads.T)[2]).reshape(-1)
+        lengths = np.asarray(Geod(ellps="WGS84").inv(*_operands(*tails.T, *heads.T))[2]).reshape(-1)
     points = _convert(projection, xy, inverse=False)
     return replace(world, lengths=lengths, points=points, projection=projection)
 
@@ -68,8 +68,14 @@ def _convert(projection: str | None, pairs: ArrayLike, *, inverse: bool) -> Floa
     array = np.asarray(pairs, np.float64)
     if projection is None:
         return array
-    x, y = _projector(projection)(array[..., 0], array[..., 1], inverse=inverse)
+    x, y = _operands(array[..., 0], array[..., 1])
+    x, y = _projector(projection)(x, y, inverse=inverse)
     return np.stack([x, y], axis=-1).reshape(array.shape)
+
+
+def _operands(*arrays: Floats) -> list[Any]:
+    """pyproj tries an array of one number as a scalar, which some NumPy versions warn of."""
+    return [array.item() if array.size == 1 else array for array in arrays]
 
 
 @cache

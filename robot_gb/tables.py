@@ -35,6 +35,8 @@ _SYNONYMS = {
     "value": ("mean",),
     "cost": ("costs",),
 }
+# Unlike a title, a row starts or ends with two numbers.
+_BARE_ROW = re.compile(r"[ ,;|]*(\d+[ ,;|]+[-\d]|[^#\s].*\d[ ,;|]+[-.\d]+ *$)")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -134,10 +136,15 @@ def read_table(path: str | Path, *layouts: Sequence[str]) -> Table:
 
 
 def read_bare_table(path: Path, columns: Sequence[str]) -> Table:
-    """Read a table that has these columns, no header, and spaces or tabs between its cells."""
-    table = _read_rows(path, read_text(path).replace("\t", " "), 0, " ", list(columns), columns)
-    if not len(table):
-        raise InputError(f"{path}: the file is empty; get a whole copy")
+    """Read a table that has these columns, needs no header, and whose rows end in two numbers."""
+    text = read_text(path).replace("\t", " ")
+    for skipped, line in enumerate(islice(lines_of(text), _TITLE_LINES)):
+        if _BARE_ROW.match(line):
+            separator = next((s for s in ";|," if line.count(s) == len(columns) - 1), " ")
+            table = _read_rows(path, text, skipped, separator, list(columns), columns)
+            break
+    else:
+        raise InputError(f"{path}: holds no rows of '{' '.join(columns)}'; get a whole copy")
     table.text(columns[-1])  # a short row is cut off
     return table
 
@@ -189,12 +196,8 @@ def find_header(
     return None
 
 
-def read_node_values(path: str | Path, world: World, column: str) -> Floats:
-    """A value for every node, from a table of `node` and `column`."""
-    return node_values(read_table(path, ("node", column)), world, column)
-
-
 def node_values(table: Table, world: World, column: str) -> Floats:
+    """A value for every node, from a table of `node` and `column`."""
     nodes, numbers = table.nodes("node", world), table.numbers(column)
     table.refuse_conflicts(nodes, numbers, "node")
     values = np.full(world.size, np.nan)

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from io import BytesIO
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +13,10 @@ from robot_gb.arrays import Ints
 from robot_gb.errors import InputError
 from robot_gb.geography import on_earth
 from robot_gb.maps import limits
-from robot_gb.maps.edge_tables import listed_world, number_nodes, world_of_edges
+from robot_gb.maps.edge_tables import Edges, edges_in, listed_world, number_nodes, world_of_edges
 from robot_gb.maps.settings import MapSettings
 from robot_gb.tables import read_bare_table
-from robot_gb.text_files import lines_of, read_text
+from robot_gb.text_files import ending, lines_of, read_text
 from robot_gb.world import World
 
 _COMMENT_MARKS = "#%"
@@ -25,14 +25,21 @@ _COMMENTS = rf"(?:[{_COMMENT_MARKS}].*\n|[ \t]*\n)*"
 _PREAMBLE = re.compile(rf"{_COMMENTS}(?:[^\W\d]\S*(?:[ \t]+[^\s\d].*)?[ \t]*\n)?{_COMMENTS}")
 # What SNAP and NetworkX write after an edge's ends: weights, times, or a dict.
 _FURTHER_FIELD = re.compile(r"[-+.\d{]")
+_WORD_AS_ID = re.compile(rf"(?m)^[ \t]*(?:\d+[ \t]+)?[^\d\s{_COMMENT_MARKS}]")
+# More numbers than an edge's ends, weight and time; or nothing but the cells of a 0-1 matrix.
+_MATRIX = re.compile(
+    r"(?:[-+.\de]+[ \t]+){4}[-+.\de]+\s|(?:(?:[01][ \t]+){2,3}[01]\s+){3}[01\s]*\Z"
+)
 
 
 def read_edge_list(path: Path, settings: MapSettings) -> World:
+    if ending(path) == ".adjlist":
+        raise InputError(f"{path}: adjacency lists are not read; save a list of edges, or GraphML")
     text = read_text(path).replace(",", " ").replace(";", " ")
     limits.check_cells(text, 2, path)
     ids, ends = _plain_numbers(text) or number_nodes(chain.from_iterable(_pairs(path, text)))
     del text
-    return world_of_edges(path, ids, ends, settings)
+    return world_of_edges(Edges(path, ids, ends), settings)
 
 
 def read_road_network(path: Path, settings: MapSettings) -> World:
@@ -40,9 +47,7 @@ def read_road_network(path: Path, settings: MapSettings) -> World:
     node_file, edge_file = (_sibling(path, kind) for kind in ("node", "edge"))
     nodes = read_bare_table(node_file, ("id", "lon", "lat"))
     edges = read_bare_table(edge_file, ("edge", "source", "target", "length"))
-    pairs = zip(edges.text("source"), edges.text("target"), strict=True)
-    ids, ends = number_nodes(chain.from_iterable(pairs))
-    world = listed_world(nodes, edge_file, ids, ends, settings, lines=edges.lines)
+    world = listed_world(nodes, edges_in(edges, settings), settings)
     assert world.xy is not None
     # The same publisher gives other cities in plane coordinates.
     return on_earth(world, node_file) if (np.abs(world.xy) <= 180).all() else world
@@ -57,13 +62,17 @@ def _sibling(path: Path, kind: str) -> Path:
     return sibling
 
 
+def _after_preamble(text: str) -> int:
+    return preamble.end() if (preamble := _PREAMBLE.match(text)) else 0
+
+
 def _plain_numbers(text: str) -> tuple[list[str], Ints] | None:
     """Ten times as quick as `_pairs`, where every id is a number that prints as it is spelled."""
-    preamble = _PREAMBLE.match(text)
-    data = text[preamble.end() if preamble else 0 :].encode()
+    data = text[_after_preamble(text) :].encode()
     if (
         not data.strip()
         or data.translate(None, b"0123456789 \t\n")
+        or b"0" * 19 in data.translate(bytes.maketrans(b"123456789", b"0" * 9))  # past 64 bits
         or re.match(rb"0\d", data)
         or any(re.search(gap + rb"0\d", data) for gap in (b"\n", b"\t", b" "))
     ):
@@ -83,8 +92,15 @@ def _plain_numbers(text: str) -> tuple[list[str], Ints] | None:
 
 
 def _pairs(path: Path, text: str) -> Iterator[list[str]]:
-    further = False
-    for number, line in enumerate(lines_of(text), 1):
+    further, start = False, _after_preamble(text)
+    numeric = text[start : start + 100].strip() and not _WORD_AS_ID.search(text, start)
+    title_lines = text.count("\n", 0, start) if numeric else 0
+    if _MATRIX.match(text[start : start + 2**16].lstrip() + "\n"):
+        raise InputError(
+            f"{path}: looks like a matrix; list two ids a line, head the columns "
+            "'source target ...', or type a floor with '#' and '.'"
+        )
+    for number, line in islice(enumerate(lines_of(text), 1), title_lines, None):
         fields = line.partition(" #")[0].split(None, 2)
         if not fields or fields[0][0] in _COMMENT_MARKS:
             continue

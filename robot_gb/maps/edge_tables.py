@@ -1,9 +1,11 @@
 """A CSV table of edges, and the table of nodes that may go with any list of edges."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, count, repeat
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,15 +20,30 @@ from robot_gb.world import World
 EDGE_COLUMNS = ("source", "target")
 
 
+class Edges(NamedTuple):
+    """As a file lists them."""
+
+    path: Path
+    ids: list[str]
+    ends: Ints
+    """Rows of two indices into `ids`."""
+    costs: Floats | None = None
+    lines: Sequence[int] | None = None
+
+
 def read_edge_table(path: Path, settings: MapSettings) -> World:
-    table = read_table(path, EDGE_COLUMNS)
-    limits.check_graph(0, len(table) * (1 if settings.directed else 2), path)
+    return world_of_edges(edges_in(read_table(path, EDGE_COLUMNS), settings), settings)
+
+
+def edges_in(table: Table, settings: MapSettings) -> Edges:
+    limits.check_graph(0, len(table) * (1 if settings.directed else 2), table.path)
     costs = table.numbers("cost", 0, empty=0) if table.has("cost") else None
+    if costs is None and table.has("weight"):
+        logging.getLogger("robot_gb").info(
+            f"{table.path}: 'weight' is unused. For switching costs, head it 'cost'."
+        )
     pairs = zip(table.text("source"), table.text("target"), strict=True)
-    ids, ends = number_nodes(chain.from_iterable(pairs))
-    lines = table.lines
-    del table, pairs  # their text outweighs the world
-    return world_of_edges(path, ids, ends, settings, costs, lines)
+    return Edges(table.path, *number_nodes(chain.from_iterable(pairs)), costs, table.lines)
 
 
 def number_nodes(names: Iterable[str]) -> tuple[list[str], Ints]:
@@ -43,35 +60,22 @@ def number_nodes(names: Iterable[str]) -> tuple[list[str], Ints]:
     return ids, ends
 
 
-def world_of_edges(
-    path: Path,
-    ids: list[str],
-    ends: Ints,
-    settings: MapSettings,
-    costs: Floats | None = None,
-    lines: Sequence[int] | None = None,
-) -> World:
+def world_of_edges(edges: Edges, settings: MapSettings) -> World:
     """Nodes take their order, positions and names from `settings.nodes`, if that is given."""
     if settings.nodes is not None:
         table = read_table(settings.nodes, ("id", "x", "y"), ("id", "lon", "lat"), ("id",))
-        world = listed_world(table, path, ids, ends, settings, costs, lines)
+        world = listed_world(table, edges, settings)
         return on_earth(world, table.path) if "lon" in table.layout and world.size else world
+    path, ids, ends, costs, _ = edges
     if not ids:
         raise InputError(f"{path}: holds no edges; list one per line")
     limits.check_graph(len(ids), len(ends) * (1 if settings.directed else 2), path)
     return World.from_edges(ids, *ends.T, two_way=not settings.directed, costs=costs)
 
 
-def listed_world(
-    table: Table,
-    path: Path,
-    ids: list[str],
-    ends: Ints,
-    settings: MapSettings,
-    costs: Floats | None = None,
-    lines: Sequence[int] | None = None,
-) -> World:
-    """The nodes of `table`, joined by the edges that were read from `path`."""
+def listed_world(table: Table, edges: Edges, settings: MapSettings) -> World:
+    """The nodes of `table`, joined by `edges`."""
+    path, ids, ends, costs, lines = edges
     limits.check_graph(len(table), len(ends) * (1 if settings.directed else 2), path)
     listed = table.text("id")
     index = dict(zip(listed, count()))

@@ -1,6 +1,7 @@
 """Which node a user means by an id, a name or a position."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -75,6 +76,10 @@ def _named_node(world: World, name: str, key: str) -> int:
     wanted = name.casefold()
     nodes = [node for node, room in enumerate(world.rooms or ()) if room.casefold() == wanted]
     if not (name and nodes):
+        rooms = {room.casefold(): room for room in world.rooms or () if room}
+        if near := get_close_matches(wanted, rooms, n=1):
+            cure = f"did you mean '{rooms[near[0]]}'?"
+            raise InputError(f"{key}: the map has no node {name!r:.40}; {cure}")
         cure = f"give an id such as '{world.ids[0]}'"
         position = "" if world.xy is None else " or a position [x, y]"
         raise InputError(f"{key}: the map has no node {name!r:.40}; {cure}{position}")

@@ -66,8 +66,17 @@ def detection_matrix(settings: SensorSettings, world: World, rng: np.random.Gene
 def _usual_radius(world: World) -> float:
     if world.cell is not None:
         return float(f"{3 * world.cell:.10g}")
-    lengths = world.lengths[world.lengths > 0]
-    return float(f"{3 * np.median(lengths):.2g}") if len(lengths) else 1.0
+    if not len(lengths := world.lengths[world.lengths > 0]):
+        return 1.0
+    from scipy.spatial import KDTree
+
+    # Streets crowd their nodes at bends, so there the typical edge reaches no next crossing.
+    assert world.points is not None
+    tree = KDTree(world.points, balanced_tree=False, compact_nodes=False)
+    gaps = tree.query(world.points[:: 1 + world.size // 10_000], [2])[0]
+    to_a_neighbour = np.quantile(gaps, 0.95, method="higher")
+    # The spare 5% is for the rounding.
+    return float(f"{max(3 * np.median(lengths), 1.05 * to_a_neighbour):.2g}")
 
 
 def _pattern(sensor: SensorSettings, world: World, rng: np.random.Generator) -> reach.Pattern:

@@ -43,7 +43,7 @@ class SensorSettings(Settings):
     """`radius`, `hops`, `table`, `none` (no side observations), or one of the paper's graph
     families. By default it follows from the other keys, or else suits the map."""
     radius: Positive | None = None
-    """The sensor's reach in metres. By default three cells, or three typical edges."""
+    """The sensor's reach in metres. By default three cells, or on a graph at least three edges."""
     profile: Annotated[Literal["linear", "gaussian", "constant"], ANY_CASE] | None = None
     """How p goes from `near` to `far`: `linear` (default), `gaussian`, or `constant` at `near`."""
     own: Annotated[Probability, Field(gt=0)] | None = None

@@ -146,3 +146,10 @@ def test_too_many_edges_are_refused(monkeypatch, key):
     monkeypatch.setattr("robot_gb.sensors.reach.MAX_SENSOR_EDGES", 1000)
     with pytest.raises(InputError, match=f"smaller sensor.{key}"):
         matrix(line(100), **{key: 50})
+
+
+def test_the_default_radius_reaches_along_streets_whose_bends_are_crowded():
+    x = np.cumsum(np.r_[np.full(60, 2.0), np.full(20, 104.0)])
+    street = World.from_edges(list(map(str, x)), range(79), range(1, 80), xy=np.c_[x, 0 * x])
+    detection = detection_matrix(SensorSettings(), street, np.random.default_rng(0))
+    assert np.diff(detection.indptr).min() >= 2

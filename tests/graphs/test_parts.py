@@ -105,3 +105,8 @@ def test_a_route_graph_over_its_floor(public_maps):
     depot = public_maps / "depot"
     world, _ = load(depot / "depot_graph.geojson", floor=depot / "depot.yaml")
     assert (world.size, (world.floor.pixels == WALL).sum()) == (34, 5947)
+
+
+def test_a_mistyped_town_gets_the_nearest_name():
+    with pytest.raises(InputError, match="did you mean 'Sacramento'"):
+        load("california", "Sacremento")
