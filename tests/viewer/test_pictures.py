@@ -131,3 +131,12 @@ def test_a_line_is_bent_and_keeps_its_steps():
     points = drawing_points(World.from_edges(list(map(str, range(20))), range(19), range(1, 20)))
     assert np.ptp(points, axis=0).min() > 5
     assert np.hypot(*np.diff(points, axis=0).T) == pytest.approx(1, abs=0.15)
+
+
+def test_text_is_written_while_the_pixels_are_held():
+    canvas = Canvas((61, 20))
+    held = canvas.pixels
+    canvas.text("held", (0, 10))
+    assert held.shape == (20, 61)
+    assert np.array_equal(held >> 16 & 255, canvas.to_rgb()[..., 0])
+    assert held.any()

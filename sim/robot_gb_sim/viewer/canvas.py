@@ -1,6 +1,7 @@
 """Smooth lines, discs and text on a pygame surface, thousands at a call."""
 
 import math
+from ctypes import c_uint32
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -24,10 +25,11 @@ class Canvas:
         self.surface = Surface(size, 0, 32, (0xFF0000, 0xFF00, 0xFF, 0))
         self.rect = self.surface.get_rect()
         self.unit = unit
-
-    def pixels(self) -> Colours:
-        """Rows of pixels to read and write. Nothing can be blitted while this is kept."""
-        return np.asarray(self.surface.get_buffer()).view(np.uint32).reshape(self.rect.h, -1)
+        # By address, since pygame's own views lock the surface for as long as anything holds
+        # them, and Numba's compiler holds a kernel's arguments until the next garbage collection.
+        rows = c_uint32 * self.rect.w * self.rect.h
+        self.pixels: Colours = np.asarray(rows.from_address(self.surface._pixels_address))
+        """Rows of pixels to read and write, for as long as this canvas lives."""
 
     def to_rgb(self) -> NDArray[np.uint8]:
         data = bytearray(pygame.image.tobytes(self.surface, "RGB"))
@@ -86,7 +88,7 @@ class Canvas:
         )
         paints = np.array(colours, np.uint32).reshape(-1)
         if len(tails) and len(heads) and len(paints):
-            _stroke(self.pixels(), tails, heads, paints, float(outer), float(inner))
+            _stroke(self.pixels, tails, heads, paints, float(outer), float(inner))
 
 
 @cache

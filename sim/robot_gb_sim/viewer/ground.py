@@ -110,7 +110,7 @@ class GroundView:
             canvas.surface.blit(self._backdrop(layer).surface, (0, 0))
         elif self.ground.tiled and self._tiles is not None:
             colours = layer.scale(scene).colours(layer.values(scene, np.arange(len(self.places))))
-            np.append(PLAIN_TILES, colours).take(self._tiles, out=canvas.pixels(), mode="wrap")
+            np.append(PLAIN_TILES, colours).take(self._tiles, out=canvas.pixels, mode="wrap")
         else:
             canvas.surface.blit(self._backdrop(None).surface, (0, 0))
             scale, (nodes, starts, middles) = layer.scale(scene), self._half_roads
@@ -139,7 +139,7 @@ class GroundView:
             canvas.box(canvas.rect, BACKGROUND)
         else:
             bare = np.where(self._tiles < len(PLAIN_TILES), self._tiles, 0)
-            PLAIN_TILES.take(bare, out=canvas.pixels(), mode="wrap")
+            PLAIN_TILES.take(bare, out=canvas.pixels, mode="wrap")
         width = float(np.clip(self.gap / 14, 0.8, 2))
         if layer is SENSING:
             tails, heads, chances = self.ground.sight_lines

@@ -41,7 +41,7 @@ def draw_legend(canvas: Canvas, rect: Rect, layer: Layer, scene: Scene, thinned:
             bar.w -= round(60 * unit)
         scale, bar = layer.scale(scene), bar.clip(canvas.rect)
         colours = ramp(scale.ramp)[np.arange(bar.w) * 256 // max(1, bar.w)]
-        canvas.pixels()[bar.top : bar.bottom, bar.left : bar.right] = colours
+        canvas.pixels[bar.top : bar.bottom, bar.left : bar.right] = colours
         canvas.text(brief(scale.low), (bar.left, below), 10, MUTED, "topleft")
         canvas.text(brief(scale.middle), (bar.centerx, below), 10, MUTED, "midtop")
         canvas.text(brief(scale.high), (bar.right, below), 10, MUTED, "topright")

@@ -29,7 +29,7 @@ def write_video(screen: Screen, path: Path, seconds: float) -> None:
     def draw(time: float) -> bytes:
         """Four bytes a pixel: blue, green, red and a spare."""
         screen.clock.time = time
-        return screen.draw().surface.get_buffer().raw
+        return screen.draw().pixels.tobytes()
 
     def pictures() -> Iterator[bytes]:
         nonlocal done
