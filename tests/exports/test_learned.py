@@ -93,11 +93,11 @@ def test_it_survives_a_spreadsheet(stored, tmp_path, kind):
 
 
 def test_a_robot_that_knows_the_map_does_not_learn_it_again(simulate, tmp_path):
-    first = simulate(nx.path_graph(20), horizon=20_000)
+    first = simulate(nx.path_graph(20), horizon=20_000, controller="ucb-ggmax")
     path = export(first, tmp_path / "learned.csv", belief=True)
     reordered = nx.Graph(list(nx.path_graph(20).edges)[::-1])
     assert simulate(reordered, belief=str(path), horizon=1).belief(0).count.sum() > 20_000
-    second = simulate(nx.path_graph(20), horizon=20_000, belief=str(path))
+    second = simulate(nx.path_graph(20), horizon=20_000, controller="ucb-ggmax", belief=str(path))
     assert second.totals.regret < first.totals.regret / 3
     assert second.belief().visits.sum() == 40_000
 

@@ -15,6 +15,16 @@ from robot_gb_sim.viewer.notes import Notes
 from robot_gb_sim.viewer.playback import Playback
 from robot_gb_sim.viewer.screen import Screen
 
+SETTLES = """
+from robot_gb import Controller, Plan
+
+class Settles(Controller):
+    def plans(self, mission, belief):
+        while belief.rounds < 300:
+            yield Plan.stay(int(mission.rng.choice(mission.world.neighbours(belief.node))))
+        yield Plan.stay(belief.node, mission.horizon)
+"""
+
 
 def legs_of(run):
     with (run.folder / "route.csv").open() as file:
@@ -113,8 +123,9 @@ def test_any_note_is_a_mark_or_a_text():
     assert notes.texts == {"big": "7", "flag": "True", "gain": "0.123", "nested": "{'a': [1]}"}
 
 
-def test_the_own_pace_hurries_through_a_long_stay(stored):
-    run = stored("california", controller="scout", horizon=100_000)
+def test_the_own_pace_hurries_through_a_long_stay(stored, tmp_path):
+    (tmp_path / "own.py").write_text(SETTLES)
+    run = stored("california", controller=f"{tmp_path}/own.py:Settles", horizon=100_000)
     lane, nodes = Playback(run), []
     clock = Clock([lane])
     while not clock.over:
