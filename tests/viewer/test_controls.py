@@ -163,3 +163,18 @@ def test_a_race_swaps_the_chosen_robot_only(recording, stored):
         for session, name in zip(sessions, names, strict=True)
     ]
     assert same == [True, True, False]
+
+
+def test_a_key_repeats_only_while_it_is_held(recording, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("robot_gb_sim.viewer.controls.monotonic", lambda: now[0])
+    user = User(session := recording())
+    user.send(pygame.KEYDOWN, key=pygame.K_RIGHT, mod=0, unicode="")
+    assert not user.controls.repeat_held_key()
+    now[0] = 5.0
+    assert user.controls.repeat_held_key()
+    now[0] = 10.0
+    user.send(pygame.KEYUP)
+    assert not user.controls.repeat_held_key()
+    assert user.clock.time == 2
+    session.close()

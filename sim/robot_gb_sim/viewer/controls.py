@@ -17,6 +17,7 @@ from robot_gb_sim.viewer.words import short_name
 
 _ZOOM_STEP = 1.25
 _REPEATING = (pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN)
+_REPEAT_DELAY, _REPEAT_SECONDS = 0.35, 0.03
 
 
 class Controls:
@@ -26,7 +27,8 @@ class Controls:
         self.touched = False
         """Whether anyone has pressed a key or a button, or turned the wheel."""
         self._dragging: str | None = None
-        self._held: int | None = None
+        self._held: Event | None = None
+        self._next_repeat = 0.0
         self._message, self._message_ends = "", 0.0
 
     @property
@@ -42,9 +44,9 @@ class Controls:
         if event.type == pygame.QUIT:
             self.quit = True
         elif event.type == pygame.KEYDOWN:
-            repeated, self._held = event.key == self._held, event.key
-            if not repeated or event.key in _REPEATING or event.unicode in ("+", "=", "-"):
-                self._press(event)
+            repeats = event.key in _REPEATING or event.unicode in ("+", "=", "-")
+            self._held, self._next_repeat = event if repeats else None, monotonic() + _REPEAT_DELAY
+            self._press(event)
         elif event.type == pygame.KEYUP:
             self._held = None
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
@@ -57,6 +59,17 @@ class Controls:
             self._zoom(event.y)
         elif event.type == pygame.WINDOWLEAVE and not self._dragging:
             self.screen.pointer = None
+
+    def repeat_held_key(self) -> list[Event]:
+        """Call it once the events so far are handled. Returns the press that it repeated, if any.
+
+        pygame's own repeat runs on a timer, and would multiply a tap during a slow picture.
+        """
+        if self._held is None or monotonic() < self._next_repeat:
+            return []
+        self._next_repeat = monotonic() + _REPEAT_SECONDS
+        self._press(self._held)
+        return [self._held]
 
     def _press(self, event: Event) -> None:
         screen, clock, key, letter = self.screen, self.clock, event.key, event.unicode.lower()

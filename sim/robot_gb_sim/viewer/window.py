@@ -38,7 +38,6 @@ def _open(screen: Screen) -> None:
         pygame.display.set_mode(size, pygame.RESIZABLE)
     except pygame.error as error:
         raise InputError(f"cannot open a window: {error}; use --headless or --video") from None
-    pygame.key.set_repeat(350, 40)
 
 
 def _icon() -> pygame.Surface:
@@ -52,9 +51,8 @@ def _loop(screen: Screen, closes_itself: bool) -> None:
     clock, controls, timer = screen.clock, Controls(screen), pygame.time.Clock()
     screen.message = "Planning…" if clock.lanes[0].known < clock.end else ""
     _present(screen)
-    pygame.event.clear(
-        pygame.MOUSEMOTION
-    )  # a pointer that the window opened under points at nothing
+    # A pointer that the window opened under points at nothing.
+    pygame.event.clear(pygame.MOUSEMOTION)
     held, shown = 0.0, None
     while True:
         seconds = min(timer.tick(FRAMES_A_SECOND) / 1000, _LONGEST_TICK)
@@ -63,6 +61,7 @@ def _loop(screen: Screen, closes_itself: bool) -> None:
             controls.handle(event)
             if event.type == pygame.KEYDOWN and clock.goal is not None:
                 clock.tick(0)  # the next key starts from where this one led
+        events += controls.repeat_held_key()
         if controls.quit:
             return
         clock.tick(0 if controls.holding_time else seconds)
