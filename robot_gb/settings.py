@@ -16,10 +16,10 @@ from pydantic import (
 )
 
 from robot_gb.errors import InputError, suggest
+from robot_gb.maps.limits import MAX_NUMBER
 
 # Marks a setting that names a file, so that a launch file's paths are taken relative to it.
 IS_PATH = object()
-_LARGEST = 1e100  # so that sums and squares over a whole run stay finite
 # In place of those of Pydantic's messages that speak of Python.
 _MESSAGES = {
     "model_type": "should be a group of `key: value` settings",
@@ -38,8 +38,8 @@ def _no_boolean(value: object) -> object:
 
 
 def _moderate(value: float) -> float:
-    if abs(value) > _LARGEST:
-        raise ValueError(f"should lie within ±{_LARGEST:g}")
+    if abs(value) > MAX_NUMBER:
+        raise ValueError(f"should lie within ±{MAX_NUMBER:g}")
     return value
 
 

@@ -90,8 +90,8 @@ class Table:
             cause = f"'{column}' should be a plain number such as 0.5, not {cells[bad[0]]!r:.40}"
             raise self.error(bad[0], cause)
         if len(bad := np.flatnonzero((values < low) | (values > high))):
-            bounds = f"at least {low:g}" if high == np.inf else f"from {low:g} to {high:g}"
-            raise self.error(bad[0], f"'{column}' should be {bounds}, not {cells[bad[0]]}")
+            cause = f"'{column}' should be from {low:g} to {high:g}, not {cells[bad[0]]}"
+            raise self.error(bad[0], cause)
         return values
 
     def nodes(self, column: str, world: World) -> Ints:

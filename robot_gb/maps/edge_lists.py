@@ -33,9 +33,8 @@ _MATRIX = re.compile(
 
 
 def read_edge_list(path: Path, settings: MapSettings) -> World:
-    if ending(path) == ".adjlist":
-        raise InputError(f"{path}: adjacency lists are not read; save a list of edges, or GraphML")
-    text = read_text(path).replace(",", " ").replace(";", " ")
+    text = read_text(path).replace(",", "\t").replace(";", "\t")
+    _refuse_other_formats(path, text[: 2**16])
     limits.check_cells(text, 2, path)
     ids, ends = _plain_numbers(text) or number_nodes(chain.from_iterable(_pairs(path, text)))
     del text
@@ -60,6 +59,19 @@ def _sibling(path: Path, kind: str) -> Path:
     if not sibling.is_file():
         raise InputError(f"{path}: needs {sibling.name} beside it; put it there")
     return sibling
+
+
+def _refuse_other_formats(path: Path, head: str) -> None:
+    """Their first two columns would pass for edges."""
+    if ending(path) == ".adjlist" or re.search(r"(?m)^p [a-z]+ \d+ \d+$", head):
+        raise InputError(
+            f"{path}: adjacency lists and DIMACS files are not read; save two ids a line"
+        )
+    if _MATRIX.match(head[_after_preamble(head) :].lstrip() + "\n"):
+        raise InputError(
+            f"{path}: looks like a matrix; list two ids a line, head the columns "
+            "'source target ...', or type a floor with '#' and '.'"
+        )
 
 
 def _after_preamble(text: str) -> int:
@@ -91,20 +103,24 @@ def _plain_numbers(text: str) -> tuple[list[str], Ints] | None:
     return list(map(str, used.tolist())), ends.reshape(-1, 2)
 
 
+def _has_further_columns(line: str, fields: list[str], numeric: bool) -> bool:
+    """Or else an id has a space in it, as in `Room 1,Hall`."""
+    if numeric or fields[2][0] == "{":
+        return True
+    cells = line.strip().split("\t")
+    spaced = len(cells) > 1 and any(" " in cell.strip() for cell in cells[:2])
+    return not spaced and bool(_FURTHER_FIELD.match(fields[2]) or fields[0].isdecimal())
+
+
 def _pairs(path: Path, text: str) -> Iterator[list[str]]:
     further, start = False, _after_preamble(text)
-    numeric = text[start : start + 100].strip() and not _WORD_AS_ID.search(text, start)
+    numeric = start < len(text) and not _WORD_AS_ID.search(text, start)
     title_lines = text.count("\n", 0, start) if numeric else 0
-    if _MATRIX.match(text[start : start + 2**16].lstrip() + "\n"):
-        raise InputError(
-            f"{path}: looks like a matrix; list two ids a line, head the columns "
-            "'source target ...', or type a floor with '#' and '.'"
-        )
     for number, line in islice(enumerate(lines_of(text), 1), title_lines, None):
         fields = line.partition(" #")[0].split(None, 2)
         if not fields or fields[0][0] in _COMMENT_MARKS:
             continue
-        if len(fields) == 3 and (_FURTHER_FIELD.match(fields[2]) or fields[0].isdecimal()):
+        if len(fields) == 3 and _has_further_columns(line, fields, numeric):
             further = True
         elif len(fields) != 2:
             raise InputError(

@@ -37,7 +37,7 @@ def read_edge_table(path: Path, settings: MapSettings) -> World:
 
 def edges_in(table: Table, settings: MapSettings) -> Edges:
     limits.check_graph(0, len(table) * (1 if settings.directed else 2), table.path)
-    costs = table.numbers("cost", 0, empty=0) if table.has("cost") else None
+    costs = table.numbers("cost", 0, limits.MAX_NUMBER, empty=0) if table.has("cost") else None
     if costs is None and table.has("weight"):
         logging.getLogger("robot_gb").info(
             f"{table.path}: 'weight' is unused. For switching costs, head it 'cost'."

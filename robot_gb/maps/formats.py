@@ -73,7 +73,7 @@ def _read_geojson(path: Path, settings: MapSettings) -> World:
     except orjson.JSONDecodeError as error:
         cause = f"not JSON ({error.msg}); mend it, or get a whole copy"
         raise InputError(f"{path}: line {error.lineno}: {cause}") from None
-    if not isinstance(document, dict):
+    if not isinstance(document, dict) or document.keys().isdisjoint(("type", "features")):
         raise InputError(f"{path}: not GeoJSON; save a FeatureCollection")
     if is_route_graph(document):
         settings.refuse_all_but(_GRAPH, "a route graph")

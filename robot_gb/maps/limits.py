@@ -7,6 +7,7 @@ MAX_NODES = 5_000_000
 MAX_EDGES = 40_000_000  # of G_c, counting each direction
 MAX_SENSOR_EDGES = 60_000_000  # of G_r
 MAX_METRES = 1e12  # of a coordinate; distances then stay finite
+MAX_NUMBER = 1e100  # of a setting or a cost; sums and squares over a run then stay finite
 MAX_FILE_BYTES = 512 * 2**20  # once decompressed
 MAX_CELLS = 60_000_000  # of a table or a list of edges
 MAX_GRAPHML_ELEMENTS = 10_000_000

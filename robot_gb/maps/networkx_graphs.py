@@ -69,9 +69,10 @@ def from_networkx(graph: "nx.Graph[Any]", source: object, directed: bool | None 
         default = graph.graph.get("edge_default", {}).get(key, np.nan)
         values = np.array([_number(data.get(key, default)) for *_, data in edges])
         given = np.array([key in data for *_, data in edges], bool)
-        if len(bad := np.flatnonzero(given & ~(values >= 0) | (values < 0) | np.isinf(values))):
+        wild = (values < 0) | (values > limits.MAX_NUMBER)
+        if len(bad := np.flatnonzero(given & np.isnan(values) | wild)):
             tail, head, _ = edges[bad[0]]
-            cause = f"the {key} of the edge from '{tail}' to '{head}' should be a number from 0 up"
+            cause = f"the {key} of the edge from '{tail}' to '{head}' should be from 0 to 1e100"
             raise InputError(f"{source}: {cause}")
         return values
 

@@ -111,7 +111,8 @@ def _role(tags: dict[str, Any]) -> Role | None:
         for role, words in _ROLES.items():
             if re.fullmatch(words, word):
                 return role
-    return None
+    # `keepout_stairs` is surely no room, though `table tennis` may be one.
+    return "keepout" if any("keepout" in word for word in names) else None
 
 
 def _pieces(figure: BaseGeometry, role: Role | None, name: str, where: str) -> Iterator[Piece]:

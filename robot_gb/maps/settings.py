@@ -1,6 +1,7 @@
 """The `map` section of a launch file."""
 
 from collections.abc import Collection
+from numbers import Real
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, TypeAdapter, ValidationError
@@ -10,7 +11,7 @@ from robot_gb.settings import IS_PATH, Count, NonNegative, Number, Probability, 
 
 
 def _place(value: object) -> object:
-    if isinstance(value, str | int | float) and not isinstance(value, bool):
+    if isinstance(value, str | Real) and not isinstance(value, bool):
         return str(value)
     try:
         x, y = TypeAdapter(tuple[Number, Number]).validate_python(value)

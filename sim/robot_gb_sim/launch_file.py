@@ -52,7 +52,7 @@ def read_launch_tree(path: Path) -> Tree:
     tree = read_yaml(path, Launch.model_fields)
     if not isinstance(tree, dict):
         raise InputError(f"{path}: a launch file holds `key: value` settings, such as `map: house`")
-    if "image" in tree and "map" not in tree:
+    if is_occupancy_map(tree):
         raise InputError(f"{path}: this is a map, not a launch file; use `robot-gb run {path}`")
     if "format" in tree and isinstance(tree.get("settings"), dict):  # a stored run's run.json
         tree = tree["settings"]
@@ -60,6 +60,12 @@ def read_launch_tree(path: Path) -> Tree:
         if times > 1:
             raise InputError(f"{path}: '{key}' is set twice; remove one")
     return anchored(tree, path.parent)
+
+
+def is_occupancy_map(document: object) -> bool:
+    """Both it and a launch file are YAML."""
+    keys = {key.lower() for key in document} if isinstance(document, dict) else set()
+    return "image" in keys and "map" not in keys
 
 
 def anchored(tree: Tree, folder: Path) -> Tree:

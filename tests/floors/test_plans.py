@@ -122,3 +122,13 @@ def test_wkt_may_hold_several_shapes(tmp_path):
     path.write_text("GEOMETRYCOLLECTION (" * 100_000)
     with pytest.raises(InputError, match="nest deeper"):
         load(path)
+
+
+@pytest.mark.parametrize(("name", "right"), [("keepout_stairs", 3.8), ("table tennis", 7.8)])
+def test_a_name_that_holds_keepout_is_no_room(tmp_path, name, right):
+    features = [
+        {"properties": {"name": title}, "geometry": shapely.box(left, 0, 8, 4).__geo_interface__}
+        for title, left in (("hall", 0), (name, 4))
+    ]
+    (tmp_path / "plan.geojson").write_text(json.dumps({"features": features}))
+    assert load(tmp_path / "plan.geojson").xy[:, 0].max() == right

@@ -3,6 +3,7 @@ import pytest
 
 from graphs.graph_helpers import SAMPLES, edges_of, load
 from robot_gb.errors import InputError
+from robot_gb.maps.settings import MapSettings
 
 
 @pytest.fixture
@@ -26,6 +27,21 @@ def test_a_title_above_numbers_is_no_edge(read, title, rows):
     assert (world.ids, list(world.left_out)) == (read(rows).ids, [])
 
 
+@pytest.mark.parametrize("text", ["hall,Room 2\nhall,Room 3\n", "Room 1\t5\nRoom 2\t5\n"])
+def test_an_id_with_a_space_is_not_cut_in_two(read, text):
+    with pytest.raises(InputError, match=r"line 1: .* head a table"):
+        read(text)
+
+
+def test_a_cost_that_would_overflow_is_refused(read):
+    with pytest.raises(InputError, match="line 2: 'cost'"):
+        read("source,target,cost\na,b,1e308\n")
+
+
+def test_a_start_may_be_a_numpy_integer():
+    assert load("line", MapSettings(around=np.int64(3)).around)[1] == 3
+
+
 def test_a_first_edge_between_words_is_no_title(read):
     assert set(read("a b\n1 2\n2 a\n").ids) == {"a", "b", "1", "2"}
 
@@ -37,6 +53,7 @@ def test_a_first_edge_between_words_is_no_title(read):
         ("0,0,0,0\n0,1,1,0\n0,0,0,0", "floor.txt"),
         ("0 2 0 5 1\n2 0 3 0 0\n", "weights.txt"),
         ("0 1 2 3\n1 2 0\n", "graph.adjlist"),
+        ("p sp 3 2\na 1 2 5\na 2 3 5\n", "roads.gr"),
     ],
 )
 def test_a_matrix_is_not_taken_for_a_list_of_edges(read, text, name):

@@ -292,7 +292,7 @@ def test_limits_that_come_before_parsing(monkeypatch, name, limit):
         ("e.txt", "0 1\n1 2\n2", "line 3: '2' is not two node ids"),
         ("e.txt", "Some words of prose.\n", "line 1"),
         ("e.txt", "# Nodes: 0\n", "holds no edges"),
-        ("e.csv", "source,target,cost\na,b,-1\n", "line 2: 'cost' should be at least 0"),
+        ("e.csv", "source,target,cost\na,b,-1\n", "line 2: 'cost' should be from 0"),
         ("e.cnode", "0 1 2\n", r"needs e.cedge beside it"),
         ("e.osm", '<osm version="0.6"/>', "no highway"),
         ("e.geojson", '{"features": [{"properties": {"startid": 1, "endid": 2}}]}', "no Point"),

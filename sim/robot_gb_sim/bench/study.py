@@ -19,7 +19,14 @@ from robot_gb.text_files import read_yaml
 from robot_gb_sim.bench.case import Case, Stage
 from robot_gb_sim.bench.entrants import choices_of, entrants_of
 from robot_gb_sim.bench.settings import MOST_RUNS, CompareSettings, flattened
-from robot_gb_sim.launch_file import Tree, anchored, find_launch_file, overridden, read_launch_tree
+from robot_gb_sim.launch_file import (
+    Tree,
+    anchored,
+    find_launch_file,
+    is_occupancy_map,
+    overridden,
+    read_launch_tree,
+)
 from robot_gb_sim.launch_settings import Launch
 from robot_gb_sim.scenario import Ground, build_ground, build_node
 
@@ -121,8 +128,7 @@ def _is_map(name: str) -> bool:
         return True
     if not path.is_file():
         return name in FAMILIES
-    tree = read_yaml(path)
-    return isinstance(tree, dict) and "image" in tree and "map" not in tree
+    return is_occupancy_map(read_yaml(path))
 
 
 def _check_size(runs: int) -> None:
