@@ -9,18 +9,20 @@ from robot_gb_controllers.scout.reach import Reach
 from robot_gb_controllers.scout.route import Routes, Trip
 from robot_gb_controllers.scout.value import Stakes
 
+_GLANCE = 2  # moves between decisions on a flat field, where any step may show a winner
+_PLANS_PER_STRIDE = 2000  # plans lengthen as they add up, so that a vast map takes few of them
 _MOST_CANDIDATES_NOTED = 12
 
 
 class Scout(Controller):
     """Goes to look wherever what it may learn is worth the trip, then stays at the best place."""
 
-    curiosity: Positive = 1.0
-    """Multiplies the value of looking. Higher explores for longer."""
-    surprises: Positive = 3.0
-    """The fewest nodes of the map that are assumed to be unlike all the others."""
-    caution: NonNegative = 0.0
-    """How much more a large loss weighs than its chance alone would say."""
+    curiosity: Positive = 0.5
+    """The weight of what a look may gain, against what it costs."""
+    caution: NonNegative = 10.0
+    """The extra weight of a loss that would dwarf the regret so far."""
+    surprises: NonNegative = 0.5
+    """How many nodes are taken to be unlike all the rest, even if none has been seen."""
     smoothing: bool = True
     """Learn how alike neighbours are, and judge a node by its neighbours too."""
 
@@ -28,35 +30,34 @@ class Scout(Controller):
         field = Field(mission, belief, self.surprises, self.smoothing)
         stakes = Stakes(field, self.curiosity, self.caution)
         routes, reach = Routes(mission, field, stakes), Reach(mission.size)
-        while True:
-            left = mission.horizon - belief.rounds
+
+        def best_look(left: int, stride: float) -> Trip | None:
             for most in reach.widening(belief.rounds):
                 routes.grow(belief.node, most)
-                if trip := _best_look(routes, stakes, left):
-                    break
-            notes: dict[str, object]
+                for level in stakes.levels(routes.nodes, left):
+                    if trip := routes.best(level, left, stride):
+                        return trip
+            return None
+
+        while True:
+            left, stride = mission.horizon - belief.rounds, 1 + field.updates / _PLANS_PER_STRIDE
+            trip = best_look(left, stride)
+            goal = trip.goal if trip else routes.home(left)
+            notes = {
+                "phase": "looking" if trip else "staying",
+                "chosen": goal,
+                "candidates": stakes.highest(routes.nodes, _MOST_CANDIDATES_NOTED),
+            }
+            # A stay at most doubles what is known of its node, so that a bad bet ends early.
+            path, stay = routes.path(goal), int(max(1, belief.count[goal], belief.visits[goal]))
             if trip:
-                wanted = stakes.highest(mission.in_view(trip.goal), 1)
-                notes = {"phase": "looking", "wanted": wanted}
-                # At most doubling the samples, so that a hopeless look ends early.
-                stay = min(trip.stay, max(1, int(belief.count[trip.goal])))
-            else:
-                trip, notes = routes.home(left), {"phase": "staying"}
-                stay = max(1, int(belief.visits[trip.goal]))
-            notes["chosen"] = trip.goal
-            notes["candidates"] = stakes.highest(routes.nodes, _MOST_CANDIDATES_NOTED)
-            path = routes.path(trip.goal)
-            if stay:
-                plan = Plan([*path, trip.goal], [1] * len(path) + [stay], notes)
-            else:
-                plan = Plan(path, None, notes)
-            stakes.paid += trip.cost + stay * (field.best - field.expected[trip.goal])
+                notes["wanted"] = stakes.highest(mission.in_view(goal), 1)
+                stay = min(stay, trip.stay)
+                if field.flat and len(path) > _GLANCE * stride:
+                    path, stay = path[: int(_GLANCE * stride)], 0
+                    goal = path[-1]
+            stakes.paid += routes.cost[goal] + stay * (field.best - field.expected[goal])
+            stays = [1] * len(path) + [stay] * (stay > 0)
+            plan = Plan([*path, goal][: len(stays)], stays, notes)
             yield plan
             field.update(plan.nodes)
-
-
-def _best_look(routes: Routes, stakes: Stakes, left: int) -> Trip | None:
-    for level in stakes.levels(routes.nodes, left):
-        if trip := routes.best(level, left):
-            return trip
-    return None

@@ -19,7 +19,7 @@ class Field:
         self.expected = np.zeros(mission.size)
         self.noises = np.zeros(mission.size)
         self.updates = self.leader = 0
-        self._mission, self._belief, self._options = mission, belief, (surprises, smoothing)
+        self._mission, self.belief, self._options = mission, belief, (surprises, smoothing)
         self._scratch = np.zeros(mission.size, np.int64), np.empty(mission.size, np.int64)
         self._refit()
 
@@ -27,6 +27,14 @@ class Field:
     def best(self) -> float:
         """The expected mean of `leader`, the best node known."""
         return float(self.expected[self.leader])
+
+    @property
+    def flat(self) -> bool:
+        """Whether means spread over the whole range, so that a near-best node is never far off.
+
+        If not, the best may hide anywhere, and the robot has to sweep the map.
+        """
+        return self.prior.surprise > 0.5
 
     def elect(self, nodes: Ints) -> None:
         """Let the best of `nodes` lead, if it is better."""
@@ -47,7 +55,7 @@ class Field:
         self.elect(changed)
 
     def _refit(self) -> None:
-        self.prior = fit_prior(self._belief, self._evidence, *self._options)
+        self.prior = fit_prior(self.belief, self._evidence, *self._options)
         self._infer(np.arange(self._mission.size), self.prior)
         self.leader = int(self.expected.argmax())
         self._refit_at = self.updates * _REFIT_GROWTH + 1
@@ -57,7 +65,7 @@ class Field:
         return self.parts[nodes, :, EVIDENCE]
 
     def _infer(self, nodes: Ints, prior: Prior) -> None:
-        belief, moves = self._belief, self._mission.world.moves
+        belief, moves = self.belief, self._mission.world.moves
         samples = belief.count, belief.mean, belief.deviations
         results = self.parts, self.expected, self.noises
         infer(nodes, moves.indptr, moves.indices, *samples, tuple(prior), *results)
@@ -73,7 +81,10 @@ def _affected(
     marks: Ints,
     found: Ints,
 ) -> int:
-    """List what is in view of `driven`, then the neighbours of that; return how many."""
+    """List what is in view of `driven`, then the neighbours of that; return how many.
+
+    The tail of a one-way edge is missed, and catches up when it is seen or at the next refit.
+    """
     size = 0
     for step in range(2):
         indptr, indices = (move_indptr, move_indices) if step else (view_indptr, view_indices)

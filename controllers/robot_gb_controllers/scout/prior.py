@@ -9,9 +9,8 @@ from robot_gb.arrays import Floats, Ints
 from robot_gb_controllers.scout.posterior import OWN_NOISE_AFTER, Prior
 
 _LIKENESSES = (0.0, 0.5, 0.75, 0.9, 0.97, 0.99, 0.999)
-_SURPRISES = np.array([0.0, 0.01, 0.03, 0.1, 0.3, 1.0])
-_FLAT_LOG_ODDS = 2.0  # until the samples say otherwise, any node may be anything
-SEEN = 0.2
+_SURPRISES = np.array([0.0, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0])
+_FLAT_LOG_ODDS = 4.0  # until the samples say otherwise, any node may be anything
 _MOST_FITTED = 500  # nodes
 
 
@@ -25,7 +24,9 @@ def fit_prior(
     prior = _moments(belief.count[seen], belief.mean[seen], belief.deviations[seen])
     sample = seen[:: 1 + len(seen) // _MOST_FITTED].copy()
     likenesses = _LIKENESSES if smoothing else _LIKENESSES[:1]
-    shares = np.maximum(_SURPRISES, min(1, surprises / len(belief.count) + SEEN / len(seen)))
+    # To have met no surprise among n nodes does not show that they are much rarer than 1 in n.
+    rarest = surprises * (1 / len(seen) + 1 / len(belief.count)) / 2
+    shares = np.maximum(_SURPRISES, min(1, rarest))
     parts = np.array([evidence(sample, prior._replace(likeness=each)) for each in likenesses])
     scores = np.log(parts @ np.array([1 - shares, shares])).sum(axis=1)
     scores[:, -1] += _FLAT_LOG_ODDS

@@ -14,17 +14,16 @@ from robot_gb_controllers.scout.value import Stakes
 
 PARENT, HOPS, CHILD, SIBLING = range(4)
 _NONE = -1
-OVER = 0.5
-NEAR = 0.1
-BACK = 0.0
+_RETURN = 3.0  # a trip must also pay so many times its way, for the way back and for doubt
+_HOP_DISCOUNT = 0.1  # in a sweep, so that near ground is finished first
+_LEAST_OVERHEAD = 1e-3
+_NEARLY_ALL = 0.999  # a stake that fell to 0 could not be put back
 
 
 class Trip(NamedTuple):
     goal: int
     stay: int
     """Rounds there, after arriving."""
-    cost: float
-    """The regret expected on the way."""
 
 
 class Routes:
@@ -32,11 +31,12 @@ class Routes:
 
     def __init__(self, mission: Mission, field: Field, stakes: Stakes) -> None:
         moves, view = mission.world.moves, mission.detection
-        self._mission, self._field, self._stakes = mission, field, stakes
+        self._field, self._stakes = field, stakes
         self._moves = moves.indptr, moves.indices, mission.switch_costs
         self._view = view.indptr, view.indices, view.data
         self._heap = np.empty(moves.nnz + 1), np.empty(moves.nnz + 1, np.int32)
-        self._cost: Floats = np.full(mission.size, np.inf)
+        self.cost: Floats = np.full(mission.size, np.inf)
+        """The regret expected on the way to each node; infinite outside the tree."""
         self._tree: Ints = np.empty((mission.size, 4), np.int64)
         self._order: Ints = np.empty(mission.size, np.int64)
         self._gained: Floats = np.empty(mission.size)
@@ -44,33 +44,32 @@ class Routes:
 
     def grow(self, start: int, most: int) -> None:
         """Reach the `most` nodes that are cheapest to get to."""
-        self._cost[self.nodes], self._stakes.amounts[self.nodes] = np.inf, 0
+        self.cost[self.nodes], self._stakes.amounts[self.nodes] = np.inf, 0
         field = self._field
         level = max(self._stakes.level, field.best)
-        tree = self._cost, self._tree, self._order
-        size = _grow(*self._moves, *self._heap, *tree, start, field.expected, level, most)
+        arrays = *self._moves, *self._heap, self.cost, self._tree, self._order
+        size = _grow(*arrays, start, field.expected, level, most)
         self.nodes = self._order[:size]
         field.elect(self.nodes)
 
-    def best(self, level: float, left: int) -> Trip | None:
+    def best(self, level: float, left: int, stride: float) -> Trip | None:
         """The best trip of those that settle more of the stakes than they cost, if any does."""
         field, stakes = self._field, self._stakes
-        # A charge on each plan, which makes plans longer as a run on a large map wears on.
-        overhead = OVER * max(level - field.prior.average, 1e-3) * (1 + field.updates / 2000)
-        tree = self._cost, self._tree, self._gained, int(self.nodes[0])
-        worth = stakes.amounts, stakes.clarity, field.expected
-        goal, stay = _best(*self._view, *tree, *worth, level, left, overhead, NEAR, BACK)
-        return None if goal == _NONE else Trip(goal, stay, self._cost[goal])
+        # Ranking charges each plan `stride` typical steps, or the shortest would always win.
+        overhead = max(level - field.prior.average, _LEAST_OVERHEAD) * stride
+        tree = *self._view, self.cost, self._tree, self._gained, int(self.nodes[0])
+        terms = stakes.amounts, stakes.clarity, field.expected, level, left, overhead
+        goal, stay = _best(*tree, *terms, 0.0 if field.flat else _HOP_DISCOUNT, _RETURN)
+        return None if goal == _NONE else Trip(goal, stay)
 
-    def home(self, left: int) -> Trip:
-        """The trip to where the rounds that are left would pay most."""
+    def home(self, left: int) -> int:
+        """Where the rounds that are left would pay most, with the way there counted."""
         field, nodes = self._field, self.nodes
-        losses = self._cost[nodes] + (field.best - field.expected[nodes]) * left
-        goal = int(nodes[losses.argmin()])
-        if self._cost[field.leader] == np.inf and self._cost[nodes[-1]] < losses.min():
+        losses = self.cost[nodes] + (field.best - field.expected[nodes]) * left
+        if self.cost[field.leader] == np.inf and self.cost[nodes[-1]] < losses.min():
             self.grow(int(nodes[0]), 4 * len(nodes))
             return self.home(left)
-        return Trip(goal, 0, self._cost[goal])
+        return int(nodes[losses.argmin()])
 
     def path(self, goal: int) -> list[int]:
         """The nodes entered on the way, `goal` last."""
@@ -119,7 +118,7 @@ def _grow(
                 cost[other], tree[other, PARENT] = total, node
                 push(keys, items, waiting, total, other)
                 waiting += 1
-    for index in range(waiting):
+    for index in range(waiting):  # these were reached, but stay outside the tree
         if keys[index] == cost[items[index]]:
             cost[items[index]] = np.inf
     return size
@@ -140,46 +139,48 @@ def _best(
     level: float,
     left: int,
     overhead: float,
-    near: float,
-    back: float,
+    hop_discount: float,
+    way_back: float,
 ) -> tuple[int, int]:
+    """Walk the tree depth first, and try stays of 0, 1, 2, 4, ... rounds at each node.
+
+    Entering a node takes what it would settle off the stakes, and leaving it puts that back. So a
+    route is credited with all that it sees on the way, and with nothing twice.
+    """
     best, goal, stay = 0.0, _NONE, 0
     node, entering = start, True
-    gained[start] = 0.0
     while True:
-        first, last = indptr[node], indptr[node + 1]
+        first, last, hops = indptr[node], indptr[node + 1], tree[node, HOPS]
+        arrival = _NEARLY_ALL if hops else 0.0
         if entering:
-            gain = at_stake = slope = 0.0
-            moved = 0.999 if node != start else 0.0
+            gain = gained[tree[node, PARENT]] if hops else 0.0
+            in_view = per_round = 0.0
             for edge in range(first, last):
                 other = indices[edge]
                 share = chances[edge] * clarity[other]
-                settled = stakes[other] * share * moved
-                gain += settled
-                stakes[other] -= settled
-                at_stake += stakes[other]
-                slope += stakes[other] * share
-            if node != start:
-                gain += gained[tree[node, PARENT]]
+                gain += stakes[other] * share * arrival
+                stakes[other] *= 1 - share * arrival
+                in_view += stakes[other]
+                per_round += stakes[other] * share
             gained[node] = gain
-            gap = max(0.0, level - expected[node]) + HOP
-            rounds = int(node == start)
-            while rounds + tree[node, HOPS] < left:
+            gap, distance = max(0.0, level - expected[node]) + HOP, 1 + hop_discount * hops
+            rounds = 0 if hops else 1
+            while rounds + hops < left:
                 price = cost[node] + rounds * gap
-                far = 1 + near * tree[node, HOPS]
-                need = max(best * (price + overhead) * far, price + back * cost[node])
-                if gain + at_stake <= need:
+                to_beat = max(best * (price + overhead) * distance, price + way_back * cost[node])
+                if gain + in_view <= to_beat:
                     break
-                value = gain + rounds * slope
-                if rounds > 1 and value > need:
+                value = gain + rounds * per_round  # too high for a long stay, but quick
+                if rounds > 1 and value > to_beat:
                     value = gain
                     for edge in range(first, last):
                         other = indices[edge]
                         looks = rounds * chances[edge] * clarity[other]
+                        # Nearly 1 - exp(-looks), and several times faster.
                         value += stakes[other] * (1 - 1 / (1 + looks * (1 + 0.5 * looks)))
-                value *= 1 - (rounds + tree[node, HOPS]) / left
-                if value > need:
-                    best, goal, stay = value / ((price + overhead) * far), node, rounds
+                value *= 1 - (rounds + hops) / left
+                if value > to_beat:
+                    best, goal, stay = value / ((price + overhead) * distance), node, rounds
                 rounds = 2 * rounds if rounds else 1
             if tree[node, CHILD] != _NONE:
                 node = tree[node, CHILD]
@@ -187,6 +188,6 @@ def _best(
         if node == start:
             return goal, stay
         for edge in range(first, last):
-            stakes[indices[edge]] /= 1 - chances[edge] * clarity[indices[edge]] * 0.999
+            stakes[indices[edge]] /= 1 - chances[edge] * clarity[indices[edge]] * arrival
         entering = tree[node, SIBLING] != _NONE
         node = tree[node, SIBLING if entering else PARENT]
