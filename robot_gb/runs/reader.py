@@ -35,7 +35,9 @@ class Run:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         if not (self.folder / SUMMARY).is_file():
-            raise InputError(f"{folder}: no {SUMMARY} here; give the folder that a run left")
+            inner = min(self.folder.glob(f"*/{SUMMARY}"), default=None)
+            example = f", such as {inner.parent}" if inner else ""
+            raise InputError(f"{folder}: no {SUMMARY} here; give a run's own folder{example}")
         with self._reading(SUMMARY) as path:
             self.summary: dict[str, Any] = orjson.loads(path.read_bytes())
             if self.summary["format"] > FORMAT:
@@ -68,7 +70,7 @@ class Run:
         turns = {1: settings["controller"]}
         turns |= {swap["round"]: swap["controller"] for swap in settings.get("swaps", [])}
         begun = sorted(round for round in turns if round <= max(1, self.totals.rounds))
-        return [turns[round].get("name", "the default") for round in begun]
+        return [Path(turns[round].get("name", "the default")).name for round in begun]
 
     def refresh(self) -> None:
         """Index the frames that were written since the last look."""

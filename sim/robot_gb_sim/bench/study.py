@@ -14,6 +14,7 @@ from robot_gb.errors import InputError
 from robot_gb.families import FAMILIES
 from robot_gb.mission import Dynamics
 from robot_gb.plugins import controller_class, make_controller
+from robot_gb.runs.folder import SUMMARY
 from robot_gb.settings import checked
 from robot_gb.text_files import read_yaml
 from robot_gb_sim.bench.case import Case, Stage
@@ -122,9 +123,9 @@ def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
 
 
 def _is_map(name: str) -> bool:
-    """A launch file is a bundled name, or YAML that is no ROS occupancy map."""
+    """A launch file is a bundled name, a run's summary, or YAML that is no ROS occupancy map."""
     path = Path(name)
-    if path.suffix.lower() not in ("", ".yaml", ".yml"):
+    if path.suffix.lower() not in ("", ".yaml", ".yml") and path.name != SUMMARY:
         return True
     if not path.is_file():
         return name in FAMILIES
