@@ -39,10 +39,13 @@ def california(roads: str) -> dict[str, Any]:
 
 def rounds_a_second(settings: dict[str, Any], controller: str, runs: int, jobs: int = 1) -> float:
     """All of a call to `compare`, reading the map included."""
+    from joblib.externals.loky import get_reusable_executor
+
     from robot_gb_sim import compare
 
     compare(settings, controllers=[controller], runs=jobs, jobs=jobs, horizon=50_000)
     work = seconds(lambda: compare(settings, controllers=[controller], runs=runs, jobs=jobs), 2)
+    get_reusable_executor(reuse=True).shutdown()  # or this process waits for its idle workers
     return runs * settings["horizon"] / work
 
 
@@ -74,6 +77,12 @@ def gym_steps_a_second() -> float:
     return len(actions) / seconds(episode, 3)
 
 
+def frames_a_second(map: str) -> float:
+    import drawing
+
+    return drawing.frames_a_second(map)
+
+
 def rows() -> Iterator[tuple[object, ...]]:
     yardstick = max(peer("minigrid") for _ in range(3))
     yield "M: Minigrid", f"{yardstick:,.0f} steps/s", "1 M", "", "", ""
@@ -91,8 +100,6 @@ def rows() -> Iterator[tuple[object, ...]]:
         share, memory = apart(writing_share, california(roads))
         yield "writing that run's folder", f"{share:.0%} of the time", "", "33%", "", memory
     yield rate("a Gymnasium step", 3, "Minigrid, 1 M", gym_steps_a_second)
-
-    from drawing import frames_a_second
 
     theirs, (ours, memory) = peer("irsim"), apart(frames_a_second, "house")
     rival = f"IR-SIM, {theirs:.0f}/s"

@@ -87,7 +87,9 @@ class Observation:
 
 def joined(parts: Iterable[Records], dtype: np.dtype[np.void]) -> Records:
     """Concatenate records; NumPy's own way takes microseconds for each part."""
-    return np.frombuffer(bytearray().join([part.tobytes() for part in parts]), dtype)
+    # A short part is copied sooner than it is viewed.
+    pieces = [part.tobytes() if len(part) < 100 else part.view(np.uint8).data for part in parts]
+    return np.frombuffer(bytearray().join(pieces), dtype)
 
 
 def _whole_numbers(values: ArrayLike) -> Ints:
