@@ -1,9 +1,9 @@
 import networkx as nx
 import numpy as np
 import pytest
-from worlds import legs_of, random_graph, session_on
 
 from robot_gb_controllers.scout import reach
+from worlds import legs_of, random_graph, session_on
 
 HOPS = {"model": "hops", "hops": 1, "p": 0.7}
 

@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import dijkstra
 from scipy.stats import norm
-from worlds import random_graph, session_on
 
 from robot_gb.ossp import move_costs
 from robot_gb_controllers.scout.field import Field
 from robot_gb_controllers.scout.route import Routes
 from robot_gb_controllers.scout.value import Stakes
+from worlds import random_graph, session_on
 
 
 def field_after(graph, rounds, smoothing=True, **settings):

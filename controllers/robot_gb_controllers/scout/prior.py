@@ -11,7 +11,8 @@ from robot_gb_controllers.scout.posterior import OWN_NOISE_AFTER, Prior
 _LIKENESSES = (0.0, 0.5, 0.75, 0.9, 0.97, 0.99, 0.999)
 _SURPRISES = np.array([0.0, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0])
 _FLAT_LOG_ODDS = 4.0  # until the samples say otherwise, any node may be anything
-_MOST_FITTED = 500  # nodes
+# The fit reads a sample of the nodes, which must still grow with them to rule out rare surprises.
+_ENOUGH_NODES, _SPARSEST = 500, 16
 
 
 def fit_prior(
@@ -22,7 +23,7 @@ def fit_prior(
     if not len(seen):
         return Prior()
     prior = _moments(belief.count[seen], belief.mean[seen], belief.deviations[seen])
-    sample = seen[:: 1 + len(seen) // _MOST_FITTED].copy()
+    sample = seen[:: min(1 + len(seen) // _ENOUGH_NODES, _SPARSEST)].copy()
     likenesses = _LIKENESSES if smoothing else _LIKENESSES[:1]
     # To have met no surprise among n nodes does not show that they are much rarer than 1 in n.
     rarest = surprises * (1 / len(seen) + 1 / len(belief.count)) / 2

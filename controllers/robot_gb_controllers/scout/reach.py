@@ -5,7 +5,6 @@ from collections.abc import Iterator
 _NEAR = 2048  # nodes
 _WIDER = 4
 _ALWAYS_AFFORDABLE = 2**15
-_NODES_PER_ROUND = 32
 
 
 class Reach:
@@ -19,10 +18,14 @@ class Reach:
     def widening(self, now: int) -> Iterator[int]:
         """How many nodes to search, and then more if that finds nothing to do."""
         last_used = self._last_used
-        due = [most for most, then in last_used.items() if (now - then) * _NODES_PER_ROUND >= most]
+        due = [most for most, then in last_used.items() if now - then >= _rounds_apart(most)]
         first = max(due, default=_NEAR)
         for most in last_used:
             if most <= max(first, _ALWAYS_AFFORDABLE):
                 last_used[most] = now
                 if most >= first:
                     yield most
+
+
+def _rounds_apart(nodes: int) -> int:
+    return nodes // (32 if nodes <= _ALWAYS_AFFORDABLE else 2)
