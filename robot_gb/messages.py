@@ -87,9 +87,7 @@ class Observation:
 
 def joined(parts: Iterable[Records], dtype: np.dtype[np.void]) -> Records:
     """Concatenate records; NumPy's own way takes microseconds for each part."""
-    # A short part is copied sooner than it is viewed.
-    pieces = [part.tobytes() if len(part) < 100 else part.view(np.uint8).data for part in parts]
-    return np.frombuffer(bytearray().join(pieces), dtype)
+    return np.frombuffer(bytearray().join([part.tobytes() for part in parts]), dtype)
 
 
 def _whole_numbers(values: ArrayLike) -> Ints:
