@@ -74,7 +74,9 @@ def play(
     if race:
         folders = [new_folder(folders[0] / f"{i}-{name}", "") for i, name in enumerate(names, 1)]
     interrupted = _drive(sessions, folders, window)
-    del sessions, ground  # a large map should not be in memory twice
+    # A large map should not be in memory twice, and the progress bar still holds the list.
+    sessions.clear()
+    del ground
     runs = [Run(folder) for folder in folders]
     if picture:
         from robot_gb.pictures import draw_route
