@@ -8,7 +8,8 @@ from robot_gb.jit import kernel
 from robot_gb_controllers.scout.posterior import EVIDENCE, Prior, infer
 from robot_gb_controllers.scout.prior import fit_prior
 
-_REFIT_GROWTH = 1.3  # a refit passes over the whole map, so they grow ever rarer
+# A refit passes over the whole map, so they grow ever rarer, and sooner so on a vast one.
+_REFIT_GROWTH, _VAST_REFIT_GROWTH, _VAST = 1.3, 3.0, 100_000
 
 
 class Field:
@@ -58,7 +59,8 @@ class Field:
         self.prior = fit_prior(self.belief, self._evidence, *self._options)
         self._infer(np.arange(self._mission.size), self.prior)
         self.leader = int(self.expected.argmax())
-        self._refit_at = self.updates * _REFIT_GROWTH + 1
+        growth = _REFIT_GROWTH if self._mission.size < _VAST else _VAST_REFIT_GROWTH
+        self._refit_at = self.updates * growth + 1
 
     def _evidence(self, nodes: Ints, prior: Prior) -> Floats:
         self._infer(nodes, prior)

@@ -40,16 +40,17 @@ def fit_prior(
 
 def _moments(count: Ints, mean: Floats, deviations: Floats) -> Prior:
     """The noise, the average and the variance. The default prior counts as one more node."""
+    # Sums, not `@`: waking BLAS's threads for a long vector can take 100 ms.
     default = Prior()
     repeats = np.minimum(count - 1, OWN_NOISE_AFTER)  # or the best node would speak for all
-    scatter = repeats @ (deviations / np.maximum(count - 1, 1))
+    scatter = (repeats * (deviations / np.maximum(count - 1, 1))).sum()
     noise = (scatter + default.noise) / (repeats.sum() + 1)
     variance = default.variance
     for _ in range(4):
         trust = variance / (variance + noise / count)
-        average = (trust @ mean + default.average) / (trust.sum() + 1)
-        excess = trust**2 @ ((mean - average) ** 2 - noise / count)
-        variance = (max(excess, 0) + default.variance) / (trust @ trust + 1)
+        average = ((trust * mean).sum() + default.average) / (trust.sum() + 1)
+        excess = (trust**2 * ((mean - average) ** 2 - noise / count)).sum()
+        variance = (max(excess, 0) + default.variance) / ((trust**2).sum() + 1)
     prior = Prior(average=min(max(average, 0.0), 1.0), variance=variance, noise=noise)
     if np.allclose(deviations, count * mean * (1 - mean)):
         return prior._replace(binary_best=((mean * count + 1) / (count + 2)).max())

@@ -59,7 +59,8 @@ class Routes:
         overhead = max(level - field.prior.average, _LEAST_OVERHEAD) * stride
         tree = *self._view, self.cost, self._tree, self._gained, int(self.nodes[0])
         terms = stakes.amounts, stakes.clarity, field.expected, level, left, overhead
-        goal, stay = _best(*tree, *terms, 0.0 if field.flat else _HOP_DISCOUNT, _RETURN)
+        hop_discount = 0.0 if field.flat else _HOP_DISCOUNT / int(stride) ** 2
+        goal, stay = _best(*tree, *terms, hop_discount, _RETURN)
         return None if goal == _NONE else Trip(goal, stay)
 
     def home(self, left: int) -> int:
