@@ -33,8 +33,8 @@ def irsim() -> float:
     with TemporaryDirectory() as folder:
         settings = Path(folder, "world.yaml")
         settings.write_text(
-            f"world: {{width: 16, height: 11, obstacle_map: '{HOUSE}', collision_mode: unobstructed,"
-            " plot: {figure_pixels: [1280, 720]}}\n"
+            f"world: {{width: 16, height: 11, obstacle_map: '{HOUSE}',"
+            " collision_mode: unobstructed, plot: {figure_pixels: [1280, 720]}}\n"
             "robot: [{kinematics: {name: diff}, shape: {name: circle, radius: 0.15},"
             " state: [2, 2, 0], goal: [14, 9, 0], behavior: {name: dash}}]\n"
         )

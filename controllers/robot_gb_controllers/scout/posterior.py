@@ -14,6 +14,7 @@ FOLLOWS, SURPRISE = range(2)
 # What is kept of each part. WEIGHT is its probability, divided by its normal law's mass in range.
 CENTRE, WIDTH, WEIGHT, MASS_ABOVE_TOP, DENSITY_AT_TOP, EVIDENCE = range(6)
 _FLAT = 30.0  # the variance of a normal law that is as good as flat on [0, 1]
+_PEAK_ROUGHNESS = 0.02  # at least, or a wide level floor would make every peak look smooth
 OWN_NOISE_AFTER = 30  # samples, from which a node's own scatter outweighs the pooled one
 
 
@@ -78,7 +79,8 @@ def infer(
         shared = likeness * (variance + (pull / (precision + 1e-9)) ** 2)
         doubt = shared / (1 + shared * precision)
         offset = doubt * pull
-        centre, spread = average + offset, doubt + (1 - likeness) * (variance + offset * offset)
+        rough = (1 - likeness) * variance + max(1 - likeness, _PEAK_ROUGHNESS) * offset * offset
+        centre, spread = average + offset, doubt + rough
 
         total = moment = 0.0
         for kind in range(2):
