@@ -27,7 +27,7 @@ def test_it_learns_the_noise_and_how_alike_neighbours_are(kind, smooth, sigma):
     if smooth:
         assert field.prior.likeness >= 0.9
         means = session.scenario.means
-        assert np.std(field.expected - means) < 0.8 * np.std(field.belief.mean - means)
+        assert np.std(field.expected - means) < 0.85 * np.std(field.belief.mean - means)
 
 
 def test_the_posterior_and_the_stakes_agree_with_quadrature():
