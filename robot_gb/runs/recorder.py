@@ -66,12 +66,11 @@ class Recorder:
         self._queued = 0
         self._wait_for(self._start(self._write_queue))
 
-    def close(self, finished: bool = False) -> None:
-        """A run is finished once it reaches its horizon, or if `finished` says so."""
+    def close(self) -> None:
         self._closing.set()
         self._clock.join()
         try:
-            self._wait_for(self._start(lambda: self._save(finished)))
+            self._wait_for(self._start(self._save))
         finally:
             self._thread.shutdown()
 
@@ -99,9 +98,9 @@ class Recorder:
             except Exception as error:
                 self._failure = error
 
-    def _save(self, finished: bool = False) -> None:
+    def _save(self) -> None:
         self._write_queue()
-        self.writer.write_summary(finished or self.writer.totals.rounds >= self.writer.horizon)
+        self.writer.write_summary(self.writer.totals.rounds >= self.writer.horizon)
 
     def _write_queue(self) -> None:
         items = [self._queue.popleft() for _ in range(len(self._queue))]
