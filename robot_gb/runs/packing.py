@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 Arrays = Mapping[str, NDArray[Any]]
 
 
-def compress(*parts: bytes | memoryview) -> bytes:
+def compress(data: bytes | memoryview) -> bytes:
     # Samples are noise, so a thorough level would spend its time for little.
-    packer = zstandard.ZstdCompressor(level=-1, write_checksum=True).compressobj()
-    return b"".join([*map(packer.compress, parts), packer.flush()])
+    return zstandard.ZstdCompressor(level=-7, write_checksum=True).compress(data)
 
 
 def decompress(packed: bytes) -> bytes:

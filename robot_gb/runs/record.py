@@ -20,7 +20,7 @@ Event = dict[str, Any]
 _HEADER = struct.Struct("<qqddqd4Q")  # the totals after the frame, and the size of each section
 _CHECKSUM = struct.Struct("<I")
 _LEG_COLUMNS = ("<i4", "<i8", "<i4", "<f8", "<f8")  # node, rounds, sightings, reward, regret
-_SIGHTING_COLUMNS = ("<i4", "<i8", "<f8", "<u8")  # node, count, total, squares
+_SIGHTING_COLUMNS = ("<i4", "<i8", "<f8", "<f8")  # node, count, total, squares
 
 
 class Section(IntEnum):
@@ -78,12 +78,15 @@ def unpack_events(packed: bytes) -> list[Event]:
 
 
 def pack_legs(legs: Records, regrets: Floats) -> bytes:
-    columns = legs["node"], legs["rounds"], legs["sightings"], legs["reward"], regrets
-    return _pack_columns(columns, _LEG_COLUMNS)
+    data = _room_for(len(legs), _LEG_COLUMNS)
+    values = legs["node"], legs["rounds"], legs["sightings"], legs["reward"], regrets
+    for column, value in zip(_columns(data, _LEG_COLUMNS), values, strict=True):
+        column[:] = value
+    return compress(data)
 
 
 def unpack_legs(packed: bytes, rounds_before: int) -> tuple[Records, Floats]:
-    *columns, regrets = _unpack_columns(packed, _LEG_COLUMNS)
+    *columns, regrets = _columns(decompress(packed), _LEG_COLUMNS)
     legs = np.empty(len(regrets), LEG)
     legs["node"], legs["rounds"], legs["sightings"], legs["reward"] = columns
     legs["round"] = rounds_before + 1 + np.cumsum(legs["rounds"]) - legs["rounds"]
@@ -91,34 +94,33 @@ def unpack_legs(packed: bytes, rounds_before: int) -> tuple[Records, Floats]:
 
 
 def pack_sightings(sightings: Records) -> bytes:
-    totals = np.ascontiguousarray(sightings["total"])
-    squares = _against_single_sample(sightings["squares"], totals)
-    columns = sightings["node"], sightings["count"], totals, squares
-    return _pack_columns(columns, _SIGHTING_COLUMNS)
+    data = _room_for(len(sightings), _SIGHTING_COLUMNS)
+    nodes, counts, totals, squares = _columns(data, _SIGHTING_COLUMNS)
+    nodes[:], counts[:], totals[:] = sightings["node"], sightings["count"], sightings["total"]
+    _against_single_sample(sightings["squares"], totals, out=squares)
+    return compress(data)
 
 
 def unpack_sightings(packed: bytes) -> Records:
-    nodes, counts, totals, squares = _unpack_columns(packed, _SIGHTING_COLUMNS)
+    nodes, counts, totals, squares = _columns(decompress(packed), _SIGHTING_COLUMNS)
     sightings = np.empty(len(nodes), SIGHTING)
     sightings["node"], sightings["count"], sightings["total"] = nodes, counts, totals
-    sightings["squares"] = _against_single_sample(squares, totals).view(np.float64)
+    _against_single_sample(squares, totals, out=sightings["squares"])
     return sightings
 
 
-def _against_single_sample(squares: Any, totals: Floats) -> Any:
+def _against_single_sample(squares: Floats, totals: Floats, out: Floats) -> None:
     # Most sightings are one sample, whose square this turns into zero bits. It undoes itself.
-    return squares.view(np.uint64) ^ (totals * totals).view(np.uint64)
+    bits = np.square(totals, out=out).view(np.uint64)
+    bits ^= squares.view(np.uint64)
 
 
-def _pack_columns(columns: Sequence[Any], types: Sequence[str]) -> bytes:
-    parts = [
-        np.ascontiguousarray(column, kind).data for column, kind in zip(columns, types, strict=True)
-    ]
-    return compress(*parts)
+def _room_for(rows: int, types: Sequence[str]) -> memoryview:
+    return np.empty(rows * sum(np.dtype(kind).itemsize for kind in types), np.uint8).data
 
 
-def _unpack_columns(packed: bytes, types: Sequence[str]) -> list[Any]:
-    data = decompress(packed)
+def _columns(data: bytes | memoryview, types: Sequence[str]) -> list[Any]:
+    """Views of the columns, which lie one after another."""
     widths = [np.dtype(kind).itemsize for kind in types]
     rows = len(data) // sum(widths)
     return [

@@ -14,7 +14,7 @@ from robot_gb.runs.record import Event
 from robot_gb.runs.writer import RunWriter
 
 FLUSH_SECONDS = 0.5
-BATCH_RECORDS = 150_000
+BATCH_RECORDS = 50_000  # small enough that the allocator reuses one batch's memory for the next
 _OBJECT_RECORDS = 8  # an observation's Python objects take about as much memory as this many
 
 

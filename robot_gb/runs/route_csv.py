@@ -48,10 +48,12 @@ class RouteRows:
         self._places = bytearray()
         self._spans = np.zeros((world.size, 2), np.int64)
 
-    def __call__(self, legs: Records, regrets: Floats) -> bytes:
+    def __call__(self, legs: Records, regrets: Floats) -> memoryview:
         nodes = legs["node"]
-        self._add_places(np.unique(nodes[self._spans[nodes, 1] == 0]))
         spans = self._spans.take(nodes, axis=0)
+        if len(new := nodes[spans[:, 1] == 0]):
+            self._add_places(np.unique(new))
+            spans = self._spans.take(nodes, axis=0)
         numbers = [
             _listed(column) for column in (legs["round"], legs["rounds"], legs["reward"], regrets)
         ]
@@ -59,7 +61,7 @@ class RouteRows:
         text = np.frombuffer(b"".join(numbers), np.uint8)
         rows = np.empty(len(text) + int((spans[:, 1] - spans[:, 0]).sum()), np.uint8)
         size = _weave(text, starts, np.frombuffer(self._places, np.uint8), spans, rows)
-        return rows[:size].tobytes()
+        return rows[:size].data
 
     def _add_places(self, nodes: Ints) -> None:
         xy = np.full((len(nodes), 2), np.nan) if self._world.xy is None else self._world.xy[nodes]

@@ -126,7 +126,7 @@ class RunWriter:
         finally:
             draft.unlink(missing_ok=True)
 
-    def _append_all_or_nothing(self, additions: Mapping[str, Sequence[bytes]]) -> None:
+    def _append_all_or_nothing(self, additions: Mapping[str, Sequence[bytes | memoryview]]) -> None:
         sizes = {}
         try:
             for name, parts in additions.items():
