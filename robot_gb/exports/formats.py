@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from typing import Literal
 
 from robot_gb.errors import InputError, suggest
-from robot_gb.exports.bag import is_our_bag
+from robot_gb.exports.rosbag import is_our_bag
 from robot_gb.runs.reader import Run
 
 _LEAST_ROW_BYTES = 12

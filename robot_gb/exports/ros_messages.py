@@ -8,19 +8,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from rosbags.interfaces import (
-    Connection,
-    Qos,
-    QosDurability,
-    QosHistory,
-    QosLiveliness,
-    QosReliability,
-    QosTime,
-)
-from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
 
 from robot_gb.arrays import Floats, Ints, Records, row_of_entries
+from robot_gb.exports.rosbag import Topic
 from robot_gb.floor import FREE, UNKNOWN
 from robot_gb.world import World
 
@@ -40,23 +31,20 @@ _PREFIX = 4  # bytes before a message's first field
 _POSE_BYTES = 7 * 8
 
 
-def connect(writer: Writer, topic: str) -> Connection:
-    latched, unset = topic in _LATCHED, QosTime(0, 0)
-    qos = Qos(
-        history=QosHistory.KEEP_LAST,
-        depth=1 if latched else 100,
-        reliability=QosReliability.RELIABLE,
-        durability=QosDurability.TRANSIENT_LOCAL if latched else QosDurability.VOLATILE,
-        deadline=unset,
-        lifespan=unset,
-        liveliness=QosLiveliness.AUTOMATIC,
-        liveliness_lease_duration=unset,
-        avoid_ros_namespace_conventions=False,
-    )
-    return writer.add_connection(topic, _TYPES[topic], typestore=_STORE, offered_qos_profiles=[qos])
+def topics() -> dict[str, Topic]:
+    """All that a bag may have."""
+    return {
+        name: Topic(
+            kind,
+            _STORE.generate_msgdef(kind, ros_version=2)[0],
+            _STORE.hash_rihs01(kind),
+            name in _LATCHED,
+        )
+        for name, kind in _TYPES.items()
+    }
 
 
-def ground(world: World, time: int) -> memoryview:
+def ground(world: World, time: int) -> bytes:
     """The floor as an `OccupancyGrid`, or else the edges as a `Marker`."""
     if (floor := world.floor) is None:
         return _serialised(_roads(world, time))
@@ -171,5 +159,5 @@ def _new(kind: str, /, *fields: Any, **named: Any) -> Any:
     return _STORE.types[kind.replace("/", "/msg/")](*fields, **named)
 
 
-def _serialised(message: Any) -> memoryview:
-    return _STORE.serialize_cdr(message, message.__msgtype__, little_endian=True)
+def _serialised(message: Any) -> bytes:
+    return bytes(_STORE.serialize_cdr(message, message.__msgtype__, little_endian=True))

@@ -1,4 +1,4 @@
-"""rosbags writes these, and the MCAP project's libraries read them."""
+"""Foxglove's SDK writes these; the MCAP project's Python libraries and rosbags read them."""
 
 import math
 from collections import defaultdict
@@ -7,6 +7,8 @@ import pytest
 import yaml
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
+from rosbags.interfaces import QosDurability, QosReliability
+from rosbags.rosbag2 import Reader
 
 from robot_gb import InputError
 from robot_gb.exports import export
@@ -81,6 +83,14 @@ def test_a_folder_is_a_rosbag2_with_a_latched_map(stored, tmp_path):
         [qos] = yaml.safe_load(topic["offered_qos_profiles"])
         assert (qos["durability"] == 1) == (topic["name"] in ("/map", "/path"))
     assert not topics
+    with Reader(folder) as reader:
+        times = [time for _, time, _ in reader.messages()]
+        assert (reader.start_time, reader.end_time - 1) == (times[0], times[-1])
+        assert reader.message_count == len(times)
+        qos = {each.topic: each.ext.offered_qos_profiles[0] for each in reader.connections}
+    assert qos["/map"].durability == QosDurability.TRANSIENT_LOCAL
+    assert qos["/tf"].durability == QosDurability.VOLATILE
+    assert qos["/tf"].reliability == QosReliability.RELIABLE
 
 
 def test_force_replaces_an_exported_bag_and_no_other_folder(stored, tmp_path):

@@ -69,8 +69,9 @@ def test_a_full_disk_keeps_the_run_and_leaves_no_half_export(tmp_path):
     assert json.loads((folder / "run.json").read_text())["finished"] is False
     assert export(run, tmp_path / "a.csv").read_bytes() == (folder / "route.csv").read_bytes()
 
-    done = robot_gb("export", folder, "--to", tmp_path / "a.csv", "--force", most_bytes=100_000)
-    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    for name in "a.csv", "a.mcap":
+        done = robot_gb("export", folder, "--to", tmp_path / name, "--force", most_bytes=100_000)
+        assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "run"]
     assert (tmp_path / "a.csv").read_bytes() == (folder / "route.csv").read_bytes()
 
