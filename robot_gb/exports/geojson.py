@@ -1,4 +1,4 @@
-"""GeoJSON: the route as one line and a point for each leg, and tables of points."""
+"""GeoJSON: the route as one line and a point for each leg."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,11 +6,9 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from robot_gb.errors import InputError
-from robot_gb.exports.batches import Driver, NodeText, fill, json_members, json_value, leg_batches
+from robot_gb.exports.batches import Driver, leg_batches
+from robot_gb.exports.text import NodeText, fill, json_members, json_value
 from robot_gb.runs.reader import Run
-from robot_gb.tables import Table
-from robot_gb.text_files import read_text
 from robot_gb.world import World
 
 # Without it, a GIS takes any GeoJSON for degrees, and puts a flat in the Gulf of Guinea.
@@ -31,34 +29,6 @@ def write_collection(path: Path, world: World, parts: Iterable[bytes]) -> None:
         for index, part in enumerate(parts):
             file.write(part if index else part[1:])
         file.write(b"\n]}\n")
-
-
-def read_points(path: Path) -> Table:
-    """A row for each point feature, of `x`, `y` and its properties."""
-    try:
-        rows = [
-            dict(
-                zip("xy", feature["geometry"]["coordinates"], strict=False), **feature["properties"]
-            )
-            for feature in orjson.loads(read_text(path))["features"]
-        ]
-    except orjson.JSONDecodeError as error:
-        raise InputError(f"{path}: line {error.lineno}: not JSON; get a whole copy") from None
-    except (KeyError, TypeError):
-        rows = []
-    if not rows or "count" not in rows[0]:
-        raise InputError(f"{path}: holds no learned map; write one with robot-gb export --belief")
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    cells = [
-        "" if (value := row.get(name)) is None else str(value) for row in rows for name in names
-    ]
-    headings = [name.lower().replace("_", "") for name in names]
-    return _Features(path, headings, headings, ",", cells, range(1, len(rows) + 1))
-
-
-class _Features(Table):
-    def error(self, row: int | np.integer, message: str) -> InputError:
-        return InputError(f"{self.path}: feature {row + 1}: {message}")
 
 
 def write_route(run: Run, path: Path) -> None:

@@ -6,7 +6,8 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
-from robot_gb.exports.batches import NodeText, fill, leg_batches
+from robot_gb.exports.batches import leg_batches
+from robot_gb.exports.text import NodeText, fill
 from robot_gb.runs.reader import Run
 from robot_gb.world import World
 

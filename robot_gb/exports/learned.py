@@ -1,4 +1,4 @@
-"""What a run learned of each node, as a table to export and to start another run from."""
+"""What a run learned of each node, as a table or as GeoJSON points."""
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -8,22 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_gb.arrays import Floats, Ints, row_of_entries
-from robot_gb.belief import COUNT, DEVIATIONS, MEAN, OWN_COUNT, OWN_MEAN, VISITS, Belief
-from robot_gb.errors import InputError
-from robot_gb.exports.batches import BATCH, fill, json_value
-from robot_gb.exports.geojson import point_feature, read_points, write_collection
-from robot_gb.exports.matching import match_rows
+from robot_gb.arrays import Floats, row_of_entries
+from robot_gb.belief import Belief
+from robot_gb.exports.batches import BATCH
+from robot_gb.exports.geojson import point_feature, write_collection
+from robot_gb.exports.text import fill, json_value
 from robot_gb.mission import Mission
 from robot_gb.runs.reader import Run
 from robot_gb.runs.route_csv import text_cell
-from robot_gb.tables import Table, read_table
-from robot_gb.text_files import ending
 
 Columns = dict[str, Sequence[str] | NDArray[Any]]
-
-_NEEDED = ("node", "estimate", "count")
-_MOST_SAMPLES = 2.0**62
 
 
 def write_csv(run: Run, path: Path) -> None:
@@ -41,37 +35,6 @@ def write_geojson(run: Run, path: Path) -> None:
     feature = point_feature(b"[%b,%b]", ",".join(f'"{name}":%b' for name in columns).encode())
     batches = _batches(position | columns, json_value)
     write_collection(path, run.world, (fill(feature, *cells) for cells in batches))
-
-
-def read_learned(path: str | Path, mission: Mission, belief: Belief) -> None:
-    """Fill a fresh belief from an export of the same map and reward model."""
-    path = Path(path)
-    table = read_points(path) if ending(path) == ".geojson" else read_table(path, _NEEDED)
-    _refuse_other_model(table, mission)
-    rows = match_rows(table, mission.world)
-
-    def whole(column: str) -> Ints:
-        values = table.numbers(column, 0, _MOST_SAMPLES)
-        if len(bad := np.flatnonzero(values % 1)):
-            raise table.error(bad[0], f"'{column}' should be a whole number, not {values[bad[0]]}")
-        return values.astype(np.int64)[rows]
-
-    def where(needed: NDArray[np.bool_], column: str, low: float = -np.inf) -> Floats:
-        empty = np.array([not cell for cell in table.text(column, required=False)])
-        if len(bad := rows[needed & empty[rows]]):
-            raise table.error(bad[0], f"'{column}' is empty; fill it in, or set the count to 0")
-        return table.numbers(column, low, 1e150, empty=0.0)[rows] * needed
-
-    snapshot = belief.snapshot()
-    counts, moments = snapshot["counts"], snapshot["moments"]
-    counts[VISITS] = whole("visits")
-    for prefix, count, mean in ("", COUNT, MEAN), ("own", OWN_COUNT, OWN_MEAN):
-        counts[count] = whole(prefix + "count")
-        seen = counts[count] > 0
-        moments[mean] = seen * (where(seen, prefix + "estimate") - belief.low) / belief.span
-    spread = where(counts[COUNT] > 1, "spread", 0) / belief.span
-    moments[DEVIATIONS] = spread**2 * (counts[COUNT] - 1).clip(0)
-    belief.restore(snapshot)
 
 
 def intervals(belief: Belief, mission: Mission) -> tuple[Floats, Floats]:
@@ -106,7 +69,7 @@ def _columns(run: Run) -> Columns:
     columns |= {"estimate": belief.estimates(), "count": belief.count, "low": low, "high": high}
     columns |= {"spread": _spreads(belief), "visits": belief.visits}
     columns |= {"own_estimate": own, "own_count": belief.own_count}
-    return columns | {name: [text] * world.size for name, text in _marks(run.mission).items()}
+    return columns | {name: [text] * world.size for name, text in marks_of(run.mission).items()}
 
 
 def _batches(columns: Columns, encode: Callable[[str], bytes]) -> Iterator[list[Any]]:
@@ -120,7 +83,7 @@ def _batches(columns: Columns, encode: Callable[[str], bytes]) -> Iterator[list[
         yield [cells(column[first : first + BATCH]) for column in columns.values()]
 
 
-def _marks(mission: Mission) -> dict[str, str]:
+def marks_of(mission: Mission) -> dict[str, str]:
     """What tells a file of another run's kind. Each is a column, which outlives any spreadsheet."""
     low, high = mission.reward_range
     marks = {"model": f"{mission.dynamics} {low:.9g} to {high:.9g}"}
@@ -131,20 +94,3 @@ def _marks(mission: Mission) -> dict[str, str]:
         keys = names[row_of_entries(world.moves)] << np.uint64(32) | names[world.moves.indices]
         marks["map"] = f"graph-{zlib.crc32(np.sort(keys).astype('<u8').data):08x}"
     return marks
-
-
-def _refuse_other_model(table: Table, mission: Mission) -> None:
-    for column, ours in _marks(mission).items():
-        if column == "map" and not table.has(column):
-            raise InputError(f"{table.path}: was learned on a map with coordinates, not this one")
-        for theirs in set(table.text(column)):
-            if theirs.lower().split() == ours.split():
-                continue
-            if column == "map":
-                cause = "was learned on another map; use the map of that run"
-            else:
-                cause = (
-                    f"was learned under the reward model {theirs!r:.60}, not '{ours}'; "
-                    "use the rewards.dynamics and rewards.range of that run"
-                )
-            raise InputError(f"{table.path}: {cause}, or remove `belief`")

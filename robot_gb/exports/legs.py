@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from robot_gb.exports.batches import NodeText, fill, json_members, leg_batches
+from robot_gb.exports.batches import leg_batches
+from robot_gb.exports.text import NodeText, fill, json_members
 from robot_gb.runs.reader import Run
 from robot_gb.runs.route_csv import HEADER, RouteRows
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from robot_gb.exports.batches import Driver, NodeText, fill, leg_batches
+from robot_gb.exports.batches import Driver, leg_batches
+from robot_gb.exports.text import NodeText, fill
 from robot_gb.runs.reader import Run
 
 # The panel reads an orientation as w, x, y, z, unlike a ROS message.

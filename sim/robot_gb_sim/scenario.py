@@ -99,7 +99,7 @@ def build_node(
     if belief is None:
         belief = mission.new_belief(start)
         if launch.belief is not None:
-            from robot_gb.exports.learned import read_learned
+            from robot_gb.exports.learned_reader import read_learned
 
             read_learned(Path(launch.belief), mission, belief)
 
