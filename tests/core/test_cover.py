@@ -1,8 +1,10 @@
+import networkx as nx
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
-from robot_gb.cover import approximate_cover, solve_cover
+from robot_gb.cover import approximate_cover, exact_cover, solve_cover
+from robot_gb.errors import InputError
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.scenario import build_ground
 
@@ -38,3 +40,38 @@ def test_the_approximate_cover_is_feasible_and_its_bound_is_true(settings):
     assert (detection.T @ cover.weights).min() >= 1 - 1e-9
     assert cover.lower_bound <= best * (1 + 1e-7)
     assert cover.total <= 1.05 * cover.lower_bound
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_approximation_holds_for_lopsided_views_and_chances_of_any_size(seed):
+    rng = np.random.default_rng(seed)
+    seen = (rng.random((60, 60)) < rng.random((60, 1)) ** 6) | np.eye(60, dtype=bool)
+    detection = csr_array(seen * 10 ** rng.uniform(-4, 0, (60, 60)))
+    best, cover = exact_cover(detection).total, approximate_cover(detection)
+    assert (detection.T @ cover.weights).min() >= 1 - 1e-9
+    assert cover.lower_bound <= best * (1 + 1e-6)
+    assert cover.total <= 1.05 * cover.lower_bound
+
+
+def one_hop(graph):
+    return csr_array(0.7 * nx.to_scipy_sparse_array(graph) + eye_array(len(graph)))
+
+
+def test_a_large_star_is_watched_from_its_centre_alone():
+    cover = solve_cover(one_hop(nx.star_graph(30_000)))
+    assert np.flatnonzero(cover.weights).tolist() == [0]
+    assert cover.total == pytest.approx(1 / 0.7)
+
+
+def test_a_tangle_is_approximated_and_a_road_of_its_size_is_solved():
+    """On a regular graph the same weight everywhere is best."""
+    tangle = solve_cover(one_hop(nx.random_regular_graph(4, 3000, seed=0)))
+    road = solve_cover(one_hop(nx.cycle_graph(3000)))
+    assert (tangle.exact, road.exact) == (False, True)
+    assert tangle.total == pytest.approx(3000 / 3.8, rel=0.05)
+    assert road.total == pytest.approx(3000 / 2.4)
+
+
+def test_a_chance_too_small_for_any_cover_is_refused():
+    with pytest.raises(InputError, match="chances this small"):
+        solve_cover(csr_array(np.diag([1e-320, 1])))
