@@ -32,16 +32,19 @@ class Hops:
         It takes them in depth-first order, each by its fewest hops, so on a two-way map it is no
         longer than the walk round a spanning tree: under 2|V| rounds.
         """
-        order = np.empty(len(visits), np.int64)
-        _depth_first(*self._graph, start, np.zeros_like(order), np.empty_like(order), order)
-        left = visits == 0
+        next_edge, parent, order = np.zeros((3, len(visits)), np.int64)
+        _depth_first(*self._graph, start, next_edge, parent, order)
+        left = (visits == 0).tolist()
         unmarked = read_only(np.ones(len(visits), np.int64))
-        walk, here = [], start
-        for node in order.tolist():
+        walk: list[int] = []
+        here = start
+        for node, before in zip(order.tolist(), parent[order].tolist(), strict=True):
             if left[node]:
-                path = self._path(here, unmarked, node)
-                left[path] = False
-                walk.extend(path[node != here :].tolist())
+                # Most are one move on, which takes no search.
+                path = [node] if before == here else self._path(here, unmarked, node)[1:].tolist()
+                for passed in path:
+                    left[passed] = False
+                walk += path
                 here = node
         return np.array(walk, np.int64)
 
@@ -93,22 +96,22 @@ def _nearest(
 
 @kernel
 def _depth_first(
-    indptr: Indices, indices: Indices, start: int, next_edge: Ints, stack: Ints, order: Ints
+    indptr: Indices, indices: Indices, start: int, next_edge: Ints, parent: Ints, order: Ints
 ) -> None:
     """SciPy's rescans a node's edges on each return to it, which is quadratic on a hub."""
     # `next_edge` is one more than the edge to try next, so that 0 means not reached.
-    stack[0] = order[0] = start
+    node = parent[start] = order[0] = start
     next_edge[start] = indptr[start] + 1
-    depth, reached = 0, 1
-    while depth >= 0:
-        node = stack[depth]
+    reached = 1
+    while reached < len(order):
         if next_edge[node] > indptr[node + 1]:
-            depth -= 1
+            if node == start:
+                break
+            node = parent[node]
             continue
         other = indices[next_edge[node] - 1]
         next_edge[node] += 1
         if next_edge[other] == 0:
             next_edge[other] = indptr[other] + 1
-            depth += 1
-            stack[depth] = order[reached] = other
-            reached += 1
+            parent[other], order[reached] = node, other
+            node, reached = other, reached + 1
