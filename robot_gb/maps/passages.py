@@ -12,11 +12,13 @@ from robot_gb.clearance import drivable
 from robot_gb.floor import Floor
 from robot_gb.maps.floods import Flood, find_leaps
 
-# In cells: the longest new edge, the detour that is put up with, and the reach of a dead end
-# that gets nodes of its own.
+# In cells: the longest new edge, and the reach of a dead end that gets nodes of its own.
 _LONGEST_EDGE = 1.5
-_DETOUR = 2.0
 _DEAD_END = 2.5
+# The detour that is put up with, in cells. Between nodes of the grid it is short, or the way
+# through a door close by would do. From added nodes it is longer, or they would crowd round doors.
+_GRID_DETOUR = 0.5
+_DETOUR = 2.0
 
 
 def open_passages(
@@ -114,7 +116,8 @@ def _join_floods(graph: _Graph, flood: Flood, nodes: Mask) -> set[int]:
         # A trail beside a new one may lead through the same door, so it waits for a new flood.
         if start in busy or goal in busy:
             continue
-        if not graph.within(start, goal, int(length / graph.step + _DETOUR + 0.5)):
+        spare = _GRID_DETOUR if max(start, goal) < len(graph.grid_spots) else _DETOUR
+        if not graph.within(start, goal, int(length / graph.step + spare + 0.5)):
             graph.lay(start, np.vstack((flood.trail(one), flood.trail(other)[::-1])), goal)
             busy.update((start, goal), graph.neighbours(start), graph.neighbours(goal))
     return busy

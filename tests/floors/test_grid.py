@@ -71,7 +71,24 @@ def test_a_door_stays_open_wherever_the_grid_falls(radius, thickness):
             edge_lines(world), shapely.LineString(door[:, :: -1 if turned else 1])
         ).any()
         assert connected_components(world.moves)[0] == 1
-        assert (world.points % 8 != 4).any(axis=1).sum() <= 3 + thickness / 7
+        added = world.points[(world.points % 8 != 4).any(axis=1), 1 - turned]
+        assert (added > 24).sum() <= 3 + thickness / 7
+        assert (added <= 24).sum() <= 2  # a short cut round the wide door's post
+
+
+@pytest.mark.parametrize("post", [1, 2, 3, 4])
+@pytest.mark.parametrize("thickness", [1, 4])
+def test_each_of_two_doors_side_by_side_has_an_edge(post, thickness):
+    for shift, offset in np.ndindex(8, 8):
+        walls = np.zeros((64, 56), bool)
+        wall, doors = slice(24 + shift, 24 + shift + thickness), (20 + offset, 28 + offset + post)
+        walls[:, wall] = True
+        for door in doors:
+            walls[door : door + 8, wall] = False
+        lines, middle = edge_lines(grid(walls)), wall.start + 0.5
+        for door in doors:
+            opening = shapely.LineString([(middle, door), (middle, door + 8)])
+            assert shapely.intersects(lines, opening).any()
 
 
 @pytest.mark.parametrize("seed", range(20))
