@@ -4,39 +4,20 @@ table = read_table(path, ("source", "target", "p"))
 sources, p = table.nodes("source", world), table.numbers("p", 0, 1)
 """
 
-import csv
 import re
-from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, repeat
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 
 from robot_gb.arrays import Floats, Ints, Mask
 from robot_gb.errors import InputError
-from robot_gb.maps import limits
+from robot_gb.table_text import find_bare_row, find_header, heading_of, split_rows
 from robot_gb.text_files import lines_of, read_text
 from robot_gb.world import World
 
-_SEPARATORS = ",;\t| "
-_TITLE_LINES, _HEADER_LENGTH = 100, 20_000
-# Other headings under which a column is found, if none has its own name.
-_SYNONYMS = {
-    "source": ("from", "src", "u", "node1", "fromnodeid"),
-    "target": ("to", "dst", "v", "node2", "tonodeid"),
-    "id": ("node", "nodeid", "osmid"),
-    "node": ("id", "nodeid"),
-    "lon": ("longitude", "lng", "long"),
-    "lat": ("latitude",),
-    "p": ("probability",),
-    "mean": ("value",),
-    "value": ("mean",),
-    "cost": ("costs",),
-}
-# Unlike a title, a row starts or ends with two numbers.
-_BARE_ROW = re.compile(r"[ ,;|]*(\d+[ ,;|]+[-\d]|[^#\s].*\d[ ,;|]+[-.\d]+ *$)")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -57,13 +38,13 @@ class Table:
         return len(self.lines)
 
     def has(self, column: str) -> bool:
-        return _heading(column, self.headings) is not None
+        return heading_of(column, self.headings) is not None
 
     def error(self, row: int | np.integer, message: str) -> InputError:
         return InputError(f"{self.path}: line {self.lines[int(row)]}: {message}")
 
     def text(self, column: str, *, required: bool = True) -> list[str]:
-        heading = _heading(column, self.headings) or column
+        heading = heading_of(column, self.headings) or column
         if self.headings.count(heading) != 1:
             raise InputError(f"{self.path}: needs exactly one column headed '{column}'")
         cells = list(map(str.strip, self.cells[self.headings.index(heading) :: len(self.headings)]))
@@ -132,68 +113,21 @@ def read_table(path: str | Path, *layouts: Sequence[str]) -> Table:
         first = next((line.strip() for line in lines_of(text) if line.strip()), None)
         found = f"it starts with {first!r:.60}" if first else "it is empty"
         raise InputError(f"{path}: needs a header line with the columns {wanted}; {found}")
-    return _read_rows(path, text, *header)
+    skipped, separator, headings, layout = header
+    rows = split_rows(path, text, skipped, separator, len(headings))
+    return Table(path, layout, headings, separator, *rows)
 
 
 def read_bare_table(path: Path, columns: Sequence[str]) -> Table:
     """Read a table that has these columns, needs no header, and whose rows end in two numbers."""
     text = read_text(path).replace("\t", " ")
-    for skipped, line in enumerate(islice(lines_of(text), _TITLE_LINES)):
-        if _BARE_ROW.match(line):
-            separator = next((s for s in ";|," if line.count(s) == len(columns) - 1), " ")
-            table = _read_rows(path, text, skipped, separator, list(columns), columns)
-            break
-    else:
+    if (first := find_bare_row(text, len(columns))) is None:
         raise InputError(f"{path}: holds no rows of '{' '.join(columns)}'; get a whole copy")
+    skipped, separator = first
+    rows = split_rows(path, text, skipped, separator, len(columns))
+    table = Table(path, columns, list(columns), separator, *rows)
     table.text(columns[-1])  # a short row is cut off
     return table
-
-
-def _read_rows(
-    path: Path, text: str, skipped: int, separator: str, headings: list[str], layout: Sequence[str]
-) -> Table:
-    limits.check_cells(text, len(headings), path)
-    rows = csv.reader(
-        islice(lines_of(text), skipped, None),
-        delimiter=separator,
-        skipinitialspace=True,
-        strict=True,
-    )
-    cells: list[str] = []
-    lines, width = array("i"), len(headings)
-    try:
-        for row in rows:
-            if len(row) != width or not row[0].strip() or row[0][0] == "#":
-                if not "".join(row).strip() or _is_comment(row, width):
-                    continue
-                if "".join(row[width:]).strip():
-                    raise csv.Error(f"{len(row)} cells in a table of {width} columns")
-                row = (row + [""] * width)[:width]
-            cells += row
-            lines.append(skipped + rows.line_num)
-    except csv.Error as error:
-        cure = "write decimals with a point, and put text that holds a separator in quotes"
-        raise InputError(f"{path}: line {skipped + rows.line_num}: {error}; {cure}") from None
-    return Table(path, layout, headings, separator, cells, lines)
-
-
-def find_header(
-    text: str, *layouts: Sequence[str]
-) -> tuple[int, str, list[str], Sequence[str]] | None:
-    """The header's line number, separator, headings and layout, if `text` has one."""
-    lines = [line.strip(" \n")[:_HEADER_LENGTH] for line in islice(lines_of(text), _TITLE_LINES)]
-    # Spaces come last, since a title such as "Cost from source to target" is made of them.
-    for separators in _SEPARATORS[:-1], _SEPARATORS[-1]:
-        for number, line in enumerate(lines, 1):
-            for separator in separators:
-                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-                # `Node_ID` is `nodeid`, and `X (m)` is `x`.
-                headings = [re.sub(r"[(\[].*|[\W_]", "", cell.lower()) for cell in cells]
-                for layout in layouts:
-                    found = all(_heading(column, headings) for column in layout)
-                    if found and _fits(lines[number:], separator, len(headings), len(layout)):
-                        return number, separator, headings, layout
-    return None
 
 
 def node_values(table: Table, world: World, column: str) -> Floats:
@@ -209,23 +143,6 @@ def node_values(table: Table, world: World, column: str) -> Floats:
             f"give every node of the map a {column}"
         )
     return values
-
-
-def _fits(below: list[str], separator: str, width: int, needed: int) -> bool:
-    """Tells a header from a title that happens to hold its words."""
-    if separator != " ":
-        return width > 1 or not any(mark in line for line in below for mark in _SEPARATORS[:-1])
-    rows = [line.split() for line in below if line.strip() and not line.startswith("#")]
-    return width == needed or (bool(rows) and len(rows[0]) >= width)
-
-
-def _is_comment(row: list[str], width: int) -> bool:
-    """A full row that starts with `#1` is data: ids are text."""
-    return row[0].startswith("# ") or row[0] == "#" or (row[0][:1] == "#" and len(row) != width)
-
-
-def _heading(column: str, headings: list[str]) -> str | None:
-    return next((name for name in (column, *_SYNONYMS.get(column, ())) if name in headings), None)
 
 
 def _number_or_nan(cell: str) -> float:

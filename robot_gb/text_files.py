@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from io import BufferedIOBase, StringIO
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -83,13 +84,17 @@ def read_text(path: str | Path, limit: int | None = None) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def lines_of(text: str) -> Iterator[str]:
-    """A block at a time, so that a long file is not held twice."""
-    start = 0
+def blocks_of(text: str, start: int = 0) -> Iterator[str]:
+    """Whole lines, few enough at a time to stay in the processor's cache."""
     while start < len(text):
         end = text.find("\n", start + 2**16) + 1 or len(text)
-        yield from StringIO(text[start:end])
+        yield text[start:end]
         start = end
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """A block at a time, so that a long file is not held twice."""
+    return chain.from_iterable(map(StringIO, blocks_of(text)))
 
 
 def read_yaml(path: str | Path, keys: Collection[str] = ()) -> object:

@@ -37,7 +37,7 @@ def read_map_file(path: Path, settings: MapSettings) -> World:
         settings.refuse_all_but((*_GRID, "resolution"), "a picture")
         return read_picture(path, settings)
     if kind in (".cnode", ".cedge"):
-        from robot_gb.maps.edge_lists import read_road_network
+        from robot_gb.maps.road_network import read_road_network
 
         settings.refuse_all_but(("directed",), "a road network")
         return read_road_network(path, settings)
@@ -88,7 +88,7 @@ def _read_lines(path: Path, head: str, settings: MapSettings) -> World:
     """The formats that share the ending `.txt`."""
     from robot_gb.maps.edge_lists import read_edge_list
     from robot_gb.maps.edge_tables import EDGE_COLUMNS, read_edge_table
-    from robot_gb.tables import find_header
+    from robot_gb.table_text import find_header
 
     # SNAP names its columns in a comment, which is no header.
     uncommented = re.sub(r"(?m)^#.*|\0", "", head)

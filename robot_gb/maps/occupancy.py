@@ -16,8 +16,9 @@ from robot_gb.maps.limits import MAX_METRES
 from robot_gb.maps.raster import outline, touched_pixels
 from robot_gb.maps.settings import MapSettings, Side
 from robot_gb.settings import ANY_CASE, Number, Probability, checked
-from robot_gb.text_files import is_file, read_yaml
+from robot_gb.text_files import is_file
 from robot_gb.world import World
+from robot_gb.yaml_files import read_yaml
 
 _SAVED_UNKNOWN = 205
 _SAVED_GREYS = {0, _SAVED_UNKNOWN, 254, 255}

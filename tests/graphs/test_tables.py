@@ -5,7 +5,8 @@ import pytest
 from robot_gb.errors import InputError
 from robot_gb.maps import limits
 from robot_gb.tables import read_table
-from robot_gb.text_files import parse_yaml, read_text
+from robot_gb.text_files import read_text
+from robot_gb.yaml_files import parse_yaml
 
 CLEAN = "node,mean\n007,0.5\n7,0.25\n"
 
