@@ -1,4 +1,4 @@
-"""Lists without a header: SNAP's edges, and road networks as `.cnode` and `.cedge` files."""
+"""Lists of edges without a header, as SNAP publishes them."""
 
 import logging
 import re
@@ -11,18 +11,21 @@ import numpy as np
 
 from robot_gb.arrays import Ints
 from robot_gb.errors import InputError
-from robot_gb.geography import on_earth
 from robot_gb.maps import limits
-from robot_gb.maps.edge_tables import Edges, edges_in, listed_world, number_nodes, world_of_edges
+from robot_gb.maps.edge_tables import Edges, number_nodes, world_of_edges
 from robot_gb.maps.settings import MapSettings
-from robot_gb.tables import read_bare_table
-from robot_gb.text_files import ending, lines_of, read_text
+from robot_gb.text_files import blocks_of, ending, lines_of, read_text
 from robot_gb.world import World
 
 _COMMENT_MARKS = "#%"
 _COMMENTS = rf"(?:[{_COMMENT_MARKS}].*\n|[ \t]*\n)*"
 # Above a list of numbers, a line that starts with two words is a title: it could join none of them.
 _PREAMBLE = re.compile(rf"{_COMMENTS}(?:[^\W\d]\S*(?:[ \t]+[^\s\d].*)?[ \t]*\n)?{_COMMENTS}")
+# Two whole numbers, and the next line that holds an edge.
+_COUNT_LINE = re.compile(
+    rf"[ \t]*(\d{{1,9}})[ \t]+(\d{{1,9}})[ \t]*(?: #.*)?\n{_COMMENTS}([^#\n]*)"
+)
+_LEAST_LISTED = 0.9  # of the nodes counted; the others have no edge
 # What SNAP and NetworkX write after an edge's ends: weights, times, or a dict.
 _FURTHER_FIELD = re.compile(r"[-+.\d{]")
 _WORD_AS_ID = re.compile(rf"(?m)^[ \t]*(?:\d+[ \t]+)?[^\d\s{_COMMENT_MARKS}]")
@@ -36,29 +39,40 @@ def read_edge_list(path: Path, settings: MapSettings) -> World:
     text = read_text(path).replace(",", "\t").replace(";", "\t")
     _refuse_other_formats(path, text[: 2**16])
     limits.check_cells(text, 2, path)
-    ids, ends = _plain_numbers(text) or number_nodes(chain.from_iterable(_pairs(path, text)))
+    edges = _without_count_line(_read_edges(path, text), text, bool(settings.directed))
     del text
-    return world_of_edges(Edges(path, ids, ends), settings)
+    return world_of_edges(edges, settings)
 
 
-def read_road_network(path: Path, settings: MapSettings) -> World:
-    """Either file of the pair leads to the other. The lengths in it are degrees, and are unused."""
-    node_file, edge_file = (_sibling(path, kind) for kind in ("node", "edge"))
-    nodes = read_bare_table(node_file, ("id", "lon", "lat"))
-    edges = read_bare_table(edge_file, ("edge", "source", "target", "length"))
-    world = listed_world(nodes, edges_in(edges, settings), settings)
-    assert world.xy is not None
-    # The same publisher gives other cities in plane coordinates.
-    return on_earth(world, node_file) if (np.abs(world.xy) <= 180).all() else world
+def _read_edges(path: Path, text: str) -> Edges:
+    ids, ends = _plain_numbers(text) or number_nodes(chain.from_iterable(_pairs(path, text)))
+    return Edges(path, ids, ends)
 
 
-def _sibling(path: Path, kind: str) -> Path:
-    start = path.name.lower().rindex(".c") + 2
-    spelled = kind.upper() if path.name[start].isupper() else kind
-    sibling = path.with_name(path.name[:start] + spelled + path.name[start + len(kind) :])
-    if not sibling.is_file():
-        raise InputError(f"{path}: needs {sibling.name} beside it; put it there")
-    return sibling
+def _without_count_line(edges: Edges, text: str, directed: bool) -> Edges:
+    """People put the numbers of nodes and edges, such as `4 3`, above a list."""
+    path, ids, ends, *_ = edges
+    start = _after_preamble(text)
+    if not (line := _COUNT_LINE.match(text, start)):
+        return edges
+    nodes, count, first, rest = int(line[1]), int(line[2]), ends[0], ends[1:]
+    if len(rest) not in (count, 2 * count):  # some list every edge both ways
+        return edges
+    listed = np.bincount(rest.ravel(), minlength=len(ids)) > 0
+    if not _LEAST_LISTED * nodes <= listed.sum() <= nodes:
+        return edges
+    # As an edge it would have to look like the next line, be new, and fit in among the ids.
+    alike = len(line[3].split()) == 2 and nodes != count
+    repeated = (rest == first).all(axis=1) | ((rest == first[::-1]).all(axis=1) & (not directed))
+    fitting = listed[first[1]] or (listed[first[0]] and count <= nodes + 1)
+    number = text.count("\n", 0, line.start(1)) + 1
+    if alike and fitting and not repeated.any():
+        raise InputError(
+            f"{path}: line {number}: '{nodes} {count}' may be an edge, or the numbers of nodes and "
+            "edges; put # before it, or keep it as an edge under a line 'source target'"
+        )
+    logging.getLogger("robot_gb").info(f"{path}: line {number} is taken to count nodes and edges.")
+    return _read_edges(path, f"{text[:start]}#{text[start:]}")
 
 
 def _refuse_other_formats(path: Path, head: str) -> None:
@@ -80,27 +94,30 @@ def _after_preamble(text: str) -> int:
 
 def _plain_numbers(text: str) -> tuple[list[str], Ints] | None:
     """Ten times as quick as `_pairs`, where every id is a number that prints as it is spelled."""
-    data = text[_after_preamble(text) :].encode()
-    if (
-        not data.strip()
-        or data.translate(None, b"0123456789 \t\n")
-        or b"0" * 19 in data.translate(bytes.maketrans(b"123456789", b"0" * 9))  # past 64 bits
-        or re.match(rb"0\d", data)
-        or any(re.search(gap + rb"0\d", data) for gap in (b"\n", b"\t", b" "))
-    ):
+    blocks = []
+    for block in blocks_of(text, _after_preamble(text)):
+        data = f"\n{block}".encode()
+        if (
+            data.translate(None, b"0123456789 \t\n")
+            or b"0" * 19 in data.translate(bytes.maketrans(b"123456789", b"0" * 9))  # past 64 bits
+            or re.search(rb" 0\d", data.translate(bytes.maketrans(b"\t\n", b"  ")))
+        ):
+            return None
+        try:
+            if data.strip():
+                blocks.append(np.loadtxt(BytesIO(data), np.int64, comments=None, ndmin=2))
+        except ValueError:
+            return None
+    if {rows.shape[1] for rows in blocks} != {2}:
         return None
-    try:
-        numbers = np.loadtxt(BytesIO(data), np.int64, comments=None, ndmin=2)
-    except ValueError:
-        return None
-    if numbers.shape[1] != 2:
-        return None
+    numbers = np.concatenate(blocks)
     if numbers.max() > 4 * numbers.size:
         used, ends = np.unique(numbers, return_inverse=True)
     else:
         present = np.bincount(numbers.ravel()) > 0
-        used, ends = np.flatnonzero(present), (np.cumsum(present) - 1)[numbers]
-    return list(map(str, used.tolist())), ends.reshape(-1, 2)
+        used = np.flatnonzero(present)
+        ends = numbers if present.all() else (np.cumsum(present) - 1)[numbers]
+    return list(map(str, used.data)), ends.reshape(-1, 2)
 
 
 def _has_further_columns(line: str, fields: list[str], numeric: bool) -> bool:

@@ -33,6 +33,45 @@ def test_an_id_with_a_space_is_not_cut_in_two(read, text):
         read(text)
 
 
+@pytest.mark.parametrize(
+    ("counts", "rows"),
+    [
+        ("4 3\n", "1 2\n2 3\n3 4\n"),
+        ("4 4\n", "0 1\n1 2\n2 3\n3 0\n"),
+        ("4 5\n", "0 1\n1 2\n2 3\n3 0\n0 2\n"),
+        ("4 6\n", "1 2\n1 3\n1 4\n2 3\n2 4\n3 4\n"),
+        ("4 3\n", "0 1 0.5\n1 2 0.5\n2 3 0.5\n"),
+        ("4,3\n\n", "a,b\nb,c\nc,d\n"),
+        ("My roads\n# n m\n 3 2 # counts\n", "10 20\n20 10\n20 30\n30 20\n"),
+    ],
+)
+def test_a_line_that_counts_nodes_and_edges_is_no_edge(read, counts, rows):
+    world, clean = read(counts + rows), read(rows)
+    assert (world.ids, list(world.left_out), edges_of(world)) == (clean.ids, [], edges_of(clean))
+
+
+@pytest.mark.parametrize("rows", ["0 1\n1 2\n2 3\n", "1 2\n2 3\n1 4\n"])
+def test_a_line_that_may_be_counts_or_an_edge_is_asked_about_and_both_cures_work(read, rows):
+    with pytest.raises(InputError, match="line 2: '4 3' may be an edge, or the numbers of nodes"):
+        read(f"\n4 3\n{rows}")
+    assert ("4", "3") not in edges_of(read(f"#4 3\n{rows}"))
+    assert ("4", "3") in edges_of(read(f"source target\n4 3\n{rows}"))
+
+
+@pytest.mark.parametrize(
+    "text", ["4 3\n3 2\n2 1\n", "4 3\n3 2\n2 1\n1 0\n0 5\n", "1 2\n2 3\n3 1\n", "9 2\n2 5\n5 9\n"]
+)
+def test_a_first_edge_that_only_looks_like_counts_stays(read, text):
+    assert tuple(text.split()[:2]) in edges_of(read(text))
+
+
+@pytest.mark.parametrize("last", ["", "007 1\n", "5 9 0.5\n", "\n" * 200_000], ids=len)
+def test_a_long_list_is_read_to_its_end(read, last):
+    rows = [f"{node} {node + 1}\n" for node in range(1, 20_000)] + [last]
+    pairs = {tuple(row.split()[:2]) for row in rows if row.strip()}
+    assert edges_of(read("".join(rows))) == pairs | {pair[::-1] for pair in pairs}
+
+
 def test_a_cost_that_would_overflow_is_refused(read):
     with pytest.raises(InputError, match="line 2: 'cost'"):
         read("source,target,cost\na,b,1e308\n")
