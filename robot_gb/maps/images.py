@@ -1,8 +1,10 @@
 """Image files as grey levels."""
 
+import re
 import warnings
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -30,7 +32,7 @@ def read_greys(path: Path, *, upright: bool = False) -> tuple[Image.Image, Image
             image: Image.Image = Image.open(cast(IO[bytes], stream), formats=_FORMATS)
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
-            image.load()
+            image = _decoded(image, stream)
             if upright:
                 ImageOps.exif_transpose(image, in_place=True)
             return _split(image)
@@ -40,6 +42,29 @@ def read_greys(path: Path, *, upright: bool = False) -> tuple[Image.Image, Image
             raise InputError(f"{path}: damaged, or not an image; save it as PNG or PGM") from None
         except (ValueError, SyntaxError, TypeError) as error:
             raise OSError(error) from None
+
+
+def _decoded(image: Any, stream: BufferedIOBase) -> Any:
+    """Pillow reads a PGM or PPM in ASCII, or with an unusual maximum, pixel by pixel in Python."""
+    if image.format != "PPM" or image.mode == "1" or image.tile[0][0] == "raw":
+        image.load()
+        return image
+    decoder, _, start, (_, brightest) = image.tile[0]
+    bands = len(image.getbands())
+    count, plain = image.height * image.width * bands, decoder == "ppm_plain"
+    stream.seek(start)
+    if plain:
+        text = re.sub(rb"#[^\r\n]*", b"", stream.read(16 * count + 2**20))
+        numbers = re.match(rb"\s*\d[\d\s]*", text)
+        levels = np.fromstring(numbers[0] if numbers else b"", np.uint32, sep=" ")[:count]
+    else:
+        kind = np.dtype(">u2" if brightest > 255 else "u1")
+        levels = np.frombuffer(stream.read(count * kind.itemsize), kind)
+    if len(levels) < count or (plain and levels.max() > brightest):
+        raise ValueError(f"it should hold {count:,} values from 0 to {brightest}")
+    greys = (np.arange(2**16) / brightest * 255).round().clip(0, 255).astype(np.uint8)
+    pixels = greys[levels].reshape(image.height, image.width, bands)
+    return Image.fromarray(pixels if bands > 1 else pixels[:, :, 0])
 
 
 def _split(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:

@@ -8,6 +8,7 @@ from PIL import Image
 from floors.drawing import cluttered, greys, load, save_ros_map, squares
 from robot_gb.errors import InputError
 from robot_gb.floor import FREE, KEEP_OUT, UNKNOWN, WALL
+from robot_gb.maps.images import read_greys
 from robot_gb.maps.occupancy import read_floor, with_keepout
 
 F, W, U = FREE, WALL, UNKNOWN
@@ -58,6 +59,28 @@ def test_a_pgm_has_its_own_maximum(tmp_path, content):
     path = save_ros_map(tmp_path, np.zeros((1, 1), np.uint8), "map.pgm")
     (tmp_path / "map.pgm").write_bytes(content)
     assert read_floor(path).pixels.tolist() == [[W, U, F]]
+
+
+@pytest.mark.parametrize("brightest", [1, 100, 255, 1000])
+@pytest.mark.parametrize("kind", ["P2", "P3", "P5", "P6"])
+def test_every_kind_of_pgm_and_ppm_is_read_as_pillow_reads_it(tmp_path, kind, brightest):
+    levels = np.random.default_rng(0).integers(
+        brightest + 1, size=(5, 21 if kind[1] in "36" else 7)
+    )
+    rows = "".join(" ".join(map(str, row)) + " # row\r\n" for row in levels) + "\x1a"
+    body = levels.astype(">u2" if brightest > 255 else "u1").tobytes()
+    content = f"{kind} 7 5 {brightest}\n".encode() + (rows.encode() if kind < "P5" else body)
+    (path := tmp_path / "map.pgm").write_bytes(content)
+    with Image.open(path) as image:
+        expected = np.asarray(image) / 257 if image.mode == "I" else np.asarray(image.convert("L"))
+    np.testing.assert_allclose(np.asarray(read_greys(path)[0]), expected, atol=0.51)
+
+
+@pytest.mark.parametrize("values", ["", "0 15", "0 16 3", "0 -1 3", "0 x 3", "0 1.5 3"])
+def test_a_damaged_ascii_pgm_is_refused(tmp_path, values):
+    (path := tmp_path / "map.pgm").write_text(f"P2 3 1 15\n{values}\n")
+    with pytest.raises(InputError, match="3 values from 0 to 15"):
+        read_greys(path)
 
 
 @pytest.mark.parametrize(("yaw", "xy"), [(np.pi / 2, [8.5, 22.5]), ("-nan", [12.5, 21.5])])
