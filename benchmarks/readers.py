@@ -2,12 +2,14 @@
 
 Run `python benchmarks/readers.py [READER ...]`. Inputs are generated. Each is read in a process of
 its own, after a tiny one that takes the imports and compiling out of the figures. Time is CPU time
-through `load_map`, and memory is the rise in the peak resident set (Linux only).
+through `load_map`; `system` is the part of it in which the kernel, mostly, hands out fresh memory.
+Memory is the rise in the peak resident set (Linux only).
 """
 
 import bz2
 import gzip
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -28,6 +30,7 @@ class Row(NamedTuple):
     reader: str
     nodes: int
     seconds: float
+    system: float
     megabytes: float
 
 
@@ -148,6 +151,22 @@ def _picture(folder: Path, nodes: int) -> Input:
     return {"file": _save_hall(folder / "m.png", nodes), "resolution": 0.05, "cell": 0.4}
 
 
+def _ascii_picture(folder: Path, nodes: int) -> Input:
+    greys = _hall(nodes, 8) * 254
+    rows = (" ".join(map(str, row)) + "\n" for row in greys.tolist())
+    file = _write(folder / "m.pgm", f"P2 {len(greys)} {len(greys)} 255\n", rows)
+    return {"file": file, "resolution": 0.05, "cell": 0.4}
+
+
+def _specks(folder: Path, nodes: int) -> Input:
+    """One pixel in a hundred is dark, so that most cells miss some way round one."""
+    from PIL import Image
+
+    side = isqrt(nodes * 70)
+    Image.fromarray(np.random.default_rng(nodes).random((side, side)) > 0.01).save(folder / "m.png")
+    return {"file": str(folder / "m.png"), "resolution": 0.05, "cell": 0.4}
+
+
 def _plan(name: str) -> Writer:
     def write(folder: Path, nodes: int) -> Input:
         import shapely
@@ -191,6 +210,8 @@ def _means(name: str) -> Writer:
 READERS: dict[str, tuple[Writer, int]] = {
     "ROS occupancy map": (_occupancy, 5_000),
     "picture": (_picture, 5_000),
+    "picture, ASCII PGM": (_ascii_picture, 5_000),
+    "picture full of specks": (_specks, 5_000),
     "GeoJSON plan": (_plan("m.geojson"), 5_000),
     "WKT plan": (_plan("m.wkt"), 5_000),
     "Moving AI grid": (_text_grid("m.map", "@."), 50_000),
@@ -219,11 +240,13 @@ def _measure(reader: str, tiny: Input, given: Input) -> Row:
         means = settings.pop("means", None)
         world = load_map(MapSettings(**settings))[0] if means else None
         resident, began = megabytes("VmRSS"), time.process_time()
+        before = os.times().system
         if world is None:
             world = load_map(MapSettings(**settings))[0]
         else:
             read_means(means, world, None)
-    return Row(reader, world.size, time.process_time() - began, megabytes() - resident)
+    seconds, system = time.process_time() - began, os.times().system - before
+    return Row(reader, world.size, seconds, system, megabytes() - resident)
 
 
 def rows(readers: Iterable[str] = READERS) -> Iterator[Row]:
@@ -237,9 +260,9 @@ def rows(readers: Iterable[str] = READERS) -> Iterator[Row]:
 
 if __name__ == "__main__":
     print_table(
-        ("reader", "nodes", "seconds", "MB", "µs a node"),
+        ("reader", "nodes", "seconds", "system", "MB", "µs a node"),
         (
-            (name, f"{nodes:,}", f"{seconds:.3f}", f"{peak:.0f}", f"{1e6 * seconds / nodes:.1f}")
-            for name, nodes, seconds, peak in rows(sys.argv[1:] or READERS)
+            (name, f"{nodes:,}", f"{took:.3f}", f"{system:.2f}", f"{peak:.0f}", 1e6 * took / nodes)
+            for name, nodes, took, system, peak in rows(sys.argv[1:] or READERS)
         ),
     )

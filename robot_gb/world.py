@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import ArrayLike
 
-from robot_gb.arrays import Floats, Indices, Sparse, frozen_csr, read_only, row_of_entries
+from robot_gb.arrays import Floats, Indices, Ints, Sparse, frozen_csr, read_only, row_of_entries
 from robot_gb.floor import Floor
 
 
@@ -63,10 +63,7 @@ class World:
         """
         size = len(ids)
         tails, heads = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
-        proper = tails != heads
-        keys = (tails * size + heads)[proper]
-        if two_way:
-            keys = np.r_[keys, (heads * size + tails)[proper]]
+        keys = _edge_keys(tails, heads, size, two_way)
         # A row of cost and, if given, length for each key.
         known = np.zeros((0, 2))
         if costs is None and lengths is None:
@@ -75,18 +72,21 @@ class World:
             known = np.zeros((len(tails), 2))
             known[:, 0] = 0 if costs is None else costs
             known[:, 1] = 0 if lengths is None else lengths
-            known = np.tile(known[proper], (1 + two_way, 1))
+            known = np.tile(known, (1 + two_way, 1))
             order = np.lexsort((known[:, 1], known[:, 0], keys))
             keys, known = keys[order], known[order]
-        first = np.r_[True, keys[1:] != keys[:-1]][: len(keys)]
-        keys = keys[first]
+        first = keys >= 0
+        first[1:] &= keys[1:] != keys[:-1]
+        keys = keys if first.all() else keys[first]
         indptr = np.searchsorted(keys, np.arange(size + 1) * size)
-        moves = frozen_csr(np.ones(len(keys)), keys % max(size, 1), indptr)
+        keys %= max(size, 1)
+        moves = frozen_csr(np.ones(len(keys)), keys, indptr)
         prices = np.zeros(len(keys)) if costs is None else known[first, 0]
         if lengths is not None:
             metres = known[first, 1]
         elif xy is not None:
-            metres = np.hypot(*(xy[row_of_entries(moves)] - xy[moves.indices]).T)
+            across, up = (axis.repeat(np.diff(indptr)) - axis[keys] for axis in xy.T)
+            metres = np.hypot(across, up)
         else:
             metres = moves.data
         return cls(ids, moves, metres, prices, xy, xy, None, floor, cell, rooms)
@@ -139,3 +139,14 @@ class World:
             left_out=[*compress(self.ids, (renumbered < 0).tolist()), *self.left_out],
             left_out_points=None if self.points is None else np.delete(self.all_points, nodes, 0),
         )
+
+
+def _edge_keys(tails: Ints, heads: Ints, size: int, two_way: bool) -> Ints:
+    """`tail * size + head`, or -1 for a self-loop; if `two_way`, the ways back follow."""
+    keys = np.empty((1 + two_way, len(tails)), np.int64)
+    # In place, as fresh memory costs a large map more than the arithmetic does.
+    for row, (start, end) in zip(keys, [(tails, heads), (heads, tails)], strict=False):
+        np.multiply(start, size, out=row)
+        row += end
+    keys[:, tails == heads] = -1
+    return keys.ravel()

@@ -49,20 +49,15 @@ class Flood:
 
     def borders(self, nodes: Mask) -> Ints:
         """Two rows of entries, one step apart, where the tree of one of `nodes` meets another."""
-        # A tree without a node meets none, so it may as well pass for node 0's.
-        chosen = nodes.take(self.owner, mode="clip")
         ones, others = self.entry_of_pixel[self.leaps].astype(np.int64).T
-        apart = (self.owner[ones] != self.owner[others]) & (chosen[ones] | chosen[others])
-        found = [np.array((ones[apart], others[apart]))]
-        entries = np.flatnonzero(chosen)
-        pixels, owners = self.pixel[entries], self.owner[entries]
+        apart = self.owner[ones] != self.owner[others]
+        found = [(ones[apart], others[apart])]
         for offset in 1, self.width:
-            after, before = (self.entry_of_pixel[pixels + step] for step in (offset, -offset))
-            ahead = (after >= 0) & (self.owner[after] != owners)
-            behind = (before >= 0) & ~chosen[before]
-            pairs = np.c_[[entries[ahead], after[ahead]], [before[behind], entries[behind]]]
-            found.append(pairs[:, pairs[0].argsort(kind="stable")])
-        return np.concatenate(found, axis=1)
+            others = self.entry_of_pixel[self.pixel + offset]
+            ones = np.flatnonzero((others >= 0) & (self.owner[others] != self.owner))
+            found.append((ones, others[ones]))
+        pairs = np.concatenate(found, axis=1)
+        return pairs.compress(nodes[self.owner[pairs]].any(axis=0), axis=1)
 
 
 def find_leaps(floor: Floor, roomy: Mask, radius: float) -> Ints:

@@ -43,7 +43,9 @@ def read_graphml(path: Path, settings: MapSettings) -> World:
         RecursionError,
     ) as error:
         raise InputError(f"{path}: not GraphML ({error}); mend it, or get a whole copy") from None
-    return from_networkx(graph, path, settings.directed)
+    world = from_networkx(graph, path, settings.directed)
+    graph.clear()  # its views refer to it, so else the garbage collector must search all of it
+    return world
 
 
 def from_networkx(graph: "nx.Graph[Any]", source: object, directed: bool | None = None) -> World:
@@ -63,7 +65,7 @@ def from_networkx(graph: "nx.Graph[Any]", source: object, directed: bool | None 
         raise InputError(f"{source}: two nodes are both written '{twice}'; rename one")
     index = {node: number for number, node in enumerate(graph)}
     nodes = [data for _, data in graph.nodes(data=True)]
-    edges = list(graph.edges(data=True))
+    edges = list(iter(graph.edges(data=True)))  # without `iter` they are counted first, slowly
 
     def per_edge(key: str) -> Floats:
         default = graph.graph.get("edge_default", {}).get(key, np.nan)

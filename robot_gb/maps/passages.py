@@ -31,7 +31,7 @@ def open_passages(
     busy, known, changed = set[int](), 0, True
     while changed:
         flood = Flood.of(floor, roomy, leaps, graph.spots(), radius)
-        unsettled = np.arange(len(flood.spots) + 1) >= known
+        unsettled = np.arange(len(flood.spots)) >= known
         unsettled[list(busy)] = True
         busy, known = _join_floods(graph, flood, unsettled), len(flood.spots)
         changed = bool(busy) or _follow_dead_ends(graph, flood)
