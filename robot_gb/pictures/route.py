@@ -1,12 +1,10 @@
 """`route.png`: a run over its map."""
 
 import math
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
@@ -14,15 +12,15 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, FuncFormatter, MaxNLocator, NullLocator
 from numpy.typing import NDArray
 
-from robot_gb import wording
 from robot_gb.arrays import Floats, Ints
 from robot_gb.cost import COSTS
 from robot_gb.layout import drawing_points
 from robot_gb.output import new_file
 from robot_gb.pictures.ground import corners, draw_edges, draw_world
-from robot_gb.pictures.style import BEST, FAINT, INK, ROAD, ROUTE, STYLE, shown
+from robot_gb.pictures.style import BEST, FAINT, INK, ROAD, ROUTE, STYLE, any_script, shown
 from robot_gb.runs.reader import Run
 from robot_gb.runs.tally import Curve
+from robot_gb.wording import counted, totals_in_words
 
 _TIME_COLOURS = LinearSegmentedColormap.from_list(
     "time", ["#fee8a8", "#f59b3c", "#b5222b", "#450a38"]
@@ -37,8 +35,7 @@ def draw_route(run: Run, path: str | Path) -> None:
 
 
 def write_picture(run: Run, path: Path) -> None:
-    with rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with any_script(STYLE):
         route_figure(run).savefig(path, dpi=130, facecolor="white")
 
 
@@ -166,16 +163,5 @@ def _title(run: Run) -> str:
 
 
 def _figures(run: Run) -> str:
-    totals = run.totals
-    figures = [
-        wording.counted(totals.rounds, "round") + ("" if run.finished else " (not finished)")
-    ]
-    gain = "collected" if run.mission.dynamics == "regrow" else "reward"
-    figures.append(f"{gain} {wording.figure(totals.reward)}")
-    if not math.isnan(totals.regret):
-        cost = COSTS[run.mission.dynamics]
-        figures.append(f"{cost.name} {wording.figure(cost.shown(totals.regret, totals.rounds))}")
-    figures.append(wording.counted(totals.switches, "move"))
-    if run.world.points is not None:
-        figures.append(wording.metres(totals.distance))
-    return "   ·   ".join(figures)
+    rounds = counted(run.totals.rounds, "round") + ("" if run.finished else " (not finished)")
+    return "   ·   ".join([rounds, *totals_in_words(run)])

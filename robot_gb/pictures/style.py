@@ -1,6 +1,12 @@
 """The colours, type and wording that all pictures share."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+
+from matplotlib import rc_context, rcParams
+from matplotlib.font_manager import get_font_names
 
 INK, FAINT, ROAD, ROUTE, BEST = "#26303b", "#6b7683", "#c3cad2", "#2a7ab9", "#d55e00"
 STYLE: dict[Any, Any] = {
@@ -14,6 +20,16 @@ STYLE: dict[Any, Any] = {
     "ytick.color": FAINT,
     "svg.hashsalt": "robot-gb",
 }
+
+
+@contextmanager
+def any_script(style: dict[Any, Any]) -> Iterator[None]:
+    """Draw in `style`. Letters that the usual font lacks come from a CJK font, if there is one."""
+    spare = sorted(name for name in get_font_names() if "CJK" in name)[:1]
+    fonts: dict[Any, Any] = {"font.family": [*rcParams["font.family"], *spare]}
+    with rc_context(style | fonts), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
 
 
 def shown(text: str) -> str:

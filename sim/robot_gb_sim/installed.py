@@ -9,6 +9,7 @@ from robot_gb.families import FAMILIES
 from robot_gb.maps.datasets import DATASETS
 from robot_gb.maps.load import BUNDLED_MAPS
 from robot_gb.plugins import controller_class, installed_controllers
+from robot_gb.wording import first_paragraph
 
 
 def catalogue() -> str:
@@ -28,12 +29,8 @@ def catalogue() -> str:
 def describe_controller(name: str) -> Iterator[str]:
     """Lines that say what a controller does, and give each setting's type, default and help."""
     controller = controller_class(name)
-    yield f"  {name}: {_first_paragraph(controller.__doc__)}".rstrip(": ")
+    yield f"  {name}: {first_paragraph(controller.__doc__)}".rstrip(": ")
     for key, field in controller.model_fields.items():
         kind = inspect.formatannotation(field.annotation)
         default = "" if field.is_required() else f" = {field.default}"
-        yield f"      {key}: {kind}{default}  {_first_paragraph(field.description)}".rstrip()
-
-
-def _first_paragraph(text: str | None) -> str:
-    return " ".join((text or "").split("\n\n")[0].split())
+        yield f"      {key}: {kind}{default}  {first_paragraph(field.description)}".rstrip()

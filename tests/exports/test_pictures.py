@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from PIL import Image
 
 from robot_gb import World
@@ -11,6 +12,7 @@ from robot_gb.exports import export
 from robot_gb.floor import WALL, Floor
 from robot_gb.pictures import draw_world
 from robot_gb.pictures.route import route_figure
+from robot_gb.pictures.style import any_script
 from robot_gb_sim.summary import summarise
 
 
@@ -91,5 +93,12 @@ def test_roads_are_in_one_place_whether_drawn_or_painted(monkeypatch, most_lines
 
 def test_one_of_a_thing_is_singular_and_a_small_reward_is_not_zero(stored):
     run = stored(legs=[(1, 1, 0.004)])
-    assert "1 round of script: reward 0.004, regret 1.0, 1 move," in summarise(run)
+    assert "1 round of script: reward 0.004, regret 1, 1 move," in summarise(run)
     assert route_figure(run).texts[1].get_text().startswith("1 round   ·   reward 0.004")
+
+
+def test_a_cjk_font_stands_behind_the_usual_one(monkeypatch):
+    names = ["Noto Serif CJK JP", "Arial", "Noto Sans CJK JP"]
+    monkeypatch.setattr("robot_gb.pictures.style.get_font_names", lambda: names)
+    with any_script({}):
+        assert Text(text="厨房").get_fontfamily() == ["sans-serif", "Noto Sans CJK JP"]

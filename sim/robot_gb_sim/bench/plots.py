@@ -1,7 +1,6 @@
 """A comparison's plots, sized and styled for a paper's page."""
 
 import math
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from robot_gb.pictures.style import any_script
 from robot_gb_sim.bench.comparison import Comparison, Row
 
 # Okabe and Ito's colours; with the dashes, lines stay apart in grey and for the colour-blind.
@@ -20,6 +20,7 @@ _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 _MOST_PANELS = 24
 
 
+@any_script({})
 def draw_comparison(comparison: Comparison, folder: Path) -> None:
     """`regret` has a panel of curves for each case; `sweep` sets the result against a setting."""
     if not len(comparison):
@@ -101,9 +102,7 @@ def save(figure: Figure, stem: Path) -> None:
     figure.legend(
         entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
     )
-    # Publishers refuse Type 3 fonts.
-    with rc_context({"pdf.fonttype": 42}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
         figure.savefig(stem.with_suffix(".png"), dpi=200)
         figure.set_layout_engine("none")  # laid out already
         figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})

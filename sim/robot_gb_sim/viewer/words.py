@@ -7,7 +7,7 @@ import numpy as np
 from robot_gb.errors import InputError
 from robot_gb.mission import Mission
 from robot_gb.plugins import controller_class, installed_controllers
-from robot_gb.wording import counted, figure
+from robot_gb.wording import counted, figure, first_paragraph, position
 from robot_gb.world import World
 from robot_gb_sim.viewer.place_names import place_name
 from robot_gb_sim.viewer.scene import Scene
@@ -23,7 +23,7 @@ def method(controller: str) -> str:
     if controller not in installed_controllers():
         return ""
     try:
-        return " ".join((controller_class(controller).__doc__ or "").split("\n\n")[0].split())
+        return first_paragraph(controller_class(controller).__doc__)
     except InputError:
         return ""
 
@@ -57,8 +57,7 @@ def node_figures(mission: Mission, scene: Scene, node: int) -> list[tuple[str, s
         rows.append(("last visit", f"round {belief.last_visit[node]:,}"))
     rows.append(("chance of detection", figure(float(mission.detection[scene.node, node]))))
     if world.xy is not None:
-        digits = 5 if world.projection else 2
-        rows.append(("position", ", ".join(f"{axis:.{digits}f}" for axis in world.xy[node])))
+        rows.append(("position", position(world, node)))
     if marks := [name for name, nodes in scene.notes.marks.items() if node in nodes]:
         rows.append(("noted as", ", ".join(marks)))
     return rows
