@@ -6,7 +6,7 @@ import numpy as np
 
 from robot_gb.arrays import Floats, Indices, Ints, Sparse, frozen_csr, read_only
 from robot_gb.hops import Hops
-from robot_gb.jit import kernel, subkernel
+from robot_gb.jit import long_kernel, subkernel
 from robot_gb.world import World
 
 _TRIES = 40  # at each jump in a pass
@@ -85,7 +85,7 @@ def _shorten(moves: Sparse, order: Ints, gaps: Ints) -> tuple[Ints, Ints]:
     return best
 
 
-@kernel
+@long_kernel
 def _exchange(
     indptr: Indices,
     indices: Indices,

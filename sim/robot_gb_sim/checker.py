@@ -1,9 +1,9 @@
 """Tries a controller on awkward worlds: what `robot-gb check` does."""
 
 from collections.abc import Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
+from contextlib import closing
 from dataclasses import replace
-from threading import Thread
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from robot_gb_sim.bench.entrants import as_settings
 from robot_gb_sim.launch_file import load_launch, overridden
 from robot_gb_sim.scenario import Scenario, build_ground, build_scenario
 from robot_gb_sim.session import Session
+from robot_gb_sim.worker import Worker
 
 PATIENCE_SECONDS = 30.0
 
@@ -110,22 +111,13 @@ def _verdict(world: str, scenario: Scenario) -> Verdict:
 
 
 def _route(session: Session) -> list[tuple[int, int, int]]:
-    """Driven in a thread of its own, which can be left behind if the controller never yields."""
     route: list[tuple[int, int, int]] = []
     session.listen = lambda seen: route.extend(seen.legs[["round", "node", "rounds"]].tolist())
-    ended: Future[None] = Future()
-
-    def drive() -> None:
-        try:
-            session.advance()
-            ended.set_result(None)
-        except BaseException as error:
-            ended.set_exception(error)
-
-    Thread(target=drive, daemon=True).start()
-    reached = 0
-    while wait([ended], PATIENCE_SECONDS).not_done:
-        if reached == (reached := session.rounds):
-            raise _HangError(session.node.blame(f"made no plan in {PATIENCE_SECONDS:g} s"))
+    with closing(Worker()) as worker:
+        ended, reached = worker.submit(session.advance), 0
+        while wait([ended], PATIENCE_SECONDS).not_done:
+            if session.rounds == reached:
+                raise _HangError(session.node.blame(f"made no plan in {PATIENCE_SECONDS:g} s"))
+            reached = session.rounds
     ended.result()
     return route

@@ -1,7 +1,6 @@
 """The `robot-gb` command. Each of its commands is a thin layer over a Python function."""
 
 import logging
-import os
 import sys
 
 import typer
@@ -29,7 +28,6 @@ app.add_typer(ros.app, name="ros")
 
 
 def main() -> None:
-    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     notices = logging.getLogger("robot_gb")
     notices.setLevel(logging.INFO)
     notices.addHandler(to_stderr := logging.StreamHandler())

@@ -52,6 +52,7 @@ def test_chance_from_elsewhere():
 
 def test_a_controller_that_never_yields(monkeypatch):
     monkeypatch.setattr(checker, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr("robot_gb_sim.worker._PARTING_SECONDS", 0.1)
     release = Event()
     found = faults(lambda mission, belief: release.wait())
     release.set()

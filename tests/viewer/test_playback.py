@@ -146,3 +146,12 @@ def test_a_slow_seek_to_the_end_records_the_last_stay(recording, monkeypatch, st
         clock.tick(0.1)
     session.close()
     assert Run(session.recorder.writer.folder).finished
+
+
+def test_a_seek_finds_notes_that_many_plans_have_left_standing(recording):
+    session = recording("california", controller="local-ucb", horizon=60_000)
+    session.advance()
+    session.close()
+    playback = Playback(Run(session.recorder.writer.folder))
+    assert playback.scene(60_000).notes.texts == {"phase": "climbing"}
+    assert playback.scene(100).notes.texts == {"phase": "tour"}

@@ -24,6 +24,19 @@ from robot_gb_sim.viewer import window
 window.HOLD_SECONDS = 0.2
 main()
 """
+NEVER_DECIDES = """
+from pathlib import Path
+import numpy as np
+from scipy.optimize import linprog
+from robot_gb import Controller, Plan
+
+class Own(Controller):
+    def plans(self, mission, belief):
+        yield Plan.stay(belief.node, 3)
+        Path(__file__).with_suffix(".thinking").touch()
+        while True:  # left running, HiGHS would abort the process as it exits
+            linprog([1.0] * 500, -np.tri(500), [-1.0] * 500)
+"""
 
 
 def eventually(condition):
@@ -111,10 +124,15 @@ def test_keys_and_mouse_change_the_picture_and_not_the_route(desktop, stored, tm
 
 def test_a_swap_by_hand_is_stored_and_closing_early_leaves_a_valid_run(desktop, stored, tmp_path):
     desktop.open("run", "house", "--controller=ucb-ggmax", "--out", tmp_path)
-    desktop.do("key", "Right", "c", "Up", "Return", *["Right"] * 5, "q")
+    desktop.do("key", "space", "Home", "Right")
+    desktop.titled("(paused, round 1)")
+    desktop.do("key", "c", "Up", "Return", *["Right"] * 5)
+    file = tmp_path / "run.json"
+    (swap,) = eventually(lambda: json.loads(file.read_text())["settings"]["swaps"])
+    desktop.titled(f"(paused, round {swap['round'] + 4})")
+    desktop.do("key", "q")
     assert desktop.process.wait(60) == 0
-    summary = json.loads((tmp_path / "run.json").read_text())
-    (swap,) = summary["settings"]["swaps"]
+    summary = json.loads(file.read_text())
     assert (summary["finished"], swap["controller"]["name"]) == (False, "ucb-gg")
     assert summary["rounds"] == swap["round"] + 4
     scheduled = stored(horizon=summary["rounds"], swaps=[swap])
@@ -126,3 +144,16 @@ def test_an_untouched_race_ends_by_itself(desktop, tmp_path):
     assert desktop.process.wait(60) == 0
     summaries = [json.loads(path.read_text()) for path in tmp_path.glob("*/run.json")]
     assert [summary["finished"] for summary in summaries] == [True, True]
+
+
+def test_the_window_closes_while_a_controller_thinks(desktop, tmp_path):
+    (tmp_path / "own.py").write_text(NEVER_DECIDES)
+    own, out = f"--controller={tmp_path}/own.py:Own", tmp_path / "run"
+    desktop.open("run", "house", own, "--out", out)
+    eventually(lambda: (tmp_path / "own.thinking").exists())
+    desktop.do("key", "space")
+    desktop.titled("paused")
+    desktop.do("key", "q")
+    assert desktop.process.wait(60) == 0
+    summary = json.loads((out / "run.json").read_text())
+    assert (summary["finished"], summary["rounds"]) == (False, 3)

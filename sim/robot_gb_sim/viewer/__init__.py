@@ -1,8 +1,10 @@
 """The window that shows a run. It draws the run's record, so watching and replaying are alike."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "robot-gb")
 UNSEEN_DRIVERS = ("dummy", "offscreen")
+_PATIENCE_SECONDS = 0.1  # for a plan, before the window goes on without it
 
 
 def display_available() -> bool:
@@ -32,11 +35,20 @@ def display_available() -> bool:
     return usable
 
 
+def window_can_open() -> bool:
+    """For a run that can do without one. If not, it says so."""
+    if not (available := display_available()):
+        logging.getLogger("robot_gb").info("No display, so this run is headless.")
+    return available
+
+
 def watch(sessions: Sequence["Session"]) -> None:
     """Drive and show one recording session, or a race of two to four, until the window closes."""
     from robot_gb_sim.viewer.live import Driven
 
-    _show([Driven(session) for session in sessions])
+    with ExitStack() as stack:
+        lanes = [closing(Driven(session, _PATIENCE_SECONDS)) for session in sessions]
+        _show([stack.enter_context(lane) for lane in lanes])
 
 
 def follow(folder: str | Path, still_running: Callable[[], bool]) -> None:

@@ -37,7 +37,11 @@ class Clock:
     @property
     def over(self) -> bool:
         waiting = any(isinstance(lane, Followed) and lane.running for lane in self.lanes)
-        return self.time >= self.end and not waiting
+        return self.time >= self.end and not (waiting or self.thinking)
+
+    @property
+    def thinking(self) -> bool:
+        return any(lane.thinking for lane in self.lanes)
 
     @property
     def label(self) -> str:
@@ -73,8 +77,8 @@ class Clock:
         self.seek(goal)
 
     def tick(self, seconds: float) -> None:
-        followed = [lane for lane in self.lanes if isinstance(lane, Followed)]
-        for lane in followed:
+        followed = any(isinstance(lane, Followed) for lane in self.lanes)
+        for lane in self.lanes:
             lane.poll()
         if self.goal is not None:
             self._go(self.goal)

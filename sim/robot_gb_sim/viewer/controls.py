@@ -169,12 +169,16 @@ class Controls:
         lane = self.screen.lanes[self.screen.chosen]
         if not isinstance(lane, Driven):
             self._say("Only a run that this window simulates can change its controller.")
+        elif lane.thinking:
+            self._say("The controller is making a plan, and can be swapped once it has one.")
         elif (round := lane.swap_round(self.clock.time)) > lane.end:
             self._say("The run has reached its horizon, so no rounds are left to change.")
         else:
             self.clock.seek(round - 1)  # what has been simulated stays as it is
-            names = sorted({*_suited_to(lane.run.mission), *lane.history.controllers.values()})
-            self.screen.menu = SwapMenu(names, round, names.index(lane.history.controller(round)))
+            names = sorted({*_suited_to(lane.run.mission), *lane.controllers()})
+            now = short_name(lane.history.controller(round)).lower()
+            chosen = max(range(len(names)), key=lambda row: short_name(names[row]).lower() == now)
+            self.screen.menu = SwapMenu(names, round, chosen)
 
     def _swap(self, menu: SwapMenu) -> None:
         lane, name = self.screen.lanes[self.screen.chosen], menu.names[menu.chosen]

@@ -7,14 +7,15 @@ from functools import lru_cache
 import numpy as np
 
 from robot_gb.arrays import Ints
+from robot_gb.runs.packing import decompress
 from robot_gb.runs.reader import Run
-from robot_gb.runs.record import Event
+from robot_gb.runs.record import Event, Section
 from robot_gb_sim.scenario import DEFAULT_CONTROLLERS
 from robot_gb_sim.viewer.notes import Notes
 from robot_gb_sim.viewer.stretch import UNRECORDED, Stretch
 
-# A seek gives up on notes that are older than so many plans, rather than read the whole record.
-_MOST_EVENTS_SEARCHED = 40_000
+# A seek gives up on notes behind so many packed events that no seek has looked through yet.
+_MOST_BYTES_SEARCHED = 500_000
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class History:
         """The name of each controller, by its first round."""
         self._trail_length = int(np.clip(2.5 * run.world.size**0.5, 12, 500))
         self._known = 0, _Past([], [], np.array([run.start]))
-        self._without_notes: set[int] = set()
+        self._has_notes: dict[int, bool] = {}
         self._events = lru_cache(3)(self._read_events)
         self._plan: tuple[Event | None, Ints] = None, np.zeros(0, np.int64)
         self._notes: tuple[Event | None, Notes] = None, Notes()
@@ -84,12 +85,14 @@ class History:
             return [], []
         events = self._run.events(self._run.frames[index])
         noted = [event for event in events if event.get("notes") or event["kind"] == "controller"]
-        if not noted:
-            self._without_notes.add(index)
         for event in noted:
             if event["kind"] == "controller":
                 self.controllers[event["round"]] = event["settings"]["name"]
         return [event for event in events if event["kind"] == "plan"], noted
+
+    def _look_for_notes(self, index: int) -> bool:
+        text = self._run._read(self._run.frames[index], Section.EVENTS, decompress)
+        return b'"notes":{' in text or b'"kind":"controller"' in text
 
     def _before(self, index: int) -> _Past:
         stop = len(self._run.frames) if index == UNRECORDED else index
@@ -102,16 +105,17 @@ class History:
         noted: list[Event] = []
         trail, searched = np.zeros(0, np.int64), 0
         for earlier in range(stop - 1, start - 1, -1):
-            short = len(trail) < self._trail_length
-            if short:
-                trail = np.r_[self._run.legs(self._run.frames[earlier])[0]["node"], trail]
-            if plans and earlier in self._without_notes and not noted:
-                continue
-            if not (plans and noted) and searched < _MOST_EVENTS_SEARCHED:
+            frame = self._run.frames[earlier]
+            if len(trail) < self._trail_length:
+                trail = np.r_[self._run.legs(frame)[0]["node"], trail]
+            if not noted and earlier not in self._has_notes:
+                self._has_notes[earlier] = self._look_for_notes(earlier)
+                searched += frame.sizes[Section.EVENTS]
+            if not plans or (not noted and self._has_notes[earlier]):
                 more_plans, more_noted = self._events(earlier)
                 plans, noted = plans or more_plans[-1:], noted or more_noted[-1:]
-                searched += len(more_plans)
-            elif not short:
+            enough = noted or searched > _MOST_BYTES_SEARCHED
+            if enough and plans and len(trail) >= self._trail_length:
                 break
         else:
             plans, noted = plans or past.plans, noted or past.noted

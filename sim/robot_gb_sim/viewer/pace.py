@@ -52,7 +52,7 @@ class Pace:
         if self._time > time:
             weight = min(1.0, 4 * (progress(self._time) - done))
             self._moving_share += (moves / (self._time - time) - share) * weight
-        self._seconds_left -= seconds
+            self._seconds_left -= seconds
         return self._time
 
 
@@ -65,6 +65,8 @@ def _walk(
         began, round = perf_counter(), math.floor(time) + 1
         fresh = round > lane.known
         lane.reach(round, spare + seconds * moving)
+        if round > lane.known:  # its controller is thinking
+            break
         times, counts = lane.stretch(round).moves
         first, last = times.searchsorted([time, time + seconds * staying], "right")
         times, counts = times[first - 1 : last + 1], counts[first - 1 : last + 1]

@@ -41,6 +41,14 @@ class Playback:
         """The last round that there will be, as far as one can tell."""
         return self.known
 
+    @property
+    def thinking(self) -> bool:
+        """Whether its controller is at work on a plan that takes long."""
+        return False
+
+    def poll(self) -> None:
+        """Take in what has happened since the last picture."""
+
     def reach(self, time: float, spare: float = 0.0) -> None:
         """Try for a moment to make `time` known, and `spare` more rounds if that takes work."""
 

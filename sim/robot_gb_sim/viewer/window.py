@@ -15,7 +15,7 @@ from robot_gb_sim.viewer.symbols import draw_robot
 
 FRAMES_A_SECOND = 60
 HOLD_SECONDS = 5.0
-_LONGEST_TICK = 0.25  # a controller's long thought must not make the picture jump
+_LONGEST_TICK = 0.25  # a slow picture must not make the picture jump
 
 
 def show(screen: Screen, closes_itself: bool = True) -> None:
@@ -49,7 +49,6 @@ def _icon() -> pygame.Surface:
 
 def _loop(screen: Screen, closes_itself: bool) -> None:
     clock, controls, timer = screen.clock, Controls(screen), pygame.time.Clock()
-    screen.message = "Planning…" if clock.lanes[0].known < clock.end else ""
     _present(screen)
     # A pointer that the window opened under points at nothing.
     pygame.event.clear(pygame.MOUSEMOTION)
@@ -65,7 +64,7 @@ def _loop(screen: Screen, closes_itself: bool) -> None:
         if controls.quit:
             return
         clock.tick(0 if controls.holding_time else seconds)
-        screen.message = controls.message
+        screen.message = controls.message or "Planning…" * clock.thinking
         if clock.over and closes_itself and not controls.touched:
             held = (
                 0 if any(event.type == pygame.MOUSEMOTION for event in events) else held + seconds
