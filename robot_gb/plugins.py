@@ -6,6 +6,7 @@ from functools import cache
 from hashlib import sha256
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
+from os.path import relpath
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -30,6 +31,26 @@ class ControllerChoice(Settings):
     @classmethod
     def _from_bare_name(cls, given: Any) -> Any:
         return {"name": given} if isinstance(given, str) else given
+
+    def saved_in(self, folder: Path) -> "ControllerChoice":
+        """With a file's path relative to `folder`, as a run's settings hold it."""
+        file, _, kind = str(self.name).rpartition(":")
+        if not file.endswith(".py"):
+            return self
+        name = f"{relpath(Path(file).resolve(), folder.resolve())}:{kind}"
+        return self.model_copy(update={"name": name})
+
+
+def same_controller(one: object, other: object) -> bool:
+    """Whether two names differ at most in an installed name's letter case, or a path's spelling."""
+
+    def plain(name: str) -> tuple[object, str]:
+        place, _, kind = name.rpartition(":")
+        if place.endswith(".py"):
+            return Path(place).resolve(), kind
+        return place, kind if place else kind.lower()
+
+    return plain(str(one)) == plain(str(other))
 
 
 @cache

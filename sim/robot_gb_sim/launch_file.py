@@ -8,9 +8,11 @@ from typing import Any
 
 from robot_gb.bundled import bundled_launch_files
 from robot_gb.errors import InputError, suggest
+from robot_gb.plugins import same_controller
 from robot_gb.sensors.settings import KEYS, SensorSettings
 from robot_gb.settings import Settings, checked
-from robot_gb.text_files import is_file, parse_yaml, read_yaml
+from robot_gb.text_files import is_file
+from robot_gb.yaml_files import parse_yaml, read_yaml
 from robot_gb_sim.launch_paths import absolute_paths
 from robot_gb_sim.launch_settings import SECTIONS, Launch
 
@@ -142,18 +144,23 @@ def _still_applying(section: str, old: Any, new: Any) -> Any:
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return old
     outdated: set[str] = set()
-    if section == "controller" and old.get("name") not in (None, new.get("name", old.get("name"))):
+
+    def chosen(key: str, default: str = "") -> str:
+        return str(new.get(key) or default).lower()
+
+    renamed = section == "controller" and old.get("name") and "name" in new
+    if renamed and not same_controller(old["name"], new["name"]):
         outdated = set(old)
-    if section == "sensor" and (model := str(new.get("model")).lower()) in KEYS:
+    if section == "sensor" and (model := chosen("model")) in KEYS:
         outdated = set(SensorSettings.model_fields) - {"own", *KEYS[model]}
     if section == "rewards":
-        if new.get("noise", "gaussian") != "gaussian":
+        if chosen("noise", "gaussian") != "gaussian":
             outdated |= {"sigma"}
-        if new.get("dynamics") == "regrow":
+        if chosen("dynamics") == "regrow":
             outdated |= {"noise", "sigma"}
-        if new.get("dynamics") == "fixed":
+        if "dynamics" in new and chosen("dynamics", "fixed") == "fixed":
             outdated |= {"changes"}
-        if "file" in new or new.get("field", "table") != "table":
+        if "file" in new or ("field" in new and chosen("field") != "table"):
             outdated |= {"field", "file"}
     return {key: value for key, value in old.items() if key not in outdated}
 

@@ -1,6 +1,5 @@
 """From settings to a stored run: what `robot-gb run` and `robot-gb launch` do."""
 
-import logging
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from robot_gb.errors import ControllerError, InputError
-from robot_gb.plugins import ControllerChoice
+from robot_gb.plugins import ControllerChoice, same_controller
 from robot_gb.runs.folder import PICTURE, new_folder, refuse_used_folder
 from robot_gb.runs.reader import Run
 from robot_gb_sim.launch_file import load_launch, load_map_launch
@@ -17,6 +16,7 @@ from robot_gb_sim.launch_settings import Launch
 from robot_gb_sim.progress import ProgressBar
 from robot_gb_sim.scenario import build_ground, build_scenario
 from robot_gb_sim.session import Session
+from robot_gb_sim.viewer import watch, window_can_open
 
 Folder = str | PathLike[str] | None
 
@@ -67,7 +67,7 @@ def play(
     ground = build_ground(launch, graph)
     entries = [_with_controller(launch, name) for name in race] or [launch]
     sessions = [Session(build_scenario(entry, ground)) for entry in entries]
-    window = window and _window_can_open()
+    window = window and window_can_open()
     names = [_file_name(session.node.choice.name) for session in sessions]
     place = _file_name(Path(launch.map.file or "graph").stem)
     folders = [new_folder(out, f"{place}-{'race' if race else names[0]}")]
@@ -96,8 +96,6 @@ def _drive(sessions: list[Session], folders: list[Path], window: bool) -> bool:
             stack.callback(session.close)
         try:
             if window:
-                from robot_gb_sim.viewer import watch
-
                 watch(sessions)
                 return False
             total = sum(session.scenario.mission.horizon for session in sessions)
@@ -113,17 +111,9 @@ def _drive(sessions: list[Session], folders: list[Path], window: bool) -> bool:
 
 
 def _with_controller(launch: Launch, name: str) -> Launch:
-    if name == launch.controller.name:
+    if same_controller(name, launch.controller.name):
         return launch
     return launch.model_copy(update={"controller": ControllerChoice(name=name)})
-
-
-def _window_can_open() -> bool:
-    from robot_gb_sim.viewer import display_available
-
-    if not (available := display_available()):
-        logging.getLogger("robot_gb").info("No display, so this run is headless.")
-    return available
 
 
 def _file_name(name: str | None) -> str:

@@ -166,3 +166,16 @@ def test_a_label_stays_text_and_is_plotted_quietly(tmp_path):
     compare(LINE, controllers=[{"name": "ucb-gg", "label": label}], runs=1, out=tmp_path / "out")
     assert pd.read_csv(tmp_path / "out/results.csv").controller.tolist() == [f"'{label}"]
     assert (tmp_path / "out/regret.pdf").is_file()
+
+
+def test_a_file_controller_named_again_keeps_the_launch_file_s_settings(tables, monkeypatch):
+    monkeypatch.chdir(tables.parent)
+    tables.write_text("map: line\nhorizon: 50\ncontroller: {name: own.py:Hop, pause: 0.001}")
+    found = compare(tables, controllers="ucb-gg,own.py:Hop", runs=1, jobs=1)
+    assert found.study.cases[0].choices[1].model_extra == {"pause": 0.001}
+
+
+def test_a_data_set_s_name_is_a_map(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with pytest.raises(InputError, match="robot-gb fetch roadNet-CA"):
+        compare("roadNet-CA")

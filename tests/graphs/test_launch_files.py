@@ -98,3 +98,15 @@ def test_a_stored_run_can_be_launched_again(tmp_path, monkeypatch):
     assert str(tmp_path) not in (first / "run.json").read_text()
     second = launch(first / "run.json", out=tmp_path / "b").folder
     assert (second / "route.csv").read_text() == (first / "route.csv").read_text()
+
+
+@pytest.mark.parametrize("noise", ["Gaussian", None])
+def test_the_same_choice_spelled_otherwise_keeps_its_settings(tmp_path, monkeypatch, noise):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.yaml").write_text(
+        "controller: {name: own.py:Own, spread: 3}\nrewards: {noise: gaussian, sigma: 0.4}"
+    )
+    again = load_launch("a.yaml", {"controller": "./own.py:Own", "rewards.noise": noise})
+    assert (again.controller.spread, again.rewards.sigma) == (3, 0.4)
+    other = load_launch("a.yaml", {"controller": "own.py:Other", "rewards.dynamics": "Regrow"})
+    assert (other.controller.model_extra, other.rewards.sigma) == ({}, None)

@@ -10,7 +10,7 @@ from typing import Any
 
 from robot_gb.controller import Controller
 from robot_gb.errors import InputError
-from robot_gb.plugins import ControllerChoice, controller_class
+from robot_gb.plugins import ControllerChoice, controller_class, same_controller
 from robot_gb_sim.bench.settings import Entrant
 from robot_gb_sim.launch_settings import Launch
 
@@ -84,7 +84,7 @@ def choices_of(
     fields = [controller_class(entrant.name).model_fields for entrant in entrants]
     choices = []
     for entrant, known in zip(entrants, fields, strict=True):
-        settings = dict(inherited) if entrant.name == launch.controller.name else {}
+        settings = dict(inherited) if same_controller(entrant.name, launch.controller.name) else {}
         for key, value in shared.items():
             # A key that nobody has is passed on, to be refused like any unknown setting.
             if key in known or not any(key in others for others in fields):

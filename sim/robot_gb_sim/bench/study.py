@@ -12,11 +12,12 @@ from typing import Any
 
 from robot_gb.errors import InputError
 from robot_gb.families import FAMILIES
+from robot_gb.maps.datasets import DATASETS
 from robot_gb.mission import Dynamics
 from robot_gb.plugins import controller_class, make_controller
 from robot_gb.runs.folder import SUMMARY
 from robot_gb.settings import checked
-from robot_gb.text_files import read_yaml
+from robot_gb.yaml_files import read_yaml
 from robot_gb_sim.bench.case import Case, Stage
 from robot_gb_sim.bench.entrants import choices_of, entrants_of
 from robot_gb_sim.bench.settings import MOST_RUNS, CompareSettings, flattened
@@ -128,7 +129,7 @@ def _is_map(name: str) -> bool:
     if path.suffix.lower() not in ("", ".yaml", ".yml") and path.name != SUMMARY:
         return True
     if not path.is_file():
-        return name in FAMILIES
+        return name.lower() in {*FAMILIES, *DATASETS}
     return is_occupancy_map(read_yaml(path))
 
 

@@ -26,8 +26,9 @@ def describe(
     if as_json:
         print(json.dumps(report))
         return
-    for name, value in (report | report.pop("theory", {})).items():
-        if value is not None and name != "theory":
+    report |= report.pop("theory", {})
+    for name, value in report.items():
+        if value is not None:
             print(f"{name.replace('_star', '*').replace('_', ' '):<24}{_shown(value)}")
 
 
