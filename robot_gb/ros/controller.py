@@ -20,8 +20,9 @@ from robot_gb.ros.display import Display
 from robot_gb.ros.follower import Pose
 from robot_gb.ros.links import LockStepLink, RealTimeLink
 from robot_gb.ros.real_run import RealRun
+from robot_gb.ros.settings import frame_name
 from robot_gb.settings import checked
-from robot_gb.text_files import parse_yaml
+from robot_gb.yaml_files import parse_yaml
 
 PARAMETER = "controller"
 _log = logging.getLogger("robot_gb")
@@ -42,7 +43,7 @@ def wait_for_map(point: Endpoint) -> tuple[Floor, Pose | None] | None:
     poses: list[Pose] = []
 
     def hear_pose(message: Any) -> None:
-        if message.header.frame_id.lstrip("/") == point.settings.frame:
+        if frame_name(message.header.frame_id) == point.settings.frame:
             poses.append(wire.read_pose(message.pose.pose))
 
     point.listen(OccupancyGrid, MAP, grids.append, LATCHED, ANY_PUBLISHER)
@@ -52,7 +53,7 @@ def wait_for_map(point: Endpoint) -> tuple[Floor, Pose | None] | None:
     point.stop_listening(MAP, POSE)
     if point.done.is_set():
         return None
-    if (frame := grids[-1].header.frame_id.lstrip("/")) not in ("", point.settings.frame):
+    if (frame := frame_name(grids[-1].header.frame_id)) not in ("", point.settings.frame):
         raise InputError(f"the map topic is in the frame {frame!r:.60}; set ros.frame to that")
     return wire.read_grid(grids[-1]), poses[-1] if poses else None
 

@@ -13,7 +13,7 @@ from robot_gb.ros.closures import Closures
 from robot_gb.ros.places import OFF_MAP, Places, distance_to_line
 from robot_gb.ros.real_run import RealRun
 from robot_gb.ros.samples import Samples
-from robot_gb.ros.settings import RosSettings
+from robot_gb.ros.settings import RosSettings, frame_name
 
 
 class Pose(NamedTuple):
@@ -196,7 +196,7 @@ class Follower:
 
     def _in_frame(self, frame: str, what: str, amount: int) -> bool:
         wanted = self._settings.frame
-        if not (same := frame.lstrip("/") == wanted.lstrip("/")):
+        if not (same := frame_name(frame) == wanted):
             detail = f"They are in {frame!r:.60}, and ros.frame is '{wanted}'."
             self.run.unused.count(f"{what} in another frame", amount, detail)
         return same

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -20,16 +20,19 @@ class RealRun:
     def __init__(
         self,
         node: ControllerNode,
-        settings: Mapping[str, Any],
+        settings_for: Callable[[Path], Mapping[str, Any]],
         out: Path | None,
         stored: Run | None = None,
     ) -> None:
-        """A `stored` run goes on at once. A new one is written from `begin` on."""
+        """A `stored` run goes on at once. A new one is written from `begin` on.
+
+        `settings_for` gives the launch settings, with paths relative to a folder.
+        """
         self.node = node
         self.unused = Unused(stored.summary.get("unused", {}) if stored else {})
         self.heard = list(_last_clouds(stored)) if stored else []
         self.recorder: Recorder | None = None
-        self._settings, self._out = settings, out
+        self._settings_for, self._out = settings_for, out
         if stored:
             self._lock = _locked(stored.folder)
             self._record(RunWriter.resume(stored))
@@ -45,7 +48,8 @@ class RealRun:
         node = self.node
         node.belief.node = start
         folder = new_folder(self._out, "ros")
-        settings = {**self._settings, "controller": node.choice.model_dump(mode="json")}
+        controller = node.choice.saved_in(folder).model_dump(mode="json")
+        settings = {**self._settings_for(folder), "controller": controller}
         writer = RunWriter.create(folder, node.mission, node.belief, settings)
         self._lock = _locked(folder)
         return self._record(writer)

@@ -2,9 +2,14 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from robot_gb.settings import NonNegative, Number, Positive, Settings
+
+
+def frame_name(frame_id: str) -> str:
+    """ROS 1 wrote `/map`, which is the same frame as `map`."""
+    return frame_id.lstrip("/")
 
 
 class RosSettings(Settings):
@@ -12,7 +17,7 @@ class RosSettings(Settings):
 
     period: Annotated[Number, Field(ge=0.001, le=86_400)] = 1.0
     """Seconds in a round."""
-    frame: Annotated[str, Field(min_length=1)] = "map"
+    frame: Annotated[str, AfterValidator(frame_name), Field(min_length=1)] = "map"
     """The frame of the map, poses, samples and goals."""
     lock_step: bool = False
     """Take turns with `ros sim`, in place of following the clock."""

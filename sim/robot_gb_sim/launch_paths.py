@@ -21,6 +21,12 @@ def relative_paths(tree: dict[str, Any], folder: Path) -> dict[str, Any]:
     return _respelled(tree, Path(), lambda path: relpath(path.resolve(), folder.resolve()))
 
 
+def saved_settings(launch: Launch, folder: Path) -> dict[str, Any]:
+    """What `run.json` in `folder` keeps of a launch file."""
+    settings = launch.model_dump(mode="json", exclude_none=True, exclude={"compare"})
+    return relative_paths(settings, folder)
+
+
 def _respelled(tree: dict[str, Any], base: Path, spell: Callable[[Path], str]) -> dict[str, Any]:
     def found(name: str) -> Path:
         # Unlike Path's method, this leaves a name such as `~old.csv` alone.

@@ -1,6 +1,7 @@
 """A real robot's run from a launch file: a new one, or the one that its folder already holds."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from robot_gb.ros.follower import Pose
 from robot_gb.ros.real_run import RealRun
 from robot_gb.runs.folder import SUMMARY, refuse_used_folder
 from robot_gb.runs.reader import Run
+from robot_gb_sim.launch_paths import absolute_paths, relative_paths, saved_settings
 from robot_gb_sim.launch_settings import Launch, Swap
 from robot_gb_sim.scenario import Ground, build_ground, build_mission, build_node
 
@@ -43,16 +45,18 @@ def stored_run(out: Path | None) -> Run | None:
 def new_run(launch: Launch, out: Path | None, ground: Ground | None = None) -> RealRun:
     ground = ground or build_ground(launch)
     node = build_node(launch, build_mission(launch, ground), ground.start)
-    return RealRun(node, _dumped(launch), out)
+    return RealRun(node, partial(saved_settings, launch), out)
 
 
 def resumed_run(launch: Launch, stored: Run) -> RealRun:
     """The controller is the one that last had the turn, unless `launch` now names another."""
-    earlier, now = stored.summary["settings"], _dumped(launch)
+    folder, settings_for = stored.folder, partial(saved_settings, launch)
+    earlier = absolute_paths(stored.summary["settings"], folder)
+    then, now = relative_paths(earlier, folder), settings_for(folder)
     for key in _FIXED:
-        if (before := _look_up(earlier, key)) != _look_up(now, key):
+        if (before := _look_up(then, key)) != _look_up(now, key):
             raise InputError(
-                f"{stored.folder}: this run began with another {key} ({before}); "
+                f"{folder}: this run began with another {key} ({before}); "
                 "give it the same again, or give --out a new folder"
             )
     belief = stored.belief()
@@ -60,10 +64,12 @@ def resumed_run(launch: Launch, stored: Run) -> RealRun:
     swaps |= {swap["round"]: Swap(**swap) for swap in earlier.get("swaps", [])}
     launch = launch.model_copy(update={"swaps": tuple(swaps.values())})
     node = build_node(launch.model_copy(update={"swaps": ()}), stored.mission, belief.node, belief)
-    changed = node.choice != ControllerChoice(**earlier["controller"])
+    changed = node.choice.saved_in(folder) != ControllerChoice(**then["controller"])
     if not changed and (past := [round for round in swaps if round <= belief.rounds]):
         launch = launch.model_copy(update={"controller": swaps[max(past)].controller})
-    run = RealRun(build_node(launch, stored.mission, belief.node, belief), now, None, stored)
+    run = RealRun(
+        build_node(launch, stored.mission, belief.node, belief), settings_for, None, stored
+    )
     if changed:
         run.swap(node.choice, belief.rounds + 1)
     return run
@@ -78,10 +84,6 @@ def ground_on(floor: Floor, pose: Pose | None, launch: Launch) -> Ground:
             start = world.ids[find_node(world, pose[:2], "pose")]
     part = MapSettings(around=launch.map.around, keep=launch.map.keep)
     return build_ground(launch.model_copy(update={"map": part, "start": start}), world)
-
-
-def _dumped(launch: Launch) -> dict[str, Any]:
-    return launch.model_dump(mode="json", exclude_none=True, exclude={"compare"})
 
 
 def _look_up(settings: Any, key: str) -> Any:

@@ -10,6 +10,7 @@ from robot_gb.plugins import ControllerChoice
 from robot_gb.runs.reader import Run
 from robot_gb.runs.recorder import Recorder
 from robot_gb.runs.writer import RunWriter
+from robot_gb_sim.launch_paths import saved_settings
 from robot_gb_sim.scenario import Scenario
 from robot_gb_sim.simulator import Simulator
 
@@ -21,7 +22,7 @@ class PlayedWorld:
         self.scenario, self.folder = scenario, folder
         self._simulator = simulator = Simulator(scenario)
         launch = scenario.launch.model_copy(update={"controller": _DRIVER, "swaps": ()})
-        settings = launch.model_dump(mode="json", exclude_none=True, exclude={"compare"})
+        settings = saved_settings(launch, folder)
         mission, belief = scenario.mission, scenario.mission.new_belief(scenario.start)
         self.recorder = Recorder(
             RunWriter.create(folder, mission, belief, settings, scenario.truth, simulator.regrets)

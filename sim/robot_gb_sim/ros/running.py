@@ -1,7 +1,7 @@
 """Runs each ROS node until its horizon or a signal. Call these from the main thread."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +15,7 @@ from robot_gb_sim.launch_settings import Launch
 from robot_gb_sim.ros.opening import ground_on, new_run, resumed_run, stored_run
 from robot_gb_sim.ros.played_world import PlayedWorld
 from robot_gb_sim.scenario import build_scenario
+from robot_gb_sim.viewer import follow, window_can_open
 
 _PACKAGES = (
     "rclpy",
@@ -76,7 +77,9 @@ def run_sim(
             with ThreadPoolExecutor(1) as thread:
                 playing = thread.submit(sim.play)
                 try:
-                    if not (window and _watch(world.folder, lambda: not playing.done())):
+                    if window and window_can_open():  # closing it ends the node
+                        follow(world.folder, lambda: not playing.done())
+                    else:
                         playing.result()
                 finally:
                     point.done.set()
@@ -100,17 +103,6 @@ def require_ros() -> None:
             f"rclpy does not load ({str(error).splitlines()[0]}); install robot-gb in an "
             "environment made by the Python that your ROS 2 was built for"
         ) from None
-
-
-def _watch(folder: Path, still_running: Callable[[], bool]) -> bool:
-    """Whether a window was shown. Closing it ends the node."""
-    from robot_gb_sim.viewer import display_available, follow
-
-    if available := display_available():
-        follow(folder, still_running)
-    else:
-        logging.getLogger("robot_gb").info("No display, so this run is headless.")
-    return available
 
 
 def _drawn(folder: Path) -> Run:

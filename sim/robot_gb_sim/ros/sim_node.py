@@ -13,6 +13,7 @@ from robot_gb.ros import base, wire
 from robot_gb.ros.base import LATCHED, RELIABLE, Endpoint
 from robot_gb.ros.follower import Pose
 from robot_gb.ros.lock_step import ROUND_NANOSECONDS, Codec
+from robot_gb.ros.settings import frame_name
 from robot_gb.seeds import Stream
 from robot_gb_sim.ros.nav_robot import NavRobot
 from robot_gb_sim.ros.played_world import PlayedWorld
@@ -67,7 +68,7 @@ class RealTimeSim(RosSim):
 
     def _hear_goal(self, message: Any) -> None:
         x, y, _ = wire.read_pose(message.pose)
-        frame = message.header.frame_id.lstrip("/")
+        frame = frame_name(message.header.frame_id)
         if frame != self._point.settings.frame or not self._robot.head_for(x, y):
             notice = f"No way to the goal ({x:g}, {y:g}) in the frame {frame!r:.60}."
             logging.getLogger("robot_gb").warning(notice)
