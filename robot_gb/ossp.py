@@ -1,6 +1,7 @@
 """OSSP, the paper's offline shortest path: the route that gives up the least reward."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robot_gb.arrays import Floats, Indices, Ints, Sparse, read_only, row_of_entries
 from robot_gb.heap import drop_first, push
@@ -10,6 +11,9 @@ from robot_gb.jit import long_kernel, unchecked
 HOP = 2.0**-33
 _CHAIN = 32  # bounds the work wasted on a long road that leads the wrong way
 _JUNCTION = -1
+# Numba tests each signed index for counting from the end, which slows the search by a seventh.
+_Unsigned = NDArray[np.uint32]
+_ONE = np.uint64(1)
 
 
 def move_costs(moves: Sparse, switch_costs: Floats, estimate: Floats) -> Sparse:
@@ -32,14 +36,14 @@ class Ossp:
         indices = np.array([moves.indices, tails[backwards]], np.int32)
         origins = tails, moves.indices[backwards]
         self._arrays = (
-            indptr,
-            indices,
+            indptr.view(np.uint32),
+            indices.view(np.uint32),
             np.array(list(map(_onward_edges, indptr, indices, origins)), np.int32),
             np.array([switch_costs, switch_costs[backwards]]) + HOP,
             np.full((2, size), np.inf),
             np.empty((2, size), np.int32),
             np.empty((2, edges + 1)),
-            np.empty((2, edges + 1), np.int32),
+            np.empty((2, edges + 1), np.uint32),
             np.empty(2 * size, np.int32),
             self._path,
         )
@@ -73,14 +77,14 @@ def _onward_edges(indptr: Indices, heads: Indices, tails: Indices) -> Indices:
 
 @long_kernel
 def _search(
-    indptr: Indices,
-    indices: Indices,
+    indptr: _Unsigned,
+    indices: _Unsigned,
     onward: Indices,
     tolls: Floats,
     cost: Floats,
     parent: Indices,
     keys: Floats,
-    items: Indices,
+    items: _Unsigned,
     touched: Indices,
     path: Ints,
     estimate: Floats,
@@ -91,33 +95,34 @@ def _search(
     """Dijkstra from both ends. Fills `path`, returns its length, and leaves `cost` infinite."""
     if start == goal:
         return 0
-    for side in range(2):
-        end = goal if side else start
-        cost[side, end], keys[side, 0], items[side, 0], touched[side] = 0.0, 0.0, end, end
+    for row in range(2):
+        end = goal if row else start
+        cost[row, end], keys[row, 0], items[row, 0], touched[row] = 0.0, 0.0, end, end
     ahead, behind, reached = 1, 1, 2
     best, meeting = np.inf, -1
     while ahead and behind and keys[0, 0] + keys[1, 0] < best:
-        side = int(keys[1, 0] < keys[0, 0])
+        side = np.uint64(keys[1, 0] < keys[0, 0])
         size = behind if side else ahead
         so_far, node = keys[side, 0], items[side, 0]
         drop_first(keys[side], items[side], size)
         size -= 1
-        first, last = indptr[side, node], indptr[side, node + 1]
+        first, last = indptr[side, node], indptr[side, node + _ONE]
         for branch in range(first, last if so_far <= cost[side, node] else first):
             # Most of a road is nodes with one way on, which need not wait in the heap.
-            here, total, edge = node, so_far, branch
+            here, total, edge = node, so_far, np.int64(branch)
             for step in range(_CHAIN + 1):
-                other = indices[side, edge]
-                total += max(0.0, top - estimate[here if side else other]) + tolls[side, edge]
+                other = indices[side, np.uint64(edge)]
+                gap = max(0.0, top - estimate[here if side else other])
+                total += gap + tolls[side, np.uint64(edge)]
                 if total >= cost[side, other]:
                     break
                 if cost[side, other] == np.inf:
                     touched[reached] = other
                     reached += 1
                 cost[side, other], parent[side, other] = total, here
-                if total + cost[1 - side, other] < best:
-                    best, meeting = total + cost[1 - side, other], other
-                edge = onward[side, edge]
+                if total + cost[_ONE - side, other] < best:
+                    best, meeting = total + cost[_ONE - side, other], other
+                edge = onward[side, np.uint64(edge)]
                 if edge == _JUNCTION or step == _CHAIN:
                     push(keys[side], items[side], size, total, other)
                     size += 1
