@@ -2,6 +2,8 @@
 
 import inspect
 from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import get_type_hints
 
 from robot_gb.bundled import bundled_launch_files
 from robot_gb.errors import InputError
@@ -20,8 +22,9 @@ def catalogue() -> str:
             lines += describe_controller(name)
         except InputError as error:  # one broken plugin must not hide the others
             lines.append(f"  {name}: {error}")
+    fetched = ", ".join(dataset.name for dataset in DATASETS.values())
     lines += ["", "Maps (robot-gb run NAME)", f"  bundled: {', '.join(BUNDLED_MAPS)}"]
-    lines += [f"  generated: {', '.join(FAMILIES)}", f"  after a fetch: {', '.join(DATASETS)}"]
+    lines += [f"  generated: {', '.join(FAMILIES)}", f"  after a fetch: {fetched}"]
     lines += ["", "Launch files (robot-gb launch NAME)"]
     return "\n".join(lines + [f"  {name}" for name in bundled_launch_files()])
 
@@ -31,6 +34,12 @@ def describe_controller(name: str) -> Iterator[str]:
     controller = controller_class(name)
     yield f"  {name}: {first_paragraph(controller.__doc__)}".rstrip(": ")
     for key, field in controller.model_fields.items():
-        kind = inspect.formatannotation(field.annotation)
+        kind = _type_name(field.annotation)
         default = "" if field.is_required() else f" = {field.default}"
         yield f"      {key}: {kind}{default}  {first_paragraph(field.description)}".rstrip()
+
+
+def _type_name(annotation: object) -> str:
+    """Without the validators that `Annotated` holds."""
+    hints = get_type_hints(SimpleNamespace(__annotations__={"plain": annotation}))
+    return inspect.formatannotation(hints["plain"])

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -144,3 +145,8 @@ def test_list_shows_settings_with_their_defaults(cli):
 def test_help_loads_nothing_heavy():
     code = "import sys, robot_gb_sim.cli; print({'numpy', 'pydantic', 'pygame'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_setting_s_type_is_listed_without_its_validators(cli):
+    _, listed, _ = cli("list", "patrol")
+    assert re.search(r"max_wait: (Optional\[int]|int \| None) = None  The most", listed)

@@ -16,7 +16,10 @@ def check(
         Argument(metavar="[KEY:=VALUE]...", help="Its settings, as in controller.scale:=0.3."),
     ] = None,
 ) -> None:
-    """Try a controller on awkward worlds, for illegal moves, stalls and unrepeatable routes."""
+    """Try a controller on awkward worlds.
+
+    It looks for illegal moves, stalls and unrepeatable routes.
+    """
     from robot_gb_sim.checker import check_controller
 
     given = options.overrides(assignments)

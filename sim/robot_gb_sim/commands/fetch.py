@@ -11,7 +11,7 @@ def fetch(
         str | None, Option(metavar="URL", help="Another folder that serves the same files.")
     ] = None,
 ) -> None:
-    """Download one of the paper's data sets; its name then works as a MAP."""
+    """Download one of the paper's data sets. Its name then works as a MAP."""
     from robot_gb_sim.fetch import fetch_dataset
 
     print(fetch_dataset(dataset, mirror=mirror))

@@ -10,7 +10,7 @@ def show(
         str | None, Argument(help="Only this one, which may be module:Class or file.py:Class.")
     ] = None,
 ) -> None:
-    """List the controllers with their settings, and the bundled maps and launch files."""
+    """List controllers with their settings, maps and launch files."""
     from robot_gb_sim.installed import catalogue, describe_controller
 
     print("\n".join(describe_controller(controller)) if controller else catalogue())
