@@ -35,11 +35,15 @@ class Ossp:
         indptr = np.array([moves.indptr, arrivals], np.int32)
         indices = np.array([moves.indices, tails[backwards]], np.int32)
         origins = tails, moves.indices[backwards]
+        # A search waits on memory, so a two-way map, and a toll that is always 0, are kept once.
+        if np.array_equal(*indptr) and np.array_equal(*indices):
+            indptr, indices = indptr[:1].copy(), indices[:1].copy()
+        tolls = [switch_costs, switch_costs[backwards]] if switch_costs.any() else [[0.0], [0.0]]
         self._arrays = (
             indptr.view(np.uint32),
             indices.view(np.uint32),
             np.array(list(map(_onward_edges, indptr, indices, origins)), np.int32),
-            np.array([switch_costs, switch_costs[backwards]]) + HOP,
+            np.array(tolls) + HOP,
             np.full((2, size), np.inf),
             np.empty((2, size), np.int32),
             np.empty((2, edges + 1)),
@@ -100,20 +104,21 @@ def _search(
         cost[row, end], keys[row, 0], items[row, 0], touched[row] = 0.0, 0.0, end, end
     ahead, behind, reached = 1, 1, 2
     best, meeting = np.inf, -1
+    last_way, last_toll = np.uint64(len(indptr) - 1), np.uint64(tolls.shape[1] - 1)
     while ahead and behind and keys[0, 0] + keys[1, 0] < best:
         side = np.uint64(keys[1, 0] < keys[0, 0])
-        size = behind if side else ahead
+        size, way = behind if side else ahead, min(side, last_way)
         so_far, node = keys[side, 0], items[side, 0]
         drop_first(keys[side], items[side], size)
         size -= 1
-        first, last = indptr[side, node], indptr[side, node + _ONE]
+        first, last = indptr[way, node], indptr[way, node + _ONE]
         for branch in range(first, last if so_far <= cost[side, node] else first):
             # Most of a road is nodes with one way on, which need not wait in the heap.
             here, total, edge = node, so_far, np.int64(branch)
             for step in range(_CHAIN + 1):
-                other = indices[side, np.uint64(edge)]
+                other = indices[way, np.uint64(edge)]
                 gap = max(0.0, top - estimate[here if side else other])
-                total += gap + tolls[side, np.uint64(edge)]
+                total += gap + tolls[side, min(np.uint64(edge), last_toll)]
                 if total >= cost[side, other]:
                     break
                 if cost[side, other] == np.inf:
@@ -122,7 +127,7 @@ def _search(
                 cost[side, other], parent[side, other] = total, here
                 if total + cost[_ONE - side, other] < best:
                     best, meeting = total + cost[_ONE - side, other], other
-                edge = onward[side, np.uint64(edge)]
+                edge = onward[way, np.uint64(edge)]
                 if edge == _JUNCTION or step == _CHAIN:
                     push(keys[side], items[side], size, total, other)
                     size += 1
