@@ -98,6 +98,10 @@ class Run:
         and `notes`. An event is in the frame of its round's leg, or in an earlier one."""
         return self._read(frame, Section.EVENTS, record.unpack_events)
 
+    def has_notes(self, frame: Frame) -> bool:
+        """Whether any of its events has notes or starts a controller. It parses none of them."""
+        return self._read(frame, Section.EVENTS, record.has_notes)
+
     def route(self) -> Iterator[tuple[Records, Floats]]:
         """All legs and their regrets, a batch at a time."""
         for frame in self.frames:

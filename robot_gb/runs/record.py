@@ -77,6 +77,11 @@ def unpack_events(packed: bytes) -> list[Event]:
     return list(orjson.loads(decompress(packed)))
 
 
+def has_notes(packed_events: bytes) -> bool:
+    text = decompress(packed_events)
+    return b'"notes":{' in text or b'"kind":"controller"' in text
+
+
 def pack_legs(legs: Records, regrets: Floats) -> bytes:
     data = _room_for(len(legs), _LEG_COLUMNS)
     values = legs["node"], legs["rounds"], legs["sightings"], legs["reward"], regrets

@@ -42,7 +42,7 @@ class Recorder:
             self._queued, self._writing = 0, self._start(self._write_queue)
 
     def controller_started(self, round: int, choice: ControllerChoice) -> None:
-        self.note(round, "controller", settings=choice.model_dump(mode="json"))
+        self.note(round, "controller", settings=self._saved(choice))
 
     def plan_made(self, round: int, plan: Plan) -> None:
         notes = dict(plan.notes) if plan.notes else None
@@ -52,10 +52,7 @@ class Recorder:
         """Add a swap that was made by hand to the settings, which then give this run again."""
         settings = self.writer.summary["settings"]
         others = [swap for swap in settings.get("swaps", []) if swap["round"] != round]
-        settings["swaps"] = [
-            *others,
-            {"round": round, "controller": choice.model_dump(mode="json")},
-        ]
+        settings["swaps"] = [*others, {"round": round, "controller": self._saved(choice)}]
 
     def note(self, round: int, kind: str, **facts: Any) -> None:
         """Record any other event."""
@@ -73,6 +70,9 @@ class Recorder:
             self._wait_for(self._start(self._save))
         finally:
             self._thread.shutdown()
+
+    def _saved(self, choice: ControllerChoice) -> dict[str, Any]:
+        return choice.saved_in(self.writer.folder).model_dump(mode="json")
 
     def _start(self, work: Callable[[], None]) -> Future[None]:
         return self._thread.submit(self._attempt, work)

@@ -8,7 +8,7 @@ from robot_gb.messages import Observation
 from robot_gb.plugins import ControllerChoice
 from robot_gb.runs.recorder import Recorder
 from robot_gb.runs.writer import RunWriter
-from robot_gb_sim.launch_paths import relative_paths
+from robot_gb_sim.launch_paths import saved_settings
 from robot_gb_sim.scenario import Scenario, build_node
 from robot_gb_sim.simulator import Simulator
 
@@ -36,12 +36,11 @@ class Session:
         """Keep the run in an empty folder. Call this before the first round, and `close` after."""
         scenario = self.scenario
         launch = scenario.launch.model_copy(update={"controller": self.node.choice})
-        settings = launch.model_dump(mode="json", exclude_none=True, exclude={"compare"})
         writer = RunWriter.create(
             folder,
             scenario.mission,
             self.node.belief,
-            relative_paths(settings, folder),
+            saved_settings(launch, folder),
             scenario.truth,
             self.simulator.regrets,
         )
