@@ -46,7 +46,7 @@ def test_a_stored_run_keeps_the_dirt_of_every_round(tmp_path):
     assert (fall.rates_at(250) == session.scenario.changes[250]).all()
     assert (fall.rates_at(250) != fall.rates_at(249)).any()
     floor = np.mean([np.sqrt(fall.rates_at(round)).sum() ** 2 / 2 for round in range(1, 901)])
-    assert f"mean dirt {expected.mean():,.1f} (floor {floor:,.1f})" in summarise(run)
+    assert f"mean dirt {expected.mean():,.0f} (floor {floor:,.1f})" in summarise(run)
     assert (run.belief().mean == session.node.belief.mean).all()
 
 

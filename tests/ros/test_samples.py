@@ -16,6 +16,7 @@ from robot_gb.ros.clouds import sample_rows
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.ros.played_world import PlayedWorld
 from robot_gb_sim.scenario import build_scenario
+from robot_gb_sim.session import Session
 from ros.rig import Rig, go_and_stay
 
 PARKED = go_and_stay(0, stay=1000)
@@ -139,3 +140,31 @@ def test_a_simulated_run_is_never_taken_up(rig, tmp_path):
     PlayedWorld(scenario, tmp_path / "run").recorder.close()
     with pytest.raises(InputError, match="never overwritten"):
         rig()
+
+
+def test_a_run_moved_with_its_files_goes_on_and_launches(tmp_path, monkeypatch):
+    def open_in(folder):
+        monkeypatch.chdir(folder)
+        return Rig(folder / "run", map=str(folder / "floor.txt"), controller="own.py:Own")
+
+    (old := tmp_path / "old").mkdir()
+    (old / "floor.txt").write_text("....\n.##.\n....\n")
+    (old / "own.py").write_text("from ros.rig import GoAndStay\nclass Own(GoAndStay): pass")
+    first = open_in(old)
+    first.rounds(3)
+    first.run.swap(ControllerChoice(name="own.py:Own", goal=3), 4)
+    first.rounds(2)
+    assert str(tmp_path) not in json.dumps(first.stored().summary)
+    second = open_in(old.rename(tmp_path / "new"))
+    second.rounds(1)
+    run = second.stored()
+    assert (run.totals.rounds, second.node.choice.goal) == (6, 3)
+    monkeypatch.chdir(tmp_path)
+    scenario = build_scenario(load_launch(run.folder / "run.json"))
+    assert Session(scenario).node.mission.size == 10
+
+
+def test_a_slash_before_the_frame_makes_no_difference():
+    assert load_launch(None, {"ros.frame": "/map"}).ros.frame == "map"
+    with pytest.raises(InputError, match=r"ros\.frame"):
+        load_launch(None, {"ros.frame": "/"})

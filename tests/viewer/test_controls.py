@@ -1,5 +1,7 @@
 """Keys and mouse, as events, on a screen that no window shows."""
 
+from threading import Event
+
 import numpy as np
 import pygame
 import pytest
@@ -8,6 +10,9 @@ from hypothesis import strategies as st
 
 from robot_gb.errors import InputError
 from robot_gb.runs.reader import Run
+from robot_gb_controllers.ucb_gg import UcbGG
+from robot_gb_sim.launch_file import load_launch
+from robot_gb_sim.runner import play
 from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.controls import Controls
 from robot_gb_sim.viewer.live import Driven
@@ -15,8 +20,8 @@ from robot_gb_sim.viewer.screen import Screen
 
 
 class User:
-    def __init__(self, *sessions):
-        self.clock = Clock([Driven(session) for session in sessions])
+    def __init__(self, *sessions, patience=None):
+        self.clock = Clock([Driven(session, patience) for session in sessions])
         self.screen = Screen(self.clock, (550, 340))
         self.controls = Controls(self.screen)
         self.screen.draw()
@@ -178,3 +183,50 @@ def test_a_key_repeats_only_while_it_is_held(recording, monkeypatch):
     assert not user.controls.repeat_held_key()
     assert user.clock.time == 2
     session.close()
+
+
+def test_keys_work_while_a_controller_thinks_and_the_route_is_the_same(
+    recording, stored, monkeypatch
+):
+    headless = stored("california", controller="ucb-gg", horizon=3000)
+    asked, answer = Event(), Event()
+
+    def choose(self, mission, belief, wanted):
+        asked.set()
+        answer.wait()
+        return wanted
+
+    monkeypatch.setattr(UcbGG, "choose", choose)
+    session = recording("california", controller="ucb-gg", horizon=3000)
+    user = User(session, patience=0.001)
+    while not asked.is_set():
+        user.clock.tick(0.25)
+    user.clock.tick(0.25)
+    user.press("l", "c")
+    assert (user.screen.layer.name, user.screen.menu) == ("Uncertainty", None)
+    assert "making a plan" in user.controls.message
+    answer.set()
+    while not user.clock.over:
+        user.clock.tick(0.25)
+    session.close()
+    assert route(session.recorder.writer.folder) == route(headless.folder)
+
+
+def test_a_file_s_controller_is_offered_for_a_swap_and_stored_by_a_relative_path(
+    recording, tmp_path
+):
+    (tmp_path / "own.py").write_text(
+        "from robot_gb_controllers.ucb_gg import UcbGG\nclass Own(UcbGG): pass"
+    )
+    own = f"{tmp_path}/own.py:Own"
+    session = recording("line", horizon=900, swaps=[{"round": 800, "controller": own}])
+    user = User(session)
+    user.press("RIGHT")
+    user.choose(own)
+    user.press("END")
+    session.close()
+    watched = Run(session.recorder.writer.folder)
+    names = [swap["controller"]["name"] for swap in watched.summary["settings"]["swaps"]]
+    assert names == [f"../{tmp_path.name}/own.py:Own"] * 2
+    (again,) = play(load_launch(watched.folder / "run.json"), out=tmp_path / "again", picture=False)
+    assert route(again.folder) == route(watched.folder)

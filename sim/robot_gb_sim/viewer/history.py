@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 
 from robot_gb.arrays import Ints
-from robot_gb.runs.packing import decompress
 from robot_gb.runs.reader import Run
 from robot_gb.runs.record import Event, Section
 from robot_gb_sim.scenario import DEFAULT_CONTROLLERS
@@ -90,10 +89,6 @@ class History:
                 self.controllers[event["round"]] = event["settings"]["name"]
         return [event for event in events if event["kind"] == "plan"], noted
 
-    def _look_for_notes(self, index: int) -> bool:
-        text = self._run._read(self._run.frames[index], Section.EVENTS, decompress)
-        return b'"notes":{' in text or b'"kind":"controller"' in text
-
     def _before(self, index: int) -> _Past:
         stop = len(self._run.frames) if index == UNRECORDED else index
         if self._known[0] == stop:
@@ -109,7 +104,7 @@ class History:
             if len(trail) < self._trail_length:
                 trail = np.r_[self._run.legs(frame)[0]["node"], trail]
             if not noted and earlier not in self._has_notes:
-                self._has_notes[earlier] = self._look_for_notes(earlier)
+                self._has_notes[earlier] = self._run.has_notes(frame)
                 searched += frame.sizes[Section.EVENTS]
             if not plans or (not noted and self._has_notes[earlier]):
                 more_plans, more_noted = self._events(earlier)
