@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_gb.arrays import Floats, Indices, Ints, Sparse, read_only, row_of_entries
-from robot_gb.heap import drop_first, push
+from robot_gb.heap import ONE, drop_first, push
 from robot_gb.jit import long_kernel, unchecked
 
 # Added to every move. It sends ties to fewer hops, and keeps a free edge from looking absent.
@@ -13,7 +13,6 @@ _CHAIN = 32  # bounds the work wasted on a long road that leads the wrong way
 _JUNCTION = -1
 # Numba tests each signed index for counting from the end, which slows the search by a seventh.
 _Unsigned = NDArray[np.uint32]
-_ONE = np.uint64(1)
 
 
 def move_costs(moves: Sparse, switch_costs: Floats, estimate: Floats) -> Sparse:
@@ -111,7 +110,7 @@ def _search(
         so_far, node = keys[side, 0], items[side, 0]
         drop_first(keys[side], items[side], size)
         size -= 1
-        first, last = indptr[way, node], indptr[way, node + _ONE]
+        first, last = indptr[way, node], indptr[way, node + ONE]
         for branch in range(first, last if so_far <= cost[side, node] else first):
             # Most of a road is nodes with one way on, which need not wait in the heap.
             here, total, edge = node, so_far, np.int64(branch)
@@ -125,8 +124,8 @@ def _search(
                     touched[reached] = other
                     reached += 1
                 cost[side, other], parent[side, other] = total, here
-                if total + cost[_ONE - side, other] < best:
-                    best, meeting = total + cost[_ONE - side, other], other
+                if total + cost[ONE - side, other] < best:
+                    best, meeting = total + cost[ONE - side, other], other
                 edge = onward[way, np.uint64(edge)]
                 if edge == _JUNCTION or step == _CHAIN:
                     push(keys[side], items[side], size, total, other)
