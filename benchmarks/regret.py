@@ -13,13 +13,14 @@ from unittest.mock import patch
 import numpy as np
 from measure import print_table, public_map
 
+from robot_gb_controllers.scout.tactics import BROWSE, SWEEP
 from robot_gb_sim.bench import compare
 from robot_gb_sim.bench.plots import draw_lines, new_figure
 from robot_gb_sim.fields import distances_from, hotspots, span
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.scenario import build_ground
 
-FIRST_SEED = 2000
+FIRST_SEED = 10_000
 RUNS, BASELINE_RUNS = 200, 40
 PAPER = "ucb-gg", "ucb-ggmax", "lp-gg", "g-ucb", "local-ucb"
 TUNED = [{"name": "ucb-ggmax", "scale": s, "label": f"scale {s}"} for s in (0.3, 0.1, 0.03)]
@@ -176,17 +177,20 @@ def growth():
 
 
 def ablation():
-    def constant(name, value):
-        return {}, patch(f"robot_gb_controllers.scout.{name}", value)
+    def tactics(**weights):
+        changed = {"BROWSE": BROWSE._replace(**weights), "SWEEP": SWEEP._replace(**weights)}
+        return {}, patch.multiple("robot_gb_controllers.scout.field", **changed)
 
     changes = {
         "nothing": ({}, nullcontext()),
         "smoothing": ({"smoothing": False}, nullcontext()),
         "caution": ({"caution": 0}, nullcontext()),
-        "the level hoped for": constant("value._HOPE", 0.0),
-        "the charge for the way back": constant("route._RETURN", 0.0),
-        "finishing near ground first": constant("route._HOP_DISCOUNT", 0.0),
-        "deciding every two moves": constant("controller._GLANCE", 10**6),
+        "the level hoped for": ({}, patch("robot_gb_controllers.scout.value._HOPE", 0.0)),
+        "the weight of peaks": tactics(peak=0.0),
+        "thinning crowded stakes": tactics(crowd=np.inf),
+        "the charge for the way back": tactics(way_back=0.0),
+        "finishing near ground first": tactics(hop_discount=0.0),
+        "deciding again on the way": tactics(glance=10**6),
     }
 
     def rows():

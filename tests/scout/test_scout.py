@@ -60,6 +60,14 @@ def test_it_finds_one_high_node_in_a_smooth_valley(run, seed):
     assert home(run(graph, means, seed=seed, horizon=100_000)[0]) == 7 * 12 + 7
 
 
+def test_it_tells_apart_two_sharp_peaks_in_far_corners(run):
+    graph = nx.convert_node_labels_to_integers(nx.grid_2d_graph(10, 10))
+    means = np.full(100, 0.05)
+    means[[0, 1, 10, 99, 98, 89]] = 0.8, 0.42, 0.42, 0.77, 0.42, 0.42
+    homes = [home(run(graph, means, seed=seed, horizon=100_000)[0]) for seed in range(40)]
+    assert set(homes) == {0}
+
+
 def test_it_crosses_a_poor_corridor_only_with_time_to_gain_by_it(run):
     means = [0.5] * 10 + [0.05] * 100 + [0.9] * 5
     assert home(run(nx.path_graph(115), means)[0]) >= 110

@@ -9,7 +9,6 @@ from robot_gb_controllers.scout.reach import Reach
 from robot_gb_controllers.scout.route import Routes, Trip
 from robot_gb_controllers.scout.value import Stakes
 
-_GLANCE = 2  # moves between decisions on a flat field, where any step may show a winner
 _PLANS_PER_STRIDE = 2000  # plans lengthen as they add up, so that a vast map takes few of them
 _MOST_CANDIDATES_NOTED = 12
 
@@ -17,10 +16,10 @@ _MOST_CANDIDATES_NOTED = 12
 class Scout(Controller):
     """Goes to look wherever what it may learn is worth the trip, then stays at the best place."""
 
-    curiosity: Positive = 0.5
+    curiosity: Positive = 1.0
     """The weight of what a look may gain, against what it costs."""
-    caution: NonNegative = 10.0
-    """The extra weight of a loss that would dwarf the regret so far."""
+    caution: NonNegative = 12.0
+    """The extra weight of a miss that would ruin the run."""
     surprises: NonNegative = 0.5
     """How many nodes are taken to be unlike all the rest, even if none has been seen."""
     smoothing: bool = True
@@ -28,7 +27,7 @@ class Scout(Controller):
 
     def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
         field = Field(mission, belief, self.surprises, self.smoothing)
-        stakes = Stakes(field, self.curiosity, self.caution)
+        stakes = Stakes(mission, field, self.curiosity, self.caution)
         routes, reach = Routes(mission, field, stakes), Reach(mission.size)
 
         def best_look(left: int, stride: float) -> Trip | None:
@@ -53,10 +52,8 @@ class Scout(Controller):
             if trip:
                 notes["wanted"] = stakes.highest(mission.in_view(goal), 1)
                 stay = min(stay, trip.stay)
-                if field.flat and len(path) > _GLANCE * stride:
-                    path, stay = path[: int(_GLANCE * stride)], 0
-                    goal = path[-1]
-            stakes.paid += routes.cost[goal] + stay * (field.best - field.expected[goal])
+                if len(path) > (glance := int(field.tactics.glance * stride)):
+                    path, stay = path[:glance], 0
             stays = [1] * len(path) + [stay] * (stay > 0)
             plan = Plan([*path, goal][: len(stays)], stays, notes)
             yield plan

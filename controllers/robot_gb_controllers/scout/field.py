@@ -7,6 +7,7 @@ from robot_gb.arrays import Floats, Indices, Ints
 from robot_gb.jit import kernel
 from robot_gb_controllers.scout.posterior import EVIDENCE, Prior, infer
 from robot_gb_controllers.scout.prior import fit_prior
+from robot_gb_controllers.scout.tactics import BROWSE, SWEEP
 
 # A refit passes over the whole map, so they grow ever rarer, and sooner so on a vast one.
 _REFIT_GROWTH, _VAST_REFIT_GROWTH, _VAST = 1.3, 3.0, 100_000
@@ -29,14 +30,6 @@ class Field:
         """The expected mean of `leader`, the best node known."""
         return float(self.expected[self.leader])
 
-    @property
-    def flat(self) -> bool:
-        """Whether means spread over the whole range, so that a near-best node is never far off.
-
-        If not, the best may hide anywhere, and the robot has to sweep the map.
-        """
-        return self.prior.surprise > 0.5
-
     def elect(self, nodes: Ints) -> None:
         """Let the best of `nodes` lead, if it is better."""
         rival = int(nodes[self.expected[nodes].argmax()])
@@ -57,6 +50,7 @@ class Field:
 
     def _refit(self) -> None:
         self.prior = fit_prior(self.belief, self._evidence, *self._options)
+        self.tactics = BROWSE if self.prior.surprise > 0.5 else SWEEP
         self._infer(np.arange(self._mission.size), self.prior)
         self.leader = int(self.expected.argmax())
         growth = _REFIT_GROWTH if self._mission.size < _VAST else _VAST_REFIT_GROWTH

@@ -43,6 +43,20 @@ def density(z: float) -> float:
     return math.exp(-0.5 * z * z) / math.sqrt(2 * math.pi) if abs(z) < 30 else 1e-196
 
 
+@subkernel
+def excess(parts: Floats, node: int, level: float) -> tuple[float, float]:
+    """How far a node's mean is expected to exceed `level`, and the chance that it does."""
+    gain = chance = 0.0
+    for kind in range(2 if level < 1 else 0):
+        part = parts[node, kind]
+        z = (level - part[CENTRE]) / part[WIDTH]
+        if z < 6 and part[WEIGHT] > 1e-14:
+            mass = mass_above(z) - part[MASS_ABOVE_TOP]
+            chance += part[WEIGHT] * mass
+            gain += part[WEIGHT] * part[WIDTH] * (density(z) - part[DENSITY_AT_TOP] - z * mass)
+    return gain, chance
+
+
 @kernel
 def infer(
     nodes: Ints,

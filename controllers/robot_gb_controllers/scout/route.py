@@ -14,9 +14,7 @@ from robot_gb_controllers.scout.value import Stakes
 
 PARENT, HOPS, CHILD, SIBLING = range(4)
 _NONE = -1
-_RETURN = 3.0  # a trip must also pay so many times its way, for the way back and for doubt
-_HOP_DISCOUNT = 0.1  # in a sweep, so that near ground is finished first
-_LEAST_OVERHEAD = 1e-3
+_LEAST_STEP = 1e-3
 _NEARLY_ALL = 0.999  # a stake that fell to 0 could not be put back
 
 
@@ -54,13 +52,11 @@ class Routes:
 
     def best(self, level: float, left: int, stride: float) -> Trip | None:
         """The best trip of those that settle more of the stakes than they cost, if any does."""
-        field, stakes = self._field, self._stakes
-        # Ranking charges each plan `stride` typical steps, or the shortest would always win.
-        overhead = max(level - field.prior.average, _LEAST_OVERHEAD) * stride
+        field, stakes, tactics = self._field, self._stakes, self._field.tactics
+        overhead = max(level - field.prior.average, _LEAST_STEP) * tactics.overhead * stride
         tree = *self._view, self.cost, self._tree, self._gained, int(self.nodes[0])
         terms = stakes.amounts, stakes.clarity, field.expected, level, left, overhead
-        hop_discount = 0.0 if field.flat else _HOP_DISCOUNT / int(stride) ** 2
-        goal, stay = _best(*tree, *terms, hop_discount, _RETURN)
+        goal, stay = _best(*tree, *terms, tactics.hop_discount / int(stride) ** 2, tactics.way_back)
         return None if goal == _NONE else Trip(goal, stay)
 
     def home(self, left: int) -> int:

@@ -5,48 +5,38 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from robot_gb import Mission
 from robot_gb.arrays import Floats, Indices, Ints
-from robot_gb.jit import kernel
+from robot_gb.jit import kernel, subkernel
 from robot_gb_controllers.scout.field import Field
-from robot_gb_controllers.scout.posterior import (
-    CENTRE,
-    DENSITY_AT_TOP,
-    MASS_ABOVE_TOP,
-    WEIGHT,
-    WIDTH,
-    density,
-    mass_above,
-)
+from robot_gb_controllers.scout.posterior import excess
 
 _HOPE = 1.0  # the share of the gains on offer by which the level exceeds the best known
-_RUIN = 4.0  # a loss counts as large from so many times the regret so far
-_PLENTY = 5.0  # in a sweep, stakes grow slowly past this, so that no hole is left for a richer spot
-_PATIENCE = 0.01  # in a sweep, the share of the time for which measuring the leader may come first
-_LEADER_WEIGHT = 1.5  # every other stake is reckoned against the leader's mean
-_SAMPLE_WORTH = 0.6  # near the 1/2 of the Kullback-Leibler divergence between normal laws
-_NO_LIMIT = 1e30
+_RUIN = 0.35  # a loss is ruinous from this share of sqrt(|V| T), a bandit's worst-case regret
+_LEADER_WEIGHT = 3.0  # every other stake is reckoned against the leader's mean
+_SAMPLE_WORTH = 0.65  # near the 1/2 of the Kullback-Leibler divergence between normal laws
 
 
 class Stakes:
     """The arrays have an entry per node, and hold for the nodes and the level last appraised."""
 
-    def __init__(self, field: Field, curiosity: float, caution: float) -> None:
-        self._field, self._weights = field, (curiosity, caution)
-        self.amounts = np.zeros(len(field.expected))
+    def __init__(self, mission: Mission, field: Field, curiosity: float, caution: float) -> None:
+        self._field, self._curiosity, self._caution = field, curiosity, caution
+        self._view = mission.detection.indptr, mission.detection.indices, mission.detection.data
+        self._ruinous_gap = _RUIN * math.sqrt(mission.size / mission.horizon)
+        self._totals = np.empty(mission.size)
+        self.amounts = np.zeros(mission.size)
         """The reward that knowing the node's mean is expected to add over the rounds left."""
-        self.clarity = np.zeros(len(field.expected))
+        self.clarity = np.zeros(mission.size)
         """The share of that amount which one sample settles."""
         self.level = 0.0
         """The mean that the robot hopes to end up with."""
-        self.paid = 1.0
-        """The regret so far, as far as the robot can tell."""
 
     def levels(self, nodes: Ints, left: int) -> Iterator[float]:
         """Appraise `nodes` against the level hoped for, then lower, down to the best known."""
         field, best = self._field, self._field.best
-        plenty = _NO_LIMIT if field.flat else _PLENTY
-        patient = field.flat or field.belief.visits[field.leader] < _PATIENCE * left
-        terms = left, plenty, _LEADER_WEIGHT * patient
+        patient = field.belief.visits[field.leader] < field.tactics.patience * left
+        terms = left, _LEADER_WEIGHT * patient
         # A Newton step towards the level that exceeds the best by all that is to gain above it.
         level = max(self.level, best)
         gains, chances = self._appraise(nodes, level, *terms)
@@ -54,10 +44,12 @@ class Stakes:
         if abs(self.level - level) > (self.level - best) / 4:
             level = self.level
             self._appraise(nodes, level, *terms)
+        self._thin(nodes)
         yield level
         self._appraise(nodes, (level + best) / 2, *terms)
+        self._thin(nodes)
         yield (level + best) / 2
-        self._appraise(nodes, best, left, _NO_LIMIT, 0.0)  # nothing worth its cost is passed over
+        self._appraise(nodes, best, left, 0.0)  # in full, so that no trip that pays is passed over
         yield best
 
     def highest(self, nodes: Ints | Indices, most: int) -> Ints:
@@ -67,14 +59,17 @@ class Stakes:
         return np.sort(nodes[self.amounts[nodes] > 0]).astype(np.int64)
 
     def _appraise(
-        self, nodes: Ints, level: float, left: int, plenty: float, leader_weight: float
+        self, nodes: Ints, level: float, left: int, leader_weight: float
     ) -> tuple[float, float]:
-        field = self._field
+        field, tactics = self._field, self._field.tactics
         arrays = nodes, field.parts, field.expected, field.noises, self.amounts, self.clarity
-        terms = level, left, *self._weights, _RUIN * self.paid, plenty
-        sums = _appraise(*arrays, *terms)
-        self.amounts[field.leader] *= leader_weight
-        return sums
+        terms = level, field.prior.average, self._ruinous_gap, left, field.leader
+        curiosity, caution = self._curiosity * tactics.curiosity, self._caution * tactics.caution
+        return _appraise(*arrays, *terms, curiosity, caution, tactics.peak, leader_weight)
+
+    def _thin(self, nodes: Ints) -> None:
+        if (crowd := self._field.tactics.crowd) < math.inf:
+            _thin(nodes, *self._view, self.amounts, self._totals, crowd)
 
 
 @kernel
@@ -86,30 +81,64 @@ def _appraise(
     amounts: Floats,
     clarity: Floats,
     level: float,
+    average: float,
+    ruinous_gap: float,
     left: int,
+    leader: int,
     curiosity: float,
     caution: float,
-    ruin: float,
-    plenty: float,
+    peak: float,
+    leader_weight: float,
 ) -> tuple[float, float]:
     """Returns the sums of the nodes' expected gains above `level`, and of their chances of one."""
     gains = chances = 0.0
     for node in nodes:
-        gain = chance = 0.0
-        for kind in range(2):
-            part = parts[node, kind]
-            z = (level - part[CENTRE]) / part[WIDTH]
-            if z < 6 and part[WEIGHT] > 1e-14:
-                mass = mass_above(z) - part[MASS_ABOVE_TOP]
-                chance += part[WEIGHT] * mass
-                gain += part[WEIGHT] * part[WIDTH] * (density(z) - part[DENSITY_AT_TOP] - z * mass)
         amounts[node] = 0.0
-        if gain * left > 1e-5 and chance > 0:
-            margin = gain / chance  # how far above the level it is, if it is above
-            amount = gain * left * (curiosity + caution / (1 + (ruin / (margin * left)) ** 2))
-            amounts[node] = plenty * math.log1p(amount / plenty)
-            lead = level + margin - expected[node]
-            clarity[node] = -math.expm1(-_SAMPLE_WORTH * lead * lead / noises[node])
-            gains += gain
-            chances += chance
+        gain, chance = excess(parts, node, level)
+        if gain * left <= 1e-5 or chance <= 0:
+            continue
+        gains += gain
+        chances += chance
+        if node == leader and not leader_weight:
+            continue
+        amount = curiosity * gain * (leader_weight if node == leader else 1.0)
+        settled = amount * _clarity(level + gain / chance - expected[node], noises[node])
+        # A ruinous miss is a stake of its own, for far fewer samples rule it out.
+        bar = level + ruinous_gap
+        gain, chance = excess(parts, node, bar)
+        if gain > 0 and chance > 0:
+            risk = caution * (gain + chance * ruinous_gap)
+            amount += risk
+            settled += risk * _clarity(bar + gain / chance - expected[node], noises[node])
+        # Peaks are few and cheap to sample, and a smooth prior tends to cut them down.
+        height = min(max(expected[node] - average, 0.0) / max(level - average, 1e-9), 1.0)
+        amounts[node] = amount * left * (1 + peak * height * height)
+        clarity[node] = settled / amount
     return gains, chances
+
+
+@subkernel
+def _clarity(lead: float, noise: float) -> float:
+    """How much one sample does to show that a mean is not `lead` higher than it seems."""
+    return -math.expm1(-_SAMPLE_WORTH * lead * lead / noise)
+
+
+@kernel
+def _thin(
+    nodes: Ints,
+    indptr: Indices,
+    indices: Indices,
+    chances: Floats,
+    amounts: Floats,
+    totals: Floats,
+    crowd: float,
+) -> None:
+    """Shrink stakes that have many others in view: those will be cheap to settle later too."""
+    for node in nodes:
+        total = 0.0
+        if amounts[node] > 0:
+            for edge in range(indptr[node], indptr[node + 1]):
+                total += chances[edge] * amounts[indices[edge]]
+        totals[node] = total
+    for node in nodes:
+        amounts[node] /= 1 + totals[node] / crowd
