@@ -20,7 +20,7 @@ from robot_gb_sim.fields import distances_from, hotspots, span
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.scenario import build_ground
 
-FIRST_SEED = 10_000
+FIRST_SEED = 20_000
 RUNS, BASELINE_RUNS = 200, 40
 PAPER = "ucb-gg", "ucb-ggmax", "lp-gg", "g-ucb", "local-ucb"
 TUNED = [{"name": "ucb-ggmax", "scale": s, "label": f"scale {s}"} for s in (0.3, 0.1, 0.03)]

@@ -41,7 +41,7 @@ def test_the_posterior_and_the_stakes_agree_with_quadrature(caution):
     *_, level = stakes.levels(np.arange(60), left)
     means = np.linspace(0, 1, 40_001)
     losses = left * np.maximum(0, means - level)
-    weights = 1 + caution * (losses > 0.35 * (60 * left) ** 0.5)
+    weights = 1 + caution * (losses > SWEEP.ruin * (60 * left) ** 0.5)
     follows = norm.pdf(means, prior.average, prior.variance**0.5)
     before = (1 - prior.surprise) * follows / follows.mean() + prior.surprise
     for node in set(range(60)) - {field.leader}:

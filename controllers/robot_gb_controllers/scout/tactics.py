@@ -9,6 +9,8 @@ class Tactics(NamedTuple):
     """Multiplies the setting of that name."""
     caution: float
     """Likewise."""
+    ruin: float
+    """A loss is ruinous from this share of sqrt(|V| T), a bandit's worst-case regret."""
     peak: float
     """The extra weight of a node that seems as good as the best."""
     crowd: float
@@ -29,6 +31,7 @@ class Tactics(NamedTuple):
 BROWSE = Tactics(
     curiosity=2.0,
     caution=10.0,
+    ruin=0.35,
     peak=0.0,
     crowd=math.inf,
     patience=math.inf,
@@ -41,6 +44,7 @@ BROWSE = Tactics(
 SWEEP = Tactics(
     curiosity=1.0,
     caution=1.0,
+    ruin=0.1,
     peak=25.0,
     crowd=50.0,
     patience=0.02,

@@ -12,7 +12,6 @@ from robot_gb_controllers.scout.field import Field
 from robot_gb_controllers.scout.posterior import excess
 
 _HOPE = 1.0  # the share of the gains on offer by which the level exceeds the best known
-_RUIN = 0.35  # a loss is ruinous from this share of sqrt(|V| T), a bandit's worst-case regret
 _LEADER_WEIGHT = 3.0  # every other stake is reckoned against the leader's mean
 _SAMPLE_WORTH = 0.65  # near the 1/2 of the Kullback-Leibler divergence between normal laws
 
@@ -23,7 +22,7 @@ class Stakes:
     def __init__(self, mission: Mission, field: Field, curiosity: float, caution: float) -> None:
         self._field, self._curiosity, self._caution = field, curiosity, caution
         self._view = mission.detection.indptr, mission.detection.indices, mission.detection.data
-        self._ruinous_gap = _RUIN * math.sqrt(mission.size / mission.horizon)
+        self._worst_gap = math.sqrt(mission.size / mission.horizon)
         self._totals = np.empty(mission.size)
         self.amounts = np.zeros(mission.size)
         """The reward that knowing the node's mean is expected to add over the rounds left."""
@@ -63,7 +62,7 @@ class Stakes:
     ) -> tuple[float, float]:
         field, tactics = self._field, self._field.tactics
         arrays = nodes, field.parts, field.expected, field.noises, self.amounts, self.clarity
-        terms = level, field.prior.average, self._ruinous_gap, left, field.leader
+        terms = level, field.prior.average, tactics.ruin * self._worst_gap, left, field.leader
         curiosity, caution = self._curiosity * tactics.curiosity, self._caution * tactics.caution
         return _appraise(*arrays, *terms, curiosity, caution, tactics.peak, leader_weight)
 
