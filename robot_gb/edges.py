@@ -1,9 +1,9 @@
 """Which edge of a graph joins two nodes."""
 
-from robot_gb.arrays import Indices, Records
-from robot_gb.jit import kernel, subkernel
+from robot_gb.arrays import Indices
+from robot_gb.jit import subkernel
 
-STAY, NO_EDGE = -1, -2
+NO_EDGE = -1
 
 
 @subkernel
@@ -19,12 +19,3 @@ def find_edge(indptr: Indices, indices: Indices, source: int, target: int) -> in
         else:
             high = middle
     return NO_EDGE
-
-
-@kernel
-def edges_taken(indptr: Indices, indices: Indices, here: int, legs: Records, out: Indices) -> None:
-    """For each leg the edge that leads to it, `STAY`, or `NO_EDGE` for a robot that was carried."""
-    for index in range(len(legs)):
-        node = legs[index]["node"]
-        out[index] = STAY if node == here else find_edge(indptr, indices, here, node)
-        here = node

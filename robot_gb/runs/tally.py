@@ -1,17 +1,21 @@
 """A run's running totals, and curves of them."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from robot_gb.arrays import Floats, Indices, Ints, Records
-from robot_gb.edges import NO_EDGE, STAY, edges_taken
+from robot_gb.arrays import Floats, Indices, Ints, Records, read_only
+from robot_gb.edges import NO_EDGE, find_edge
+from robot_gb.jit import long_kernel
 from robot_gb.world import World
 
-# The regret of each leg, from the legs and the edges that led to them (see `edges_taken`). It is
+# The regret of each leg, from the legs and the edges that led to them (`NO_EDGE` for a stay). It is
 # given every leg once, in order. Only a simulator has one.
 Scorer = Callable[[Records, Indices], Floats]
+
+_NO_POINTS = read_only(np.empty((0, 2)))
 
 
 class Totals(NamedTuple):
@@ -30,30 +34,46 @@ def tally(
 ) -> tuple[Totals, Floats]:
     """The totals after some more legs, and the regret of each."""
     edges = np.empty(len(legs), np.int32)
-    edges_taken(world.moves.indptr, world.moves.indices, before.node, legs, edges)
-    regrets = score(legs, edges) if score else np.full(len(legs), np.nan)
-    places = np.r_[before.node, legs["node"]]
-    distances = np.zeros(len(legs))
-    distances[edges >= 0] = world.lengths[edges[edges >= 0]]
-    if world.points is not None:
-        jumps = np.flatnonzero(edges == NO_EDGE)
-        distances[jumps] = np.hypot(
-            *(world.points[places[jumps + 1]] - world.points[places[jumps]]).T
-        )
-    after = Totals(
-        int(places[-1]),
-        before.rounds + int(legs["rounds"].sum()),
-        _add_in_order(before.reward, legs["reward"]),
-        _add_in_order(before.regret, regrets),
-        before.switches + int(np.count_nonzero(edges != STAY)),
-        _add_in_order(before.distance, distances),
+    graph = world.moves.indptr, world.moves.indices, world.lengths
+    points = _NO_POINTS if world.points is None else world.points
+    node, rounds, reward, regret, switches, distance = before
+    node, rounds, reward, switches, distance = _follow(
+        *graph, points, read_only(legs), edges, node, rounds, reward, switches, distance
     )
-    return after, regrets
-
-
-def _add_in_order(total: float, values: Floats) -> float:
+    regrets = score(legs, edges) if score else np.full(len(legs), np.nan)
     # One by one, so that the last digit does not depend on how the legs were batched.
-    return float(np.cumsum(np.r_[total, values])[-1])
+    regret = float(np.cumsum(np.r_[regret, regrets])[-1])
+    return Totals(node, rounds, reward, regret, switches, distance), regrets
+
+
+@long_kernel
+def _follow(
+    indptr: Indices,
+    indices: Indices,
+    lengths: Floats,
+    points: Floats,
+    legs: Records,
+    edges: Indices,
+    here: int,
+    rounds: int,
+    reward: float,
+    switches: int,
+    distance: float,
+) -> tuple[int, int, float, int, float]:
+    """Fills in `edges`, and returns the totals after the legs."""
+    for index in range(len(legs)):
+        leg, edge = legs[index], NO_EDGE
+        if (node := leg["node"]) != here:
+            switches += 1
+            if (edge := find_edge(indptr, indices, here, node)) != NO_EDGE:
+                distance += lengths[edge]
+            elif len(points):  # the robot was carried
+                east, north = points[node, 0] - points[here, 0], points[node, 1] - points[here, 1]
+                distance += math.hypot(east, north)
+        edges[index], here = edge, node
+        rounds += leg["rounds"]
+        reward += leg["reward"]
+    return here, rounds, reward, switches, distance
 
 
 class Curve:

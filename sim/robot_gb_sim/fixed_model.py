@@ -19,11 +19,13 @@ class FixedModel:
         sigma = _BERNOULLI if rewards.noise == "bernoulli" else rewards.sigma or 0.0
         self.drive, self.facts = _drive, (scenario.means, sigma, *rewards.bounds)
         self._gaps = scenario.means.max() - scenario.means
-        self._switch_costs = scenario.switch_costs
+        self._switch_costs, self._tolled = scenario.switch_costs, scenario.switch_costs.any()
 
     def regrets(self, legs: Records, edges: Indices) -> Floats:
         regrets: Floats = legs["rounds"] * self._gaps[legs["node"]]
-        regrets[edges >= 0] += self._switch_costs[edges[edges >= 0]]
+        if self._tolled:
+            moves = edges != NO_EDGE
+            regrets[moves] += self._switch_costs[edges[moves]]
         return regrets
 
 
