@@ -12,7 +12,7 @@ class Tactics(NamedTuple):
     ruin: float
     """A loss is ruinous from this share of sqrt(|V| T), a bandit's worst-case regret."""
     peak: float
-    """The extra weight of a node that seems as good as the best."""
+    """The extra caution at a node that seems as good as the best, on a wholly smooth field."""
     crowd: float
     """The stakes in one view count for at most about this much."""
     patience: float
@@ -44,8 +44,8 @@ BROWSE = Tactics(
 SWEEP = Tactics(
     curiosity=1.0,
     caution=1.0,
-    ruin=0.1,
-    peak=25.0,
+    ruin=0.15,
+    peak=20.0,
     crowd=50.0,
     patience=0.02,
     way_back=6.0,

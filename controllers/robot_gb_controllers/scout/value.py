@@ -22,7 +22,7 @@ class Stakes:
     def __init__(self, mission: Mission, field: Field, curiosity: float, caution: float) -> None:
         self._field, self._curiosity, self._caution = field, curiosity, caution
         self._view = mission.detection.indptr, mission.detection.indices, mission.detection.data
-        self._worst_gap = math.sqrt(mission.size / mission.horizon)
+        self._nodes_a_round = mission.size / mission.horizon
         self._totals = np.empty(mission.size)
         self.amounts = np.zeros(mission.size)
         """The reward that knowing the node's mean is expected to add over the rounds left."""
@@ -62,9 +62,12 @@ class Stakes:
     ) -> tuple[float, float]:
         field, tactics = self._field, self._field.tactics
         arrays = nodes, field.parts, field.expected, field.noises, self.amounts, self.clarity
-        terms = level, field.prior.average, tactics.ruin * self._worst_gap, left, field.leader
+        # No miss is ruinous that costs less than a sweep of the map, at about |V| / 3.
+        ruinous_gap = max(tactics.ruin * math.sqrt(self._nodes_a_round), self._nodes_a_round / 3)
+        terms = level, field.prior.average, ruinous_gap, left, field.leader
         curiosity, caution = self._curiosity * tactics.curiosity, self._caution * tactics.caution
-        return _appraise(*arrays, *terms, curiosity, caution, tactics.peak, leader_weight)
+        peak = tactics.peak * field.prior.likeness
+        return _appraise(*arrays, *terms, curiosity, caution, peak, leader_weight)
 
     def _thin(self, nodes: Ints) -> None:
         if (crowd := self._field.tactics.crowd) < math.inf:
@@ -106,13 +109,12 @@ def _appraise(
         bar = level + ruinous_gap
         gain, chance = excess(parts, node, bar)
         if gain > 0 and chance > 0:
-            risk = caution * (gain + chance * ruinous_gap)
+            # Peaks are few and cheap to sample, and a smooth prior tends to cut them down.
+            height = min(max(expected[node] - average, 0.0) / max(level - average, 1e-9), 1.0)
+            risk = caution * (1 + peak * height * height) * (gain + chance * ruinous_gap)
             amount += risk
             settled += risk * _clarity(bar + gain / chance - expected[node], noises[node])
-        # Peaks are few and cheap to sample, and a smooth prior tends to cut them down.
-        height = min(max(expected[node] - average, 0.0) / max(level - average, 1e-9), 1.0)
-        amounts[node] = amount * left * (1 + peak * height * height)
-        clarity[node] = settled / amount
+        amounts[node], clarity[node] = amount * left, settled / amount
     return gains, chances
 
 
