@@ -3,7 +3,7 @@
 from robot_gb.arrays import Indices
 from robot_gb.jit import subkernel
 
-NO_EDGE = -1
+NO_EDGE = -2
 
 
 @subkernel

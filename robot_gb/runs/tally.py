@@ -62,10 +62,12 @@ def _follow(
 ) -> tuple[int, int, float, int, float]:
     """Fills in `edges`, and returns the totals after the legs."""
     for index in range(len(legs)):
-        leg, edge = legs[index], NO_EDGE
-        if (node := leg["node"]) != here:
+        leg = legs[index]
+        node, edge = leg["node"], NO_EDGE
+        if node != here:
             switches += 1
-            if (edge := find_edge(indptr, indices, here, node)) != NO_EDGE:
+            edge = find_edge(indptr, indices, here, node)
+            if edge != NO_EDGE:
                 distance += lengths[edge]
             elif len(points):  # the robot was carried
                 east, north = points[node, 0] - points[here, 0], points[node, 1] - points[here, 1]
