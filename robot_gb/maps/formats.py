@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from robot_gb.errors import InputError
-from robot_gb.maps.settings import MapSettings
+from robot_gb.maps.settings import GRID_KEYS, MapSettings
 from robot_gb.text_files import ending, opened, read_text
 from robot_gb.world import World
 
@@ -12,7 +12,6 @@ PICTURE_ENDINGS = (
     *(".png", ".bmp", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".webp"),
     *(".pgm", ".ppm", ".pbm", ".pnm"),
 )
-_GRID = ("cell", "robot_radius", "connectivity", "keepout")
 _GRAPH = ("directed", "floor")
 _HEAD_BYTES = 2**16
 
@@ -29,12 +28,12 @@ def read_map_file(path: Path, settings: MapSettings) -> World:
     if kind in (".yaml", ".yml"):
         from robot_gb.maps.occupancy import read_occupancy_map
 
-        settings.refuse_all_but(_GRID, "a ROS occupancy map")
+        settings.refuse_all_but(GRID_KEYS, "a ROS occupancy map")
         return read_occupancy_map(path, settings)
     if kind in PICTURE_ENDINGS:
         from robot_gb.maps.picture import read_picture
 
-        settings.refuse_all_but((*_GRID, "resolution"), "a picture")
+        settings.refuse_all_but((*GRID_KEYS, "resolution"), "a picture")
         return read_picture(path, settings)
     if kind in (".cnode", ".cedge"):
         from robot_gb.maps.road_network import read_road_network
@@ -58,7 +57,7 @@ def read_map_file(path: Path, settings: MapSettings) -> World:
     ):
         from robot_gb.maps.polygons import read_wkt
 
-        settings.refuse_all_but((*_GRID, "resolution"), "a floor plan")
+        settings.refuse_all_but((*GRID_KEYS, "resolution"), "a floor plan")
         return read_wkt(path, settings)
     return _read_lines(path, head, settings)
 
@@ -80,7 +79,7 @@ def _read_geojson(path: Path, settings: MapSettings) -> World:
         return read_route_graph(path, document, settings)
     from robot_gb.maps.polygons import read_polygon_plan
 
-    settings.refuse_all_but((*_GRID, "resolution"), "a floor plan")
+    settings.refuse_all_but((*GRID_KEYS, "resolution"), "a floor plan")
     return read_polygon_plan(path, document, settings)
 
 
@@ -98,7 +97,7 @@ def _read_lines(path: Path, head: str, settings: MapSettings) -> World:
     from robot_gb.maps.text_grid import looks_like_grid, read_text_grid
 
     if ending(path) == ".map" or looks_like_grid(head):
-        settings.refuse_all_but((*_GRID, "resolution"), "a text grid")
+        settings.refuse_all_but((*GRID_KEYS, "resolution"), "a text grid")
         return read_text_grid(path, settings)
     settings.refuse_all_but((*_GRAPH, "nodes"), "a list of edges")
     return read_edge_list(path, settings)

@@ -31,6 +31,8 @@ Side = Annotated[Number, AfterValidator(_side)]
 # A node's id, a room's or town's name, or a position in the map's own frame.
 Place = Annotated[str | tuple[float, float], BeforeValidator(_place)]
 
+GRID_KEYS = ("cell", "robot_radius", "connectivity", "keepout")
+
 
 class MapSettings(Settings):
     """Which map to read, and how."""

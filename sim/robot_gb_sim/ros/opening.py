@@ -9,7 +9,7 @@ from robot_gb.errors import InputError
 from robot_gb.floor import Floor
 from robot_gb.maps.grid import grid_world
 from robot_gb.maps.places import find_node
-from robot_gb.maps.settings import MapSettings
+from robot_gb.maps.settings import GRID_KEYS, MapSettings
 from robot_gb.plugins import ControllerChoice
 from robot_gb.ros.follower import Pose
 from robot_gb.ros.real_run import RealRun
@@ -19,7 +19,6 @@ from robot_gb_sim.launch_paths import absolute_paths, relative_paths, saved_sett
 from robot_gb_sim.launch_settings import Launch, Swap
 from robot_gb_sim.scenario import Ground, build_ground, build_mission, build_node
 
-_GRID_KEYS = ("cell", "robot_radius", "connectivity", "keepout")
 # What a stored run's world and belief were built on, as paths into its settings.
 _FIXED = (
     "map",
@@ -77,7 +76,7 @@ def resumed_run(launch: Launch, stored: Run) -> RealRun:
 
 def ground_on(floor: Floor, pose: Pose | None, launch: Launch) -> Ground:
     """The grid of a floor from the `map` topic, in the part where the robot stands."""
-    launch.map.refuse_all_but(_GRID_KEYS, "the map topic")
+    launch.map.refuse_all_but(GRID_KEYS, "the map topic")
     world, start = grid_world(floor, launch.map, "the map topic"), launch.start
     if start is None and pose is not None:
         with suppress(InputError):  # a rough first pose may be in a wall: keep the largest part
