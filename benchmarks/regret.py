@@ -20,7 +20,7 @@ from robot_gb_sim.fields import distances_from, hotspots, span
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.scenario import build_ground
 
-FIRST_SEED = 20_000
+FIRST_SEED = 30_000
 RUNS, BASELINE_RUNS = 200, 40
 PAPER = "ucb-gg", "ucb-ggmax", "lp-gg", "g-ucb", "local-ucb"
 TUNED = [{"name": "ucb-ggmax", "scale": s, "label": f"scale {s}"} for s in (0.3, 0.1, 0.03)]
@@ -186,7 +186,7 @@ def ablation():
         "smoothing": ({"smoothing": False}, nullcontext()),
         "caution": ({"caution": 0}, nullcontext()),
         "the level hoped for": ({}, patch("robot_gb_controllers.scout.value._HOPE", 0.0)),
-        "the weight of peaks": tactics(peak=0.0),
+        "more caution at peaks and unseen nodes": tactics(peak=0.0, unseen=0.0),
         "thinning crowded stakes": tactics(crowd=np.inf),
         "the charge for the way back": tactics(way_back=0.0),
         "finishing near ground first": tactics(hop_discount=0.0),

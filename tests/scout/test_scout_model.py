@@ -36,7 +36,7 @@ def test_the_posterior_and_the_stakes_agree_with_quadrature(caution):
     rewards, left = {"field": "hotspots", "sigma": 0.3}, 10_000
     field, session = field_after(nx.path_graph(60), 40, False, rewards=rewards, horizon=left)
     prior, belief = field.prior, field.belief
-    field.tactics = SWEEP._replace(peak=0.0)
+    field.tactics = SWEEP._replace(peak=0.0, unseen=0.0)
     stakes = Stakes(session.scenario.mission, field, curiosity=1.0, caution=caution)
     *_, level = stakes.levels(np.arange(60), left)
     means = np.linspace(0, 1, 40_001)

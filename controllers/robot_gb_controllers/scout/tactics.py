@@ -13,6 +13,8 @@ class Tactics(NamedTuple):
     """A loss is ruinous from this share of sqrt(|V| T), a bandit's worst-case regret."""
     peak: float
     """The extra caution at a node that seems as good as the best, on a wholly smooth field."""
+    unseen: float
+    """The extra caution at a node that has no sample."""
     crowd: float
     """The stakes in one view count for at most about this much."""
     patience: float
@@ -33,6 +35,7 @@ BROWSE = Tactics(
     caution=10.0,
     ruin=0.35,
     peak=0.0,
+    unseen=0.0,
     crowd=math.inf,
     patience=math.inf,
     way_back=1.5,
@@ -46,6 +49,7 @@ SWEEP = Tactics(
     caution=1.0,
     ruin=0.15,
     peak=20.0,
+    unseen=3.0,
     crowd=50.0,
     patience=0.02,
     way_back=6.0,

@@ -61,13 +61,22 @@ class Stakes:
         self, nodes: Ints, level: float, left: int, leader_weight: float
     ) -> tuple[float, float]:
         field, tactics = self._field, self._field.tactics
-        arrays = nodes, field.parts, field.expected, field.noises, self.amounts, self.clarity
+        arrays = (
+            nodes,
+            field.parts,
+            field.expected,
+            field.noises,
+            field.belief.count,
+            self.amounts,
+            self.clarity,
+        )
         # No miss is ruinous that costs less than a sweep of the map, at about |V| / 3.
         ruinous_gap = max(tactics.ruin * math.sqrt(self._nodes_a_round), self._nodes_a_round / 3)
         terms = level, field.prior.average, ruinous_gap, left, field.leader
         curiosity, caution = self._curiosity * tactics.curiosity, self._caution * tactics.caution
         peak = tactics.peak * field.prior.likeness
-        return _appraise(*arrays, *terms, curiosity, caution, peak, leader_weight)
+        unseen = tactics.unseen * max(0.0, 1 - self._nodes_a_round)  # given time to see them all
+        return _appraise(*arrays, *terms, curiosity, caution, peak, unseen, leader_weight)
 
     def _thin(self, nodes: Ints) -> None:
         if (crowd := self._field.tactics.crowd) < math.inf:
@@ -80,6 +89,7 @@ def _appraise(
     parts: Floats,
     expected: Floats,
     noises: Floats,
+    count: Ints,
     amounts: Floats,
     clarity: Floats,
     level: float,
@@ -90,6 +100,7 @@ def _appraise(
     curiosity: float,
     caution: float,
     peak: float,
+    unseen: float,
     leader_weight: float,
 ) -> tuple[float, float]:
     """Returns the sums of the nodes' expected gains above `level`, and of their chances of one."""
@@ -109,9 +120,10 @@ def _appraise(
         bar = level + ruinous_gap
         gain, chance = excess(parts, node, bar)
         if gain > 0 and chance > 0:
-            # Peaks are few and cheap to sample, and a smooth prior tends to cut them down.
+            # Peaks and unseen nodes are cheap to settle, and a smooth prior underrates both.
             height = min(max(expected[node] - average, 0.0) / max(level - average, 1e-9), 1.0)
-            risk = caution * (1 + peak * height * height) * (gain + chance * ruinous_gap)
+            extra = peak * height * height + unseen * (count[node] == 0)
+            risk = caution * (1 + extra) * (gain + chance * ruinous_gap)
             amount += risk
             settled += risk * _clarity(bar + gain / chance - expected[node], noises[node])
         amounts[node], clarity[node] = amount * left, settled / amount
