@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_gb.arrays import Floats, Ints, Records, read_only
-from robot_gb.jit import kernel, unchecked
+from robot_gb.jit import long_kernel, unchecked
 from robot_gb.messages import LEG, SIGHTING, Observation
 
 COUNT, OWN_COUNT, VISITS, LAST_VISIT = range(4)
@@ -111,7 +111,7 @@ class Belief:
         self._top = _UNKNOWN
 
 
-@kernel
+@long_kernel
 def _absorb(
     counts: Ints,
     moments: Floats,

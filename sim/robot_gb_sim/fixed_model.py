@@ -4,7 +4,7 @@ import math
 
 from robot_gb.arrays import Floats, Indices, Ints, Records
 from robot_gb.edges import NO_EDGE, find_edge
-from robot_gb.jit import kernel, subkernel
+from robot_gb.jit import long_kernel, subkernel
 from robot_gb_sim.draws import State, binomial, chi_square, normal, state_at
 from robot_gb_sim.scenario import Scenario
 
@@ -29,7 +29,7 @@ class FixedModel:
         return regrets
 
 
-@kernel
+@long_kernel
 def _drive(
     move_indptr: Indices,
     move_indices: Indices,
