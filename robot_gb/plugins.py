@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
 from importlib import import_module
@@ -34,11 +35,16 @@ class ControllerChoice(Settings):
 
     def saved_in(self, folder: Path) -> "ControllerChoice":
         """With a file's path relative to `folder`, as a run's settings hold it."""
-        file, _, kind = str(self.name).rpartition(":")
-        if not file.endswith(".py"):
-            return self
-        name = f"{relpath(Path(file).resolve(), folder.resolve())}:{kind}"
-        return self.model_copy(update={"name": name})
+        name = self.name and with_file_respelled(
+            self.name, lambda file: relpath(Path(file).resolve(), folder.resolve())
+        )
+        return self if name == self.name else self.model_copy(update={"name": name})
+
+
+def with_file_respelled(name: str, spell: Callable[[str], str]) -> str:
+    """`file.py:Class` with its path put through `spell`. Any other text stays as it is."""
+    file, _, kind = name.rpartition(":")
+    return f"{spell(file)}:{kind}" if file.endswith(".py") else name
 
 
 def same_controller(one: object, other: object) -> bool:

@@ -5,6 +5,7 @@ from os.path import expanduser, relpath
 from pathlib import Path
 from typing import Any
 
+from robot_gb.plugins import with_file_respelled
 from robot_gb.settings import IS_PATH, Settings
 from robot_gb.text_files import is_file
 from robot_gb_sim.launch_settings import SECTIONS, Launch
@@ -38,9 +39,8 @@ def _respelled(tree: dict[str, Any], base: Path, spell: Callable[[Path], str]) -
             return {key: copied(item) for key, item in value.items()}
         if isinstance(value, list):
             return [copied(item) for item in value]
-        if isinstance(value, str) and value.rpartition(":")[0].endswith(".py"):
-            file, _, name = value.rpartition(":")
-            return f"{spell(found(file))}:{name}"
+        if isinstance(value, str):
+            return with_file_respelled(value, lambda file: spell(found(file)))
         return value
 
     tree = dict(copied(tree))
