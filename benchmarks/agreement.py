@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 
-from robot_gb_sim.bench import compare
+from robot_gb_sim import compare
 
 CONTROLLERS = ("ucb-gg", "ucb-ggmax", "lp-gg", "g-ucb", "local-ucb")
 RUNS = (1000, 1000, 1000, 1000, 150)

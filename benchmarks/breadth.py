@@ -39,7 +39,7 @@ def jobs(floor: Path, rounds: int) -> dict[str, tuple[str, dict[str, Any]]]:
 
 def make_inputs(floor: Path, side: int) -> None:
     from robot_gb_sim.launch_file import load_launch
-    from robot_gb_sim.scenario import build_ground
+    from robot_gb_sim.launch_file.building import build_ground
 
     warehouse(floor, side)
     ground = build_ground(load_launch(None, {"map": floor}))

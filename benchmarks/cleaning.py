@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from measure import print_table, public_map
 
-from robot_gb.arrays import Floats
-from robot_gb.dirt import Dirtfall
-from robot_gb.messages import LEG, joined
-from robot_gb.runs.tally import Totals, tally
+from robot_gb.base.arrays import Floats
+from robot_gb.rewards.dirt import Dirtfall
+from robot_gb.rewards.observation import LEG, joined
+from robot_gb.runs.totals import Totals, tally
 from robot_gb_controllers.lap import shortest_lap
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_launch
-from robot_gb_sim.scenario import Ground, build_ground, build_scenario
-from robot_gb_sim.session import Session
+from robot_gb_sim.launch_file.building import Ground, build_ground
 
 LAPS, FIRST_SEED = 200, 1000
 MOVE_AFTER, RECOVERY = 50, 30  # laps

@@ -15,11 +15,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from measure import apart, print_table, public_map, seconds
 
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_map_launch
-from robot_gb_sim.launch_settings import Launch
+from robot_gb_sim.launch_file.settings import Launch
 from robot_gb_sim.runner import play
-from robot_gb_sim.scenario import build_scenario
-from robot_gb_sim.session import Session
 from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.live import Driven
 from robot_gb_sim.viewer.playback import Playback

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from robot_gb.errors import RobotGbError
-from robot_gb_sim.bench import compare
-from robot_gb_sim.bench.plots import draw_lines, grouped, new_figure, save
+from robot_gb.base.errors import RobotGbError
+from robot_gb_sim import compare
+from robot_gb_sim.experiments.plots import draw_lines, grouped, new_figure, save
 from robot_gb_sim.fetch import fetch_dataset
-from robot_gb_sim.theory import largest_route_cost, theory_figures
+from robot_gb_sim.map_report.theory import largest_route_cost, theory_figures
 
 FAMILIES = ("star", "k-tree", "connected-stars", "perfect", "clique-groups", "random")
 ORDER = ["ucb-gg", "ucb-ggmax", "lp-gg", "local-ucb", "q-learning"]

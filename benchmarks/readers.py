@@ -234,7 +234,7 @@ READERS: dict[str, tuple[Writer, int]] = {
 def _measure(reader: str, tiny: Input, given: Input) -> Row:
     from robot_gb.maps.load import load_map
     from robot_gb.maps.settings import MapSettings
-    from robot_gb_sim.measurements import read_means
+    from robot_gb_sim.truth.measurements import read_means
 
     for settings in tiny, given:
         means = settings.pop("means", None)

@@ -14,11 +14,11 @@ import numpy as np
 from measure import print_table, public_map
 
 from robot_gb_controllers.scout.tactics import BROWSE, SWEEP
-from robot_gb_sim.bench import compare
-from robot_gb_sim.bench.plots import draw_lines, new_figure
-from robot_gb_sim.fields import distances_from, hotspots, span
+from robot_gb_sim import compare
+from robot_gb_sim.experiments.plots import draw_lines, new_figure
 from robot_gb_sim.launch_file import load_launch
-from robot_gb_sim.scenario import build_ground
+from robot_gb_sim.launch_file.building import build_ground
+from robot_gb_sim.truth.fields import distances_from, hotspots, span
 
 FIRST_SEED = 30_000
 RUNS, BASELINE_RUNS = 200, 40

@@ -13,9 +13,9 @@ MILLION = "--horizon", 10**6
 def longest_ossp(file: Path) -> float:
     import numpy as np
 
+    from robot_gb.graph.ossp import Ossp
     from robot_gb.maps.load import load_map
     from robot_gb.maps.settings import MapSettings
-    from robot_gb.ossp import Ossp
 
     world, _ = load_map(MapSettings(file=str(file)))
     ossp, means = Ossp(world.moves, world.costs), np.random.default_rng(0).random(world.size)

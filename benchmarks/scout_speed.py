@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 from measure import apart, print_table, public_map
 
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_launch
-from robot_gb_sim.scenario import build_ground, build_scenario
-from robot_gb_sim.session import Session
+from robot_gb_sim.launch_file.building import build_ground
 
 HEADER = "scout, 100,000 rounds", "nodes", "run, s", "decisions", "median, ms", "slowest, ms", "MB"
 SEEDS = range(1000, 1003)

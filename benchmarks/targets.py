@@ -52,10 +52,10 @@ def rounds_a_second(settings: dict[str, Any], controller: str, runs: int, jobs: 
 def writing_share(settings: dict[str, Any], cores: int) -> float:
     """The part of a stored run's time that the same run without a folder does not need."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+    from robot_gb_sim.engine.scenario import build_scenario
+    from robot_gb_sim.engine.session import Session
     from robot_gb_sim.launch_file import load_launch
     from robot_gb_sim.runner import play
-    from robot_gb_sim.scenario import build_scenario
-    from robot_gb_sim.session import Session
 
     launch, number = load_launch(None, settings | {"controller": "ucb-ggmax"}), count()
     with TemporaryDirectory() as folder:

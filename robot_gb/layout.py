@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
-from robot_gb.arrays import Floats, Ints, Sparse
-from robot_gb.world import World
+from robot_gb.base.arrays import Floats, Ints, Sparse
+from robot_gb.graph.world import World
 
 _MOST_REFINED = 1000
 _PIVOT_WORK = 5_000_000  # nodes times pivots

@@ -4,10 +4,11 @@ import networkx as nx
 import numpy as np
 
 from robot_gb import World
-from robot_gb.messages import LEG, SIGHTING, joined
+from robot_gb.rewards.observation import LEG, SIGHTING, joined
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_launch
-from robot_gb_sim.scenario import build_ground, build_scenario
-from robot_gb_sim.session import Session
+from robot_gb_sim.launch_file.building import build_ground
 
 
 def random_graph(seed, size, one_way=False):

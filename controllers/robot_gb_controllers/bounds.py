@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from robot_gb import Controller
-from robot_gb.arrays import Floats, Ints
-from robot_gb.jit import kernel, subkernel
-from robot_gb.settings import NonNegative
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.jit import kernel, subkernel
+from robot_gb.base.settings import NonNegative
 
 
 class BoundController(Controller):

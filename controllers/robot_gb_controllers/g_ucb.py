@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from robot_gb import Belief, Mission
-from robot_gb.arrays import Floats, Ints
-from robot_gb.settings import NonNegative
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.settings import NonNegative
 from robot_gb_controllers.bounds import fill_bounds
 from robot_gb_controllers.ucb_gg import UcbGG
 

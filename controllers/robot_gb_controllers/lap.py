@@ -4,10 +4,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from robot_gb.arrays import Floats, Indices, Ints, Sparse, frozen_csr, read_only
-from robot_gb.hops import Hops
-from robot_gb.jit import long_kernel, subkernel
-from robot_gb.world import World
+from robot_gb.base.arrays import Floats, Indices, Ints, Sparse, frozen_csr, read_only
+from robot_gb.base.jit import long_kernel, subkernel
+from robot_gb.graph.hops import Hops
+from robot_gb.graph.world import World
 
 _TRIES = 40  # at each jump in a pass
 _FARTHEST_APART = 20_000  # an exchange rewrites all of the order between its cuts

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from robot_gb import Belief, Mission, Plan, tour
-from robot_gb.arrays import Floats, Indices, Ints
-from robot_gb.jit import kernel, unchecked
+from robot_gb.base.arrays import Floats, Indices, Ints
+from robot_gb.base.jit import kernel, unchecked
 from robot_gb_controllers.bounds import BoundController, log_time, upper_bound
 from robot_gb_controllers.steps import Steps
 

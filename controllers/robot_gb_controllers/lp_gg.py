@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from robot_gb import Belief, Controller, Mission, Plan
-from robot_gb.arrays import Ints
-from robot_gb.cover import solve_cover
-from robot_gb.messages import Notes
+from robot_gb.base.arrays import Ints
+from robot_gb.control.plan import Notes
+from robot_gb.graph.cover import solve_cover
 
 
 class LpGG(Controller):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from robot_gb import Belief, Controller, Mission, Plan
-from robot_gb.settings import Probability
+from robot_gb.base.settings import Probability
 from robot_gb_controllers.steps import Steps, chances, choices_at
 
 

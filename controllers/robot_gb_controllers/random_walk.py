@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from robot_gb import Belief, Controller, Mission, Plan
-from robot_gb.mission import Dynamics
+from robot_gb.control.mission import Dynamics
 from robot_gb_controllers.steps import chances, choices_at
 
 _PLAN_ROUNDS = 64

@@ -6,8 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from robot_gb import Belief, Controller, Mission, Plan
-from robot_gb.arrays import Ints
-from robot_gb.mission import Dynamics
+from robot_gb.base.arrays import Ints
+from robot_gb.control.mission import Dynamics
 from robot_gb_controllers.lap import shortest_lap
 
 _PLAN_ROUNDS = 256

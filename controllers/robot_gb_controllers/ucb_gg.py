@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from robot_gb import Belief, Mission, Plan, tour
-from robot_gb.arrays import Floats, Ints
+from robot_gb.base.arrays import Floats, Ints
 from robot_gb_controllers.bounds import BoundController, fill_bounds
 
 

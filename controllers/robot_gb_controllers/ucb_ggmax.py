@@ -1,9 +1,9 @@
 """UCB-GGmax: Algorithm 1 of Gong and Zhang, AAAI 2025."""
 
 from robot_gb import Belief, Mission
-from robot_gb.arrays import Floats, Indices
-from robot_gb.edges import NO_EDGE, find_edge
-from robot_gb.jit import kernel
+from robot_gb.base.arrays import Floats, Indices
+from robot_gb.base.jit import kernel
+from robot_gb.graph.edges import NO_EDGE, find_edge
 from robot_gb_controllers.ucb_gg import UcbGG
 
 

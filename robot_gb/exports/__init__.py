@@ -6,8 +6,8 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from robot_gb.exports.formats import choose_format
-from robot_gb.output import new_file
-from robot_gb.runs.folder import RECORD
+from robot_gb.files.output import new_file
+from robot_gb.files.run_names import RECORD
 from robot_gb.runs.packing import decompress
 from robot_gb.runs.reader import Run
 from robot_gb.runs.record import Section

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from robot_gb.errors import InputError
+from robot_gb.base.errors import InputError
+from robot_gb.base.extras import require
 from robot_gb.exports.batches import Driver, leg_batches
 from robot_gb.exports.rosbag import new_bag
-from robot_gb.extras import require
 from robot_gb.runs.reader import Run
 
 _LAST_SECOND = 2**31 - 1  # of a ROS stamp

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_gb.arrays import Floats, Ints, Records
+from robot_gb.base.arrays import Floats, Ints, Records
 from robot_gb.runs.reader import Run
 
 BATCH = 10_000

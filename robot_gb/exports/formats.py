@@ -9,7 +9,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Literal
 
-from robot_gb.errors import InputError, suggest
+from robot_gb.base.errors import InputError, suggest
 from robot_gb.exports.rosbag import is_our_bag
 from robot_gb.runs.reader import Run
 

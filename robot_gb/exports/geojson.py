@@ -8,8 +8,8 @@ import orjson
 
 from robot_gb.exports.batches import Driver, leg_batches
 from robot_gb.exports.text import NodeText, fill, json_members, json_value
+from robot_gb.graph.world import World
 from robot_gb.runs.reader import Run
-from robot_gb.world import World
 
 # Without it, a GIS takes any GeoJSON for degrees, and puts a flat in the Gulf of Guinea.
 _METRES = {"type": "name", "properties": {"name": 'LOCAL_CS["map",UNIT["metre",1]]'}}

@@ -8,8 +8,8 @@ import numpy as np
 
 from robot_gb.exports.batches import leg_batches
 from robot_gb.exports.text import NodeText, fill
+from robot_gb.graph.world import World
 from robot_gb.runs.reader import Run
-from robot_gb.world import World
 
 _OPENING = b"""<?xml version="1.0" encoding="UTF-8"?>
 <gpx version="1.1" creator="robot-gb" xmlns="http://www.topografix.com/GPX/1/1" \

@@ -1,6 +1,5 @@
 """What a run learned of each node, as a table or as GeoJSON points."""
 
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_gb.arrays import Floats, row_of_entries
-from robot_gb.belief import Belief
+from robot_gb.base.arrays import Floats
+from robot_gb.control.mission import Mission
 from robot_gb.exports.batches import BATCH
 from robot_gb.exports.geojson import point_feature, write_collection
 from robot_gb.exports.text import fill, json_value
-from robot_gb.mission import Mission
+from robot_gb.rewards.belief import Belief
+from robot_gb.runs.learned_marks import marks_of
 from robot_gb.runs.reader import Run
 from robot_gb.runs.route_csv import text_cell
 
@@ -81,16 +81,3 @@ def _batches(columns: Columns, encode: Callable[[str], bytes]) -> Iterator[list[
 
     for first in range(0, len(columns["node"]), BATCH):
         yield [cells(column[first : first + BATCH]) for column in columns.values()]
-
-
-def marks_of(mission: Mission) -> dict[str, str]:
-    """What tells a file of another run's kind. Each is a column, which outlives any spreadsheet."""
-    low, high = mission.reward_range
-    marks = {"model": f"{mission.dynamics} {low:.9g} to {high:.9g}"}
-    world = mission.world
-    if world.xy is None:
-        # Many such maps call their nodes 0, 1, 2. This sum over the edges ignores their order.
-        names = np.array([zlib.crc32(name.encode()) for name in world.ids], np.uint64)
-        keys = names[row_of_entries(world.moves)] << np.uint64(32) | names[world.moves.indices]
-        marks["map"] = f"graph-{zlib.crc32(np.sort(keys).astype('<u8').data):08x}"
-    return marks

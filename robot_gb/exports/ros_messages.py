@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from rosbags.typesys import Stores, get_typestore
 
-from robot_gb.arrays import Floats, Ints, Records, row_of_entries
+from robot_gb.base.arrays import Floats, Ints, Records, row_of_entries
 from robot_gb.exports.rosbag import Topic
-from robot_gb.floor import FREE, UNKNOWN
-from robot_gb.world import World
+from robot_gb.graph.floor import FREE, UNKNOWN
+from robot_gb.graph.world import World
 
 _STORE = get_typestore(Stores.ROS2_JAZZY)
 _TYPES = {

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from robot_gb.arrays import Ints
-from robot_gb.errors import StorageError
+from robot_gb.base.arrays import Ints
+from robot_gb.base.errors import StorageError
 
 _MARK = "exported_by", "robot-gb"
 _VERSION = 8  # the next writes QoS in a way that Humble cannot read

@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from robot_gb.arrays import Ints
+from robot_gb.base.arrays import Ints
 from robot_gb.runs.route_csv import number_cells
 
 

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from robot_gb.bundled import share
-from robot_gb.errors import InputError, suggest
-from robot_gb.families import FAMILIES, RANDOM_FAMILIES, family_edges
-from robot_gb.maps import limits
+from robot_gb.base import limits
+from robot_gb.base.bundled import share
+from robot_gb.base.errors import InputError, suggest
+from robot_gb.files.text import is_file
+from robot_gb.graph.families import FAMILIES, RANDOM_FAMILIES, family_edges
+from robot_gb.graph.world import World
 from robot_gb.maps.datasets import DATASETS
 from robot_gb.maps.formats import read_map_file
 from robot_gb.maps.parts import choose_part
 from robot_gb.maps.settings import MapSettings
-from robot_gb.text_files import is_file
-from robot_gb.world import World
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -52,7 +52,7 @@ def load_map(
         settings.refuse_all_but((), "a world that is already built")
         world = graph
     elif graph is not None:
-        from robot_gb.maps.networkx_graphs import from_networkx
+        from robot_gb.maps.networks.networkx_graphs import from_networkx
 
         settings.refuse_all_but(("directed", "floor"), "a NetworkX graph")
         world = from_networkx(graph, source, settings.directed)
@@ -64,7 +64,7 @@ def load_map(
             world = read_map_file(Path(str(settings.file)), settings)
     limits.check_graph(world.size, world.moves.nnz, source)
     if settings.floor is not None:
-        from robot_gb.maps.occupancy import read_floor
+        from robot_gb.maps.floors.occupancy import read_floor
 
         if world.xy is None or world.projection is not None:
             raise InputError(f"{source}: map.floor needs nodes with x and y in metres; remove it")

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from robot_gb.arrays import Indices
-from robot_gb.errors import InputError
+from robot_gb.base.arrays import Indices
+from robot_gb.base.errors import InputError
+from robot_gb.graph.world import World
 from robot_gb.maps.places import find_node
 from robot_gb.maps.settings import MapSettings
-from robot_gb.world import World
 
 _log = logging.getLogger("robot_gb")
 _SPARE_NODES, _RETRIES = 500, 100

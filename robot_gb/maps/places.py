@@ -5,11 +5,11 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from robot_gb.arrays import Floats, Ints, Mask
-from robot_gb.errors import InputError
-from robot_gb.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
-from robot_gb.geography import to_points
-from robot_gb.world import World
+from robot_gb.base.arrays import Floats, Ints, Mask
+from robot_gb.base.errors import InputError
+from robot_gb.graph.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
+from robot_gb.graph.geography import to_points
+from robot_gb.graph.world import World
 
 _OBSTACLES = {WALL: "inside a wall", UNKNOWN: "on unmapped ground", KEEP_OUT: "in a keep-out zone"}
 _CANDIDATES = 64
@@ -46,7 +46,7 @@ def find_node(
     nearest = int(distances.argmin())
     if world.floor is None or not standing or distances[nearest] < 1e-9:
         return nearest
-    from robot_gb.clearance import drivable
+    from robot_gb.graph.clearance import drivable
 
     nodes = np.argsort(distances, kind="stable")[:_CANDIDATES]
     spots = world.floor.to_pixels(np.r_[world.points[nodes], [point]])

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, TypeAdapter, ValidationError
 
-from robot_gb.errors import InputError
-from robot_gb.settings import IS_PATH, Count, NonNegative, Number, Probability, Settings
+from robot_gb.base.errors import InputError
+from robot_gb.base.settings import IS_PATH, Count, NonNegative, Number, Probability, Settings
 
 
 def _place(value: object) -> object:

@@ -9,12 +9,12 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 from matplotlib.transforms import Affine2D
 
-from robot_gb.arrays import Floats, Indices, Mask, row_of_entries
-from robot_gb.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
+from robot_gb.base.arrays import Floats, Indices, Mask, row_of_entries
+from robot_gb.base.wording import metres
+from robot_gb.graph.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
+from robot_gb.graph.world import World
 from robot_gb.layout import drawing_points
 from robot_gb.pictures.style import FAINT, INK, ROAD
-from robot_gb.wording import metres
-from robot_gb.world import World
 
 # In rising order of what must show when several pixels shrink into one.
 _FLOOR_COLOURS = {FREE: "#fbfaf7", UNKNOWN: "#e3e6ea", KEEP_OUT: "#f0d9d5", WALL: "#3a4450"}

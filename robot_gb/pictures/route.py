@@ -12,15 +12,16 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, FuncFormatter, MaxNLocator, NullLocator
 from numpy.typing import NDArray
 
-from robot_gb.arrays import Floats, Ints
-from robot_gb.cost import COSTS
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.wording import counted
+from robot_gb.files.output import new_file
 from robot_gb.layout import drawing_points
-from robot_gb.output import new_file
 from robot_gb.pictures.ground import corners, draw_edges, draw_world
 from robot_gb.pictures.style import BEST, FAINT, INK, ROAD, ROUTE, STYLE, any_script, shown
+from robot_gb.rewards.cost import COSTS
 from robot_gb.runs.reader import Run
-from robot_gb.runs.tally import Curve
-from robot_gb.wording import counted, totals_in_words
+from robot_gb.runs.summary import totals_in_words
+from robot_gb.runs.totals import Curve
 
 _TIME_COLOURS = LinearSegmentedColormap.from_list(
     "time", ["#fee8a8", "#f59b3c", "#b5222b", "#450a38"]

@@ -13,10 +13,10 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
-from robot_gb.errors import InputError, suggest
+from robot_gb.base.errors import InputError, suggest
+from robot_gb.base.settings import checked
 from robot_gb.ros import wire
 from robot_gb.ros.settings import RosSettings
-from robot_gb.settings import checked
 
 MAP, POSE, GOAL = "map", "amcl_pose", "goal_pose"
 SAMPLES, SAMPLE, ROUTE = "robot_gb/samples", "robot_gb/sample", "robot_gb/route"

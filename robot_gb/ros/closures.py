@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from robot_gb.node import ControllerNode
+from robot_gb.control.node import ControllerNode
 from robot_gb.ros.settings import RosSettings
 
 # A robot that keeps being sent back to a way that it will not take never stands still.

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from robot_gb.arrays import Floats, Records
+from robot_gb.base.arrays import Floats, Records
 
 # In the order of `PointField`'s constants, which count from 1.
 FIELD_TYPES = ("i1", "u1", "i2", "u2", "i4", "u4", "f4", "f8")

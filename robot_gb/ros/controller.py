@@ -11,9 +11,11 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.clock import Clock, ClockType
 from std_srvs.srv import Trigger
 
-from robot_gb.errors import InputError
-from robot_gb.floor import Floor
-from robot_gb.plugins import ControllerChoice
+from robot_gb.base.errors import InputError
+from robot_gb.base.settings import checked
+from robot_gb.control.plugins import ControllerChoice
+from robot_gb.files.yaml import parse_yaml
+from robot_gb.graph.floor import Floor
 from robot_gb.ros import wire
 from robot_gb.ros.base import ANY_PUBLISHER, LATCHED, MAP, POSE, Endpoint
 from robot_gb.ros.display import Display
@@ -21,8 +23,6 @@ from robot_gb.ros.follower import Pose
 from robot_gb.ros.links import LockStepLink, RealTimeLink
 from robot_gb.ros.real_run import RealRun
 from robot_gb.ros.settings import frame_name
-from robot_gb.settings import checked
-from robot_gb.yaml_files import parse_yaml
 
 PARAMETER = "controller"
 _log = logging.getLogger("robot_gb")

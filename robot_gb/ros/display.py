@@ -9,7 +9,7 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import ColorRGBA, String
 from visualization_msgs.msg import Marker, MarkerArray
 
-from robot_gb.arrays import Floats
+from robot_gb.base.arrays import Floats
 from robot_gb.ros import wire
 from robot_gb.ros.base import BELIEF, LATCHED, MARKERS, STATUS, Endpoint
 from robot_gb.ros.real_run import RealRun

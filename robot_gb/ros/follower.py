@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robot_gb.arrays import Floats, Records
-from robot_gb.detours import direct_stretch
-from robot_gb.errors import IllegalMoveError
-from robot_gb.messages import LEG, Observation
+from robot_gb.base.arrays import Floats, Records
+from robot_gb.base.errors import IllegalMoveError
+from robot_gb.control.detours import direct_stretch
+from robot_gb.rewards.observation import LEG, Observation
 from robot_gb.ros.closures import Closures
 from robot_gb.ros.places import OFF_MAP, Places, distance_to_line
 from robot_gb.ros.real_run import RealRun

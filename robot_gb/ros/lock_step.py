@@ -3,11 +3,12 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from robot_gb.arrays import Floats, Ints, Records
-from robot_gb.errors import IllegalMoveError, InputError
-from robot_gb.messages import LEG, SIGHTING, Observation, Plan
+from robot_gb.base.arrays import Floats, Ints, Records
+from robot_gb.base.errors import IllegalMoveError, InputError
+from robot_gb.control.plan import Plan
+from robot_gb.graph.world import World
+from robot_gb.rewards.observation import LEG, SIGHTING, Observation
 from robot_gb.ros.real_run import RealRun
-from robot_gb.world import World
 
 # Lock step has a time of its own. At this rate the longest run still fits a ROS stamp.
 ROUND_NANOSECONDS = 1_000_000

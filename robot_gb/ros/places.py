@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from robot_gb.arrays import Floats, Ints, row_of_entries
-from robot_gb.errors import InputError
-from robot_gb.world import World
+from robot_gb.base.arrays import Floats, Ints, row_of_entries
+from robot_gb.base.errors import InputError
+from robot_gb.graph.world import World
 
 OFF_MAP = -1
 

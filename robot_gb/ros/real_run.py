@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from robot_gb.errors import InputError
-from robot_gb.node import ControllerNode
-from robot_gb.plugins import ControllerChoice
+from robot_gb.base.errors import InputError
+from robot_gb.control.node import ControllerNode
+from robot_gb.control.plugins import ControllerChoice
+from robot_gb.files.run_names import RECORD
 from robot_gb.ros.samples import REMEMBERED_CLOUDS, CloudKey, Unused
-from robot_gb.runs.folder import RECORD, new_folder
+from robot_gb.runs.folder import new_folder
 from robot_gb.runs.reader import Run
 from robot_gb.runs.recorder import Recorder
 from robot_gb.runs.writer import RunWriter

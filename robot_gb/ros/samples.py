@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from robot_gb.arrays import Floats, Ints, Records
-from robot_gb.messages import SIGHTING
+from robot_gb.base.arrays import Floats, Ints, Records
+from robot_gb.rewards.observation import SIGHTING
 from robot_gb.ros.places import OFF_MAP, Places
 
 REMEMBERED_CLOUDS = 20_000

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from robot_gb.settings import NonNegative, Number, Positive, Settings
+from robot_gb.base.settings import NonNegative, Number, Positive, Settings
 
 
 def frame_name(frame_id: str) -> str:

@@ -12,9 +12,9 @@ from nav_msgs.msg import OccupancyGrid, Path
 from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import Header
 
-from robot_gb.arrays import Floats, Records
-from robot_gb.errors import InputError
-from robot_gb.floor import FREE, UNKNOWN, WALL, Floor
+from robot_gb.base.arrays import Floats, Records
+from robot_gb.base.errors import InputError
+from robot_gb.graph.floor import FREE, UNKNOWN, WALL, Floor
 from robot_gb.ros.clouds import FIELD_TYPES
 from robot_gb.ros.follower import Pose
 

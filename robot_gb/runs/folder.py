@@ -4,11 +4,9 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from robot_gb.errors import InputError
+from robot_gb.base.errors import InputError
 
 FORMAT = 1
-SUMMARY, ROUTE, PICTURE = "run.json", "route.csv", "route.png"
-WORLD, RECORD = "world.npz.zst", "record.bin"
 
 
 def refuse_used_folder(folder: Path) -> None:

@@ -10,15 +10,16 @@ from zipfile import BadZipFile
 import numpy as np
 import orjson
 
-from robot_gb.arrays import Floats, Records
-from robot_gb.belief import Belief
-from robot_gb.errors import InputError
-from robot_gb.messages import Observation
+from robot_gb.base.arrays import Floats, Records
+from robot_gb.base.errors import InputError
+from robot_gb.files.run_names import RECORD, SUMMARY, WORLD
+from robot_gb.rewards.belief import Belief
+from robot_gb.rewards.observation import Observation
 from robot_gb.runs import record
-from robot_gb.runs.folder import FORMAT, RECORD, SUMMARY, WORLD
+from robot_gb.runs.folder import FORMAT
 from robot_gb.runs.packing import unpack_arrays
 from robot_gb.runs.record import Event, Frame, Section
-from robot_gb.runs.tally import Totals
+from robot_gb.runs.totals import Totals
 from robot_gb.runs.world_file import unpack_world
 
 _Content = TypeVar("_Content")

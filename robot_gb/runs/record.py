@@ -10,10 +10,10 @@ from typing import Any, BinaryIO
 import numpy as np
 import orjson
 
-from robot_gb.arrays import Floats, Records
-from robot_gb.messages import LEG, SIGHTING
+from robot_gb.base.arrays import Floats, Records
+from robot_gb.rewards.observation import LEG, SIGHTING
 from robot_gb.runs.packing import compress, decompress
-from robot_gb.runs.tally import Totals
+from robot_gb.runs.totals import Totals
 
 Event = dict[str, Any]
 

@@ -7,9 +7,10 @@ from threading import Event as Signal
 from threading import Thread
 from typing import Any
 
-from robot_gb.errors import StorageError
-from robot_gb.messages import LEG, SIGHTING, Observation, Plan, joined
-from robot_gb.plugins import ControllerChoice
+from robot_gb.base.errors import StorageError
+from robot_gb.control.plan import Plan
+from robot_gb.control.plugins import ControllerChoice
+from robot_gb.rewards.observation import LEG, SIGHTING, Observation, joined
 from robot_gb.runs.record import Event
 from robot_gb.runs.writer import RunWriter
 

@@ -7,9 +7,9 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from robot_gb.arrays import Floats, Ints, Records
-from robot_gb.jit import long_kernel
-from robot_gb.world import World
+from robot_gb.base.arrays import Floats, Ints, Records
+from robot_gb.base.jit import long_kernel
+from robot_gb.graph.world import World
 
 HEADER = b"round,node,x,y,rounds,reward,regret\n"
 

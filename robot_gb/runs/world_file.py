@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import orjson
 
-from robot_gb.arrays import frozen_csr
-from robot_gb.floor import Floor
-from robot_gb.mission import Mission
+from robot_gb.base.arrays import frozen_csr
+from robot_gb.control.mission import Mission
+from robot_gb.graph.floor import Floor
+from robot_gb.graph.world import World
 from robot_gb.runs.packing import Arrays, pack_arrays, unpack_arrays
-from robot_gb.world import World
 
 _TRUTH = "truth_"
 

@@ -9,17 +9,18 @@ from typing import Any
 
 import orjson
 
-from robot_gb.belief import Belief
-from robot_gb.cost import COSTS
-from robot_gb.messages import Observation
-from robot_gb.mission import Mission
+from robot_gb.control.mission import Mission
+from robot_gb.files.run_names import RECORD, ROUTE, SUMMARY, WORLD
+from robot_gb.rewards.belief import Belief
+from robot_gb.rewards.cost import COSTS
+from robot_gb.rewards.observation import Observation
 from robot_gb.runs import record
-from robot_gb.runs.folder import FORMAT, RECORD, ROUTE, SUMMARY, WORLD
+from robot_gb.runs.folder import FORMAT
 from robot_gb.runs.packing import Arrays, pack_arrays
 from robot_gb.runs.reader import Run
 from robot_gb.runs.record import Event
 from robot_gb.runs.route_csv import HEADER, RouteRows
-from robot_gb.runs.tally import Scorer, Totals, tally
+from robot_gb.runs.totals import Scorer, Totals, tally
 from robot_gb.runs.world_file import pack_world
 
 # A seek replays at most about this many sightings, or 16 a node, after loading a checkpoint.

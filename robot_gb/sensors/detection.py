@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from robot_gb.arrays import Floats, Indices, Sparse, frozen_csr, row_of_entries
-from robot_gb.errors import InputError
-from robot_gb.families import RANDOM_FAMILIES, family_edges
+from robot_gb.base.arrays import Floats, Indices, Sparse, frozen_csr, row_of_entries
+from robot_gb.base.errors import InputError
+from robot_gb.graph.families import RANDOM_FAMILIES, family_edges
+from robot_gb.graph.world import World
 from robot_gb.sensors import reach
 from robot_gb.sensors.settings import KEYS, SensorSettings
-from robot_gb.world import World
 
 _BLOCK = 1 << 16
 

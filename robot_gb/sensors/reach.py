@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
-from robot_gb.arrays import Floats, Indices, Ints
-from robot_gb.clearance import visible
-from robot_gb.errors import InputError
-from robot_gb.floor import Floor
-from robot_gb.jit import kernel
-from robot_gb.maps.limits import MAX_SENSOR_EDGES
-from robot_gb.world import World
+from robot_gb.base.arrays import Floats, Indices, Ints
+from robot_gb.base.errors import InputError
+from robot_gb.base.jit import kernel
+from robot_gb.base.limits import MAX_SENSOR_EDGES
+from robot_gb.graph.clearance import visible
+from robot_gb.graph.floor import Floor
+from robot_gb.graph.world import World
 
 # The `indices` and `indptr` of a CSR array.
 Pattern = tuple[Indices, Indices]

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from robot_gb.settings import ANY_CASE, IS_PATH, Count, Positive, Probability, Settings
+from robot_gb.base.settings import ANY_CASE, IS_PATH, Count, Positive, Probability, Settings
 
 Model = Literal[
     "radius",

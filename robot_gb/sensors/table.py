@@ -4,15 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
-from robot_gb.arrays import Sparse, frozen_csr
-from robot_gb.tables import read_table
-from robot_gb.world import World
+from robot_gb.base.arrays import Sparse, frozen_csr
+from robot_gb.files.tables import read_table
+from robot_gb.graph.node_tables import nodes_in
+from robot_gb.graph.world import World
 
 
 def read_detections(path: Path, world: World, own: float) -> Sparse:
     """Rows are one-way. A node observes itself with chance `own` unless a row says otherwise."""
     table = read_table(path, ("source", "target", "p"))
-    sources, targets = table.nodes("source", world), table.nodes("target", world)
+    sources, targets = nodes_in(table, "source", world), nodes_in(table, "target", world)
     chances = table.numbers("p", 0, 1)
     kept = (sources >= 0) & (targets >= 0)
     keys = np.where(kept, sources * world.size + targets, -1)

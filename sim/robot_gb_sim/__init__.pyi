@@ -1,6 +1,6 @@
-from .bench.comparing import compare as compare
-from .bench.comparison import Comparison as Comparison
-from .checker import check_controller as check_controller
+from .experiments.checker import check_controller as check_controller
+from .experiments.results import Comparison as Comparison
+from .experiments.running import compare as compare
 from .fetch import fetch_dataset as fetch_dataset
 from .installed import catalogue as catalogue
 from .map_report import describe_map as describe_map

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from robot_gb.errors import RobotGbError
+from robot_gb.base.errors import RobotGbError
 from robot_gb_sim.commands import check, compare, export, fetch, listing, maps, replay, ros, running
 
 app = typer.Typer(

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from rich.console import Console
 from rich.progress import DownloadColumn, Progress, TransferSpeedColumn
 
-from robot_gb.errors import InputError, RobotGbError, StorageError, suggest
-from robot_gb.extras import require
+from robot_gb.base.errors import InputError, RobotGbError, StorageError, suggest
+from robot_gb.base.extras import require
 from robot_gb.maps.datasets import DATASETS, Dataset
 from robot_gb.maps.formats import read_map_file
 from robot_gb.maps.settings import MapSettings

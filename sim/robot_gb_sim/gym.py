@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_gb.errors import InputError
-from robot_gb.extras import require
-from robot_gb.messages import Observation, Plan
+from robot_gb.base.errors import InputError
+from robot_gb.base.extras import require
+from robot_gb.control.plan import Plan
+from robot_gb.rewards.observation import Observation
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.engine.scorekeeper import Scorekeeper
+from robot_gb_sim.engine.simulator import Simulator
 from robot_gb_sim.launch_file import load_launch, load_map_launch
-from robot_gb_sim.ledger import Ledger
-from robot_gb_sim.scenario import build_ground, build_scenario
-from robot_gb_sim.simulator import Simulator
+from robot_gb_sim.launch_file.building import build_ground
 
 require("gymnasium", "gym", "The Gymnasium environment")
 
@@ -83,7 +85,7 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
         seed = int(self.np_random.integers(2**63)) if seed is None else seed
         scenario = build_scenario(self._launch.model_copy(update={"seed": seed}), self._ground)
         self._simulator = Simulator(scenario)
-        self._ledger = Ledger(scenario, self._simulator.regrets)
+        self._scorekeeper = Scorekeeper(scenario, self._simulator.regrets)
         self._here = self._place(scenario.start)
         self._belief = self.mission.new_belief(scenario.start) if self.render_mode else None
         self._trail: deque[int] = deque(maxlen=_TRAIL)
@@ -101,13 +103,13 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
         if (seen := simulator.execute(plans[action], horizon)) is None:
             raise gymnasium.error.ResetNeeded("the horizon is reached; call reset")
         self._seen, self._here = seen, self._place(simulator.node)
-        self._ledger.add(seen)
+        self._scorekeeper.add(seen)
         if self._belief:
             self._trail.append(self._belief.node)
             self._belief.update(seen)
         info: dict[str, Any] = {"action_mask": self._here.mask.copy()}
         if over := simulator.rounds == horizon:
-            info["regret"] = self._ledger.totals().regret
+            info["regret"] = self._scorekeeper.totals().regret
         return self._view(), seen.legs["reward"].item() - costs[action], False, over, info
 
     def action_masks(self) -> NDArray[np.int8]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import get_type_hints
 
-from robot_gb.bundled import bundled_launch_files
-from robot_gb.errors import InputError
-from robot_gb.families import FAMILIES
+from robot_gb.base.bundled import bundled_launch_files
+from robot_gb.base.errors import InputError
+from robot_gb.base.wording import first_paragraph
+from robot_gb.control.plugins import controller_class, installed_controllers
+from robot_gb.graph.families import FAMILIES
 from robot_gb.maps.datasets import DATASETS
 from robot_gb.maps.load import BUNDLED_MAPS
-from robot_gb.plugins import controller_class, installed_controllers
-from robot_gb.wording import first_paragraph
 
 
 def catalogue() -> str:

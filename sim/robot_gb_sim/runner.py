@@ -7,15 +7,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from robot_gb.errors import ControllerError, InputError
-from robot_gb.plugins import ControllerChoice, same_controller
-from robot_gb.runs.folder import PICTURE, new_folder, refuse_used_folder
+from robot_gb.base.errors import ControllerError, InputError
+from robot_gb.control.plugins import ControllerChoice, same_controller
+from robot_gb.files.run_names import PICTURE
+from robot_gb.runs.folder import new_folder, refuse_used_folder
 from robot_gb.runs.reader import Run
+from robot_gb_sim.engine.progress import ProgressBar
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_launch, load_map_launch
-from robot_gb_sim.launch_settings import Launch
-from robot_gb_sim.progress import ProgressBar
-from robot_gb_sim.scenario import build_ground, build_scenario
-from robot_gb_sim.session import Session
+from robot_gb_sim.launch_file.building import build_ground
+from robot_gb_sim.launch_file.settings import Launch
 from robot_gb_sim.viewer import watch, window_can_open
 
 Folder = str | PathLike[str] | None

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from robot_gb import Mission, Run, World
-from robot_gb.arrays import frozen_csr
-from robot_gb.floor import KEEP_OUT, UNKNOWN, WALL, Floor
-from robot_gb.geography import on_earth
-from robot_gb.messages import LEG, SIGHTING, Observation
+from robot_gb.base.arrays import frozen_csr
+from robot_gb.graph.floor import KEEP_OUT, UNKNOWN, WALL, Floor
+from robot_gb.graph.geography import on_earth
+from robot_gb.rewards.observation import LEG, SIGHTING, Observation
 from robot_gb.runs.writer import RunWriter
 
 IDS = ["=1+1", "a<b&c", "007", 'say "hi", Zoë']

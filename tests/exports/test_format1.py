@@ -13,7 +13,7 @@ import zstandard
 
 from robot_gb import Run
 from robot_gb.exports import export
-from robot_gb.exports.learned_reader import read_learned
+from robot_gb.runs.learned_reader import read_learned
 
 STORED = Path(__file__).parent / "format1"
 BOTH = pytest.mark.parametrize("name", ["floor", "dirt"])

@@ -9,7 +9,7 @@ from shapely.geometry import shape
 
 from robot_gb import InputError
 from robot_gb.exports import export
-from robot_gb.exports.learned_reader import read_learned
+from robot_gb.runs.learned_reader import read_learned
 from robot_gb_sim.launch_file import load_map_launch
 from robot_gb_sim.runner import play
 

@@ -3,8 +3,8 @@ import errno
 import pytest
 
 from robot_gb import InputError
-from robot_gb.errors import StorageError
-from robot_gb.output import new_file
+from robot_gb.base.errors import StorageError
+from robot_gb.files.output import new_file
 
 
 def write(path, text="new", force=False, then=lambda: None):

@@ -9,11 +9,11 @@ from PIL import Image
 
 from robot_gb import World
 from robot_gb.exports import export
-from robot_gb.floor import WALL, Floor
+from robot_gb.graph.floor import WALL, Floor
 from robot_gb.pictures import draw_world
 from robot_gb.pictures.route import route_figure
 from robot_gb.pictures.style import any_script
-from robot_gb_sim.summary import summarise
+from robot_gb.runs.summary import summarise
 
 
 def texts(figure):

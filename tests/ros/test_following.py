@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from robot_gb import Controller, Plan
-from robot_gb.errors import IllegalMoveError, InputError
-from robot_gb.plugins import ControllerChoice
+from robot_gb.base.errors import IllegalMoveError, InputError
+from robot_gb.control.plugins import ControllerChoice
 from robot_gb.ros.follower import Pose
 from ros.rig import Rig, go_and_stay
 

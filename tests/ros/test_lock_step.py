@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from robot_gb.errors import InputError
+from robot_gb.base.errors import InputError
 from robot_gb.ros.lock_step import ROUND_NANOSECONDS, Codec, Turns
+from robot_gb_sim.engine.scenario import build_scenario
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.ros.opening import new_run, resumed_run, stored_run
 from robot_gb_sim.ros.played_world import PlayedWorld
 from robot_gb_sim.runner import play
-from robot_gb_sim.scenario import build_scenario
 
 SWAPS = [{"round": 777, "controller": "lp-gg"}]
 CASES = {

@@ -9,14 +9,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from robot_gb.errors import InputError
-from robot_gb.plugins import ControllerChoice
+from robot_gb.base.errors import InputError
+from robot_gb.control.plugins import ControllerChoice
 from robot_gb.ros import samples
 from robot_gb.ros.clouds import sample_rows
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.ros.played_world import PlayedWorld
-from robot_gb_sim.scenario import build_scenario
-from robot_gb_sim.session import Session
 from ros.rig import Rig, go_and_stay
 
 PARKED = go_and_stay(0, stay=1000)

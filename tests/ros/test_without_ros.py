@@ -3,7 +3,7 @@ from importlib.util import find_spec
 import pytest
 from typer.testing import CliRunner
 
-from robot_gb.errors import InputError
+from robot_gb.base.errors import InputError
 from robot_gb_sim.commands.ros import app
 
 

@@ -1,9 +1,9 @@
 import pytest
 
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_map_launch
 from robot_gb_sim.runner import play
-from robot_gb_sim.scenario import build_scenario
-from robot_gb_sim.session import Session
 
 
 @pytest.fixture(scope="session")

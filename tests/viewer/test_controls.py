@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from robot_gb.errors import InputError
+from robot_gb.base.errors import InputError
 from robot_gb.runs.reader import Run
 from robot_gb_controllers.ucb_gg import UcbGG
 from robot_gb_sim.launch_file import load_launch

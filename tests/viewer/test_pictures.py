@@ -10,9 +10,9 @@ from matplotlib import colormaps
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import pdist, squareform
 
-from robot_gb.floor import FREE, WALL, Floor
+from robot_gb.graph.floor import FREE, WALL, Floor
+from robot_gb.graph.world import World
 from robot_gb.layout import drawing_points
-from robot_gb.world import World
 from robot_gb_sim.viewer.camera import Camera
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.clock import Clock

@@ -6,7 +6,7 @@ from itertools import count, groupby
 import numpy as np
 import pytest
 
-from robot_gb.belief import Belief
+from robot_gb.rewards.belief import Belief
 from robot_gb.runs.reader import Run
 from robot_gb.runs.writer import RunWriter
 from robot_gb_sim.viewer.clock import Clock

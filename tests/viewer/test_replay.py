@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from robot_gb.errors import StorageError
+from robot_gb.base.errors import StorageError
 from robot_gb_sim.viewer import display_available
 from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.playback import Playback

@@ -6,9 +6,9 @@ from typing import ClassVar
 import numpy as np
 
 from robot_gb import Belief, Controller, Mission, Plan
-from robot_gb.errors import InputError
-from robot_gb.mission import Dynamics
-from robot_gb.settings import Count
+from robot_gb.base.errors import InputError
+from robot_gb.base.settings import Count
+from robot_gb.control.mission import Dynamics
 from robot_gb_controllers.lap import shortest_lap
 from robot_gb_controllers.patrol.rates import Rates
 from robot_gb_controllers.patrol.roaming import Roaming

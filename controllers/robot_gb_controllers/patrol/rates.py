@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import eye_array
 
 from robot_gb import Belief, Mission
-from robot_gb.arrays import Floats, Mask
+from robot_gb.base.arrays import Floats, Mask
 
 _LONG_LAPS, _SHORT_LAPS = 16, 2  # how long the two memories last
 _SURPRISE = 4.0  # standard deviations

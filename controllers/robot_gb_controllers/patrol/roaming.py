@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from robot_gb import World
-from robot_gb.arrays import Floats, Indices, Ints, Mask
-from robot_gb.jit import kernel, subkernel
+from robot_gb.base.arrays import Floats, Indices, Ints, Mask
+from robot_gb.base.jit import kernel, subkernel
 
 # Free travel would make it 1/2. But clean floor is also swept on the way to dirty floor.
 _EXPONENT = 0.57

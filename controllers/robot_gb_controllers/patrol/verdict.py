@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from robot_gb.arrays import Floats, Ints
+from robot_gb.base.arrays import Floats, Ints
 from robot_gb_controllers.sweep import Circuit
 
 _USUAL_WASTE = 1.25

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from robot_gb import Belief, Controller, Mission, Plan
-from robot_gb.settings import NonNegative, Positive
+from robot_gb.base.settings import NonNegative, Positive
 from robot_gb_controllers.scout.field import Field
 from robot_gb_controllers.scout.reach import Reach
 from robot_gb_controllers.scout.route import Routes, Trip

@@ -3,8 +3,8 @@
 import numpy as np
 
 from robot_gb import Belief, Mission
-from robot_gb.arrays import Floats, Indices, Ints
-from robot_gb.jit import kernel
+from robot_gb.base.arrays import Floats, Indices, Ints
+from robot_gb.base.jit import kernel
 from robot_gb_controllers.scout.posterior import EVIDENCE, Prior, infer
 from robot_gb_controllers.scout.prior import fit_prior
 from robot_gb_controllers.scout.tactics import BROWSE, SWEEP

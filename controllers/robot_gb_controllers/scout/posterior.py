@@ -7,8 +7,8 @@ two parts, each a normal law that is cut to that range.
 import math
 from typing import NamedTuple
 
-from robot_gb.arrays import Floats, Indices, Ints
-from robot_gb.jit import kernel, subkernel
+from robot_gb.base.arrays import Floats, Indices, Ints
+from robot_gb.base.jit import kernel, subkernel
 
 FOLLOWS, SURPRISE = range(2)
 # What is kept of each part. WEIGHT is its probability, divided by its normal law's mass in range.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from robot_gb import Belief
-from robot_gb.arrays import Floats, Ints
+from robot_gb.base.arrays import Floats, Ints
 from robot_gb_controllers.scout.posterior import OWN_NOISE_AFTER, Prior
 
 _LIKENESSES = (0.0, 0.5, 0.75, 0.9, 0.97, 0.99, 0.999)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from robot_gb import Mission
-from robot_gb.arrays import Floats, Indices, Ints
-from robot_gb.heap import drop_first, push
-from robot_gb.jit import kernel
-from robot_gb.ossp import HOP
+from robot_gb.base.arrays import Floats, Indices, Ints
+from robot_gb.base.jit import kernel
+from robot_gb.graph.heap import drop_first, push
+from robot_gb.graph.ossp import HOP
 from robot_gb_controllers.scout.field import Field
 from robot_gb_controllers.scout.value import Stakes
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from robot_gb import Mission
-from robot_gb.arrays import Floats, Indices, Ints
-from robot_gb.jit import kernel, subkernel
+from robot_gb.base.arrays import Floats, Indices, Ints
+from robot_gb.base.jit import kernel, subkernel
 from robot_gb_controllers.scout.field import Field
 from robot_gb_controllers.scout.posterior import excess
 

@@ -20,7 +20,7 @@ def check(
 
     It looks for illegal moves, stalls and unrepeatable routes.
     """
-    from robot_gb_sim.checker import check_controller
+    from robot_gb_sim.experiments.checker import check_controller
 
     given = options.overrides(assignments)
     settings = {key.removeprefix("controller."): value for key, value in given.items()}

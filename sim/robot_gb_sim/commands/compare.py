@@ -29,11 +29,11 @@ def compare(
     ] = None,
 ) -> None:
     """Compare controllers over seeds and swept settings."""
-    from robot_gb_sim import bench
+    from robot_gb_sim.experiments import running
 
     settings = options.overrides(assignments)
     try:
-        comparison = bench.compare(
+        comparison = running.compare(
             file,
             controllers=controllers,
             runs=runs,

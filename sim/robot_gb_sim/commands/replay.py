@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from robot_gb.errors import InputError
+from robot_gb.base.errors import InputError
 
 
 def replay(

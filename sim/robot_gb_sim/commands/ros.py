@@ -79,7 +79,7 @@ def sim(
 
 
 def _report(run: "Run | None") -> None:
-    from robot_gb_sim.summary import summarise
+    from robot_gb.runs.summary import summarise
 
     if run is None:
         print("Stopped before the first round.")

@@ -47,9 +47,9 @@ def launch(
 def _play(
     file: str | None, given: dict[str, Any], race: str | None, headless: bool, out: Path | None
 ) -> None:
+    from robot_gb.runs.summary import summarise
     from robot_gb_sim.launch_file import load_launch
     from robot_gb_sim.runner import Interrupted, play
-    from robot_gb_sim.summary import summarise
 
     racers = [name.strip() for name in race.split(",")] if race else []
     status = 0

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from robot_gb.arrays import Floats
-from robot_gb.clearance import drivable
-from robot_gb.ossp import Ossp
+from robot_gb.base.arrays import Floats
+from robot_gb.graph.clearance import drivable
+from robot_gb.graph.ossp import Ossp
+from robot_gb.graph.world import World
 from robot_gb.ros.follower import Pose
 from robot_gb.ros.places import OFF_MAP, Places
 from robot_gb.ros.settings import RosSettings
-from robot_gb.world import World
 
 _STRIDE = 0.02  # metres between looks at the goal and the last report
 

@@ -5,19 +5,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from robot_gb.errors import InputError
-from robot_gb.floor import Floor
-from robot_gb.maps.grid import grid_world
+from robot_gb.base.errors import InputError
+from robot_gb.control.plugins import ControllerChoice
+from robot_gb.files.run_names import SUMMARY
+from robot_gb.graph.floor import Floor
+from robot_gb.maps.floors.grid import grid_world
 from robot_gb.maps.places import find_node
 from robot_gb.maps.settings import GRID_KEYS, MapSettings
-from robot_gb.plugins import ControllerChoice
 from robot_gb.ros.follower import Pose
 from robot_gb.ros.real_run import RealRun
-from robot_gb.runs.folder import SUMMARY, refuse_used_folder
+from robot_gb.runs.folder import refuse_used_folder
 from robot_gb.runs.reader import Run
-from robot_gb_sim.launch_paths import absolute_paths, relative_paths, saved_settings
-from robot_gb_sim.launch_settings import Launch, Swap
-from robot_gb_sim.scenario import Ground, build_ground, build_mission, build_node
+from robot_gb_sim.launch_file.building import Ground, build_ground, build_mission, build_node
+from robot_gb_sim.launch_file.paths import absolute_paths, relative_paths, saved_settings
+from robot_gb_sim.launch_file.settings import Launch, Swap
 
 # What a stored run's world and belief were built on, as paths into its settings.
 _FIXED = (

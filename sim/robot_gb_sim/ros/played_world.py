@@ -4,15 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
-from robot_gb.errors import IllegalMoveError, InputError
-from robot_gb.messages import Observation, Plan
-from robot_gb.plugins import ControllerChoice
+from robot_gb.base.errors import IllegalMoveError, InputError
+from robot_gb.control.plan import Plan
+from robot_gb.control.plugins import ControllerChoice
+from robot_gb.rewards.observation import Observation
 from robot_gb.runs.reader import Run
 from robot_gb.runs.recorder import Recorder
 from robot_gb.runs.writer import RunWriter
-from robot_gb_sim.launch_paths import saved_settings
-from robot_gb_sim.scenario import Scenario
-from robot_gb_sim.simulator import Simulator
+from robot_gb_sim.engine.scenario import Scenario
+from robot_gb_sim.engine.simulator import Simulator
+from robot_gb_sim.launch_file.paths import saved_settings
 
 _DRIVER = ControllerChoice(name="ros")  # whichever controller is at the other end
 

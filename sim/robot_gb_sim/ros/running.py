@@ -6,15 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
-from robot_gb.errors import InputError
+from robot_gb.base.errors import InputError
+from robot_gb.files.run_names import PICTURE
 from robot_gb.ros.places import Places
 from robot_gb.ros.settings import RosSettings
-from robot_gb.runs.folder import PICTURE, new_folder, refuse_used_folder
+from robot_gb.runs.folder import new_folder, refuse_used_folder
 from robot_gb.runs.reader import Run
-from robot_gb_sim.launch_settings import Launch
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.launch_file.settings import Launch
 from robot_gb_sim.ros.opening import ground_on, new_run, resumed_run, stored_run
 from robot_gb_sim.ros.played_world import PlayedWorld
-from robot_gb_sim.scenario import build_scenario
 from robot_gb_sim.viewer import follow, window_can_open
 
 _PACKAGES = (

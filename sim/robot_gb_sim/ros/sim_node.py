@@ -9,12 +9,12 @@ from nav_msgs.msg import OccupancyGrid, Path
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Float32
 
+from robot_gb.base.seeds import Stream
 from robot_gb.ros import base, wire
 from robot_gb.ros.base import LATCHED, RELIABLE, Endpoint
 from robot_gb.ros.follower import Pose
 from robot_gb.ros.lock_step import ROUND_NANOSECONDS, Codec
 from robot_gb.ros.settings import frame_name
-from robot_gb.seeds import Stream
 from robot_gb_sim.ros.nav_robot import NavRobot
 from robot_gb_sim.ros.played_world import PlayedWorld
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from robot_gb_sim.session import Session
+    from robot_gb_sim.engine.session import Session
     from robot_gb_sim.viewer.playback import Playback
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from robot_gb.arrays import Floats, Mask
+from robot_gb.base.arrays import Floats, Mask
 from robot_gb_sim.viewer.canvas import Size
 
 

@@ -10,8 +10,8 @@ import pygame
 from numpy.typing import ArrayLike, NDArray
 from pygame import Rect, Surface
 
-from robot_gb.arrays import Floats
-from robot_gb.jit import kernel
+from robot_gb.base.arrays import Floats
+from robot_gb.base.jit import kernel
 from robot_gb_sim.viewer.style import BLACK, TEXT, Colours, rgb
 
 Size = tuple[int, int]

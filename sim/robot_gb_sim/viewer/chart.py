@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pygame import Rect
 
-from robot_gb.arrays import Floats
+from robot_gb.base.arrays import Floats
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.style import LANES, MUTED, RAISED, TEXT, brief, round_up
 

@@ -7,13 +7,13 @@ from time import monotonic
 import pygame
 from pygame.event import Event
 
-from robot_gb.errors import InputError
-from robot_gb.mission import Mission
-from robot_gb.plugins import controller_class, installed_controllers
+from robot_gb.base.errors import InputError
+from robot_gb.control.mission import Mission
+from robot_gb.control.plugins import controller_class, installed_controllers
+from robot_gb_sim.viewer.captions import short_name
 from robot_gb_sim.viewer.live import Driven
 from robot_gb_sim.viewer.popups import SwapMenu
 from robot_gb_sim.viewer.screen import Screen
-from robot_gb_sim.viewer.words import short_name
 
 _ZOOM_STEP = 1.25
 _REPEATING = (pygame.K_LEFT, pygame.K_RIGHT, pygame.K_UP, pygame.K_DOWN)

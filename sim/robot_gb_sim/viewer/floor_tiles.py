@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from robot_gb.arrays import Floats, Indices, Ints
-from robot_gb.floor import FREE, WALL, Floor
+from robot_gb.base.arrays import Floats, Indices, Ints
+from robot_gb.graph.floor import FREE, WALL, Floor
 from robot_gb_sim.viewer.camera import Camera
 from robot_gb_sim.viewer.style import BACKGROUND, BARE_FLOOR, KEPT_OUT, WALLS
 

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import triu
 
-from robot_gb.arrays import Floats, Indices, Ints, Sparse, row_of_entries
+from robot_gb.base.arrays import Floats, Indices, Ints, Sparse, row_of_entries
+from robot_gb.control.mission import Mission
 from robot_gb.layout import drawing_points
-from robot_gb.mission import Mission
 from robot_gb_sim.viewer.camera import Camera
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.floor_tiles import PLAIN_TILES, FloorTiles

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from robot_gb.arrays import Ints
+from robot_gb.base.arrays import Ints
 from robot_gb.runs.reader import Run
 from robot_gb.runs.record import Event, Section
-from robot_gb_sim.scenario import DEFAULT_CONTROLLERS
+from robot_gb_sim.launch_file.building import DEFAULT_CONTROLLERS
 from robot_gb_sim.viewer.notes import Notes
 from robot_gb_sim.viewer.stretch import UNRECORDED, Stretch
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from robot_gb.arrays import Floats, Ints
-from robot_gb.dirt_belief import DirtBelief
-from robot_gb.mission import Mission
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.control.mission import Mission
+from robot_gb.rewards.dirt_belief import DirtBelief
 from robot_gb_sim.viewer.scene import Scene
 from robot_gb_sim.viewer.style import NO_VALUE, Colours, ramp, round_up
 

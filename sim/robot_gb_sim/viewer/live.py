@@ -6,13 +6,13 @@ from concurrent.futures import Future, wait
 from functools import partial
 from time import perf_counter
 
-from robot_gb.messages import Observation
-from robot_gb.plugins import ControllerChoice
+from robot_gb.control.plugins import ControllerChoice
+from robot_gb.rewards.observation import Observation
 from robot_gb.runs.reader import Run
-from robot_gb_sim.session import Session
+from robot_gb_sim.engine.session import Session
+from robot_gb_sim.engine.worker import Worker
 from robot_gb_sim.viewer.playback import Playback
 from robot_gb_sim.viewer.stretch import UNRECORDED, Stretch
-from robot_gb_sim.worker import Worker
 
 _SECONDS_AT_A_TIME = 0.012
 _LONGEST_STEP = 4096  # rounds between two looks at the time

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from pygame import Rect
 
-from robot_gb.arrays import Floats, Ints
-from robot_gb.mission import Mission
-from robot_gb.wording import metres
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.wording import metres
+from robot_gb.control.mission import Mission
 from robot_gb_sim.viewer import place_names
 from robot_gb_sim.viewer.camera import Camera
 from robot_gb_sim.viewer.canvas import Canvas, Size

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from robot_gb.arrays import Ints
-from robot_gb.wording import figure
+from robot_gb.base.arrays import Ints
+from robot_gb.base.wording import figure
 
 MEANINGS = {
     "wanted": "it needs to know more of this place",

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_gb.belief import Belief
-from robot_gb.mission import Mission
+from robot_gb.control.mission import Mission
+from robot_gb.rewards.belief import Belief
 from robot_gb_sim.viewer.canvas import Size
 from robot_gb_sim.viewer.layers import layers_for
 from robot_gb_sim.viewer.map_view import MapView

@@ -3,8 +3,8 @@
 import numpy as np
 from pygame import Rect
 
-from robot_gb.arrays import Floats
-from robot_gb.world import World
+from robot_gb.base.arrays import Floats
+from robot_gb.graph.world import World
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.ground import Ground, GroundView
 

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from robot_gb.arrays import Floats
-from robot_gb.belief import Belief
-from robot_gb.dirt import Dirtfall
-from robot_gb.dirt_belief import DirtBelief
+from robot_gb.base.arrays import Floats
+from robot_gb.rewards.belief import Belief
+from robot_gb.rewards.dirt import Dirtfall
+from robot_gb.rewards.dirt_belief import DirtBelief
 from robot_gb.runs.reader import Run
 from robot_gb.runs.record import Section
 from robot_gb_sim.viewer.history import History

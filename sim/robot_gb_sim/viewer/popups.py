@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pygame import Rect
 
 from robot_gb_sim.viewer.canvas import Canvas
+from robot_gb_sim.viewer.captions import method, short_name
 from robot_gb_sim.viewer.style import MUTED, PANEL, RAISED, RULE, SKY, TEXT
-from robot_gb_sim.viewer.words import method, short_name
 
 KEYS = (
     ("Space", "pause, or play"),

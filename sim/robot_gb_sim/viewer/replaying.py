@@ -4,10 +4,10 @@ import os
 from os import PathLike
 from pathlib import Path
 
-from robot_gb.errors import InputError, suggest
-from robot_gb.extras import require
-from robot_gb.output import new_file
-from robot_gb.runs.folder import SUMMARY
+from robot_gb.base.errors import InputError, suggest
+from robot_gb.base.extras import require
+from robot_gb.files.output import new_file
+from robot_gb.files.run_names import SUMMARY
 from robot_gb.runs.reader import Run
 from robot_gb_sim.viewer import UNSEEN_DRIVERS, display_available
 from robot_gb_sim.viewer.clock import Clock

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from robot_gb.arrays import Floats, Ints
-from robot_gb.belief import Belief
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.rewards.belief import Belief
 from robot_gb_sim.viewer.notes import Notes
 
 

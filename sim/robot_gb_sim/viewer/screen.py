@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pygame import Rect
 
-from robot_gb_sim.viewer import popups, sidebar, timeline, words
+from robot_gb_sim.viewer import captions, popups, sidebar, timeline
 from robot_gb_sim.viewer.canvas import Canvas, Size
 from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.layers import layers_for
@@ -76,7 +76,7 @@ class Screen:
         self.timeline.draw(self._interactive)
         if spot and pointed is not None:
             mission = view.ground.mission
-            rows = words.node_figures(mission, scenes[spot[0]], pointed)
+            rows = captions.node_figures(mission, scenes[spot[0]], pointed)
             title = place_name(mission.world, pointed)
             popups.draw_table(canvas, title, rows, self.stage, self.pointer)
         if self.menu:
@@ -120,7 +120,7 @@ class Screen:
                 frame = pane.union(pane.move(0, -caption))
                 canvas.box(frame, LANES[lane] if lane == self.chosen else RAISED, outline=1)
                 place = pane.left + 10 * canvas.unit, pane.top - 0.45 * caption
-                name = words.short_name(scene.controller)
+                name = captions.short_name(scene.controller)
                 canvas.text(name, place, 14, LANES[lane], bold=True, room=pane.w * 0.9)
 
     def _draw_header(self) -> None:

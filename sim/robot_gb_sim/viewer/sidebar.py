@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from pygame import Rect
 
-from robot_gb.cost import COSTS
-from robot_gb.wording import counted, figure, metres
-from robot_gb.world import World
-from robot_gb_sim.viewer import legend, words
+from robot_gb.base.wording import counted, figure, metres
+from robot_gb.graph.world import World
+from robot_gb.rewards.cost import COSTS
+from robot_gb_sim.viewer import captions, legend
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.chart import draw_chart
 from robot_gb_sim.viewer.layers import Layer
@@ -69,7 +69,7 @@ class Sidebar:
         self._y = chart.bottom
         if len(scenes) > 1:
             for scene, score, colour in zip(scenes, scores, LANES, strict=False):
-                self._pair(words.short_name(scene.controller), score, colour, colour)
+                self._pair(captions.short_name(scene.controller), score, colour, colour)
             return
         scene = scenes[0]
         if lanes[0].has_regret:
@@ -82,13 +82,13 @@ class Sidebar:
 
     def _draw_reasons(self, world: World, scene: Scene, colour: int) -> None:
         canvas, inner, unit = self._canvas, self._inner, self._canvas.unit
-        name = words.short_name(scene.controller)
+        name = captions.short_name(scene.controller)
         canvas.text(name, (inner.left, self._next(24)), 16, colour, bold=True, room=inner.w)
         if len(self._lanes) == 1:
-            self._paragraph(words.method(scene.controller), 11, MUTED, 3)
+            self._paragraph(captions.method(scene.controller), 11, MUTED, 3)
         self._y += 5 * unit
         below = self._y + 39 * unit  # what follows must not jump as this sentence changes
-        self._paragraph(words.doing(world, scene), 13, TEXT, 2)
+        self._paragraph(captions.doing(world, scene), 13, TEXT, 2)
         self._y = below
         for name, symbol in symbols_for(scene.notes.marks).items():
             if not self._has_room(18):

@@ -5,10 +5,10 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from robot_gb.arrays import Floats, Records
-from robot_gb.messages import Observation
-from robot_gb.runs.tally import Totals, tally
-from robot_gb.world import World
+from robot_gb.base.arrays import Floats, Records
+from robot_gb.graph.world import World
+from robot_gb.rewards.observation import Observation
+from robot_gb.runs.totals import Totals, tally
 
 UNRECORDED = -1  # in place of a frame's index
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from robot_gb.arrays import Floats
+from robot_gb.base.arrays import Floats
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.style import BLACK, GREEN, ORANGE, PINK, SKY, WHITE, YELLOW, faded
 

@@ -6,10 +6,10 @@ import pygame
 from pygame import Rect
 
 from robot_gb_sim.viewer.canvas import Canvas
+from robot_gb_sim.viewer.captions import short_name
 from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.pace import progress, time_at
 from robot_gb_sim.viewer.style import LANES, MUTED, PANEL, RAISED, RULE, SKY, TEXT, brief, rgb
-from robot_gb_sim.viewer.words import short_name
 
 HEIGHT = 52
 

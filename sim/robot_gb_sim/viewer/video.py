@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from robot_gb.errors import StorageError
-from robot_gb_sim.progress import ProgressBar
+from robot_gb.base.errors import StorageError
+from robot_gb_sim.engine.progress import ProgressBar
 from robot_gb_sim.viewer.canvas import Size
 from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.screen import Screen

@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pygame
 
-from robot_gb.errors import InputError
+from robot_gb.base.errors import InputError
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.controls import Controls
 from robot_gb_sim.viewer.screen import Screen

@@ -1,0 +1,1 @@
+"""What every room needs: array types, Numba, errors, seeds, settings and limits."""

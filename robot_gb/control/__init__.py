@@ -1,0 +1,1 @@
+"""The controller contract, and the node that runs a controller."""

@@ -1,0 +1,65 @@
+"""What a controller tells the robot to do."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robot_gb.base.arrays import Ints
+
+_ONE_ROUND = np.ones(1, np.int64)
+
+Notes = Mapping[str, Any]
+
+
+class Plan:
+    """Legs to drive in order: `rounds[i]` rounds at `nodes[i]`, or one round at each.
+
+    Each node is the one before it or a neighbour, and a leg's first round is the move there.
+    `notes` explain the plan to the viewer and the log: an index or an array of indices marks
+    nodes, and text or a float is shown as it is. They stand until another plan has notes. A plan
+    may be yielded many times.
+    """
+
+    __slots__ = ("duration", "nodes", "notes", "rounds")
+
+    def __init__(
+        self, nodes: ArrayLike, rounds: ArrayLike | None = None, notes: Notes | None = None
+    ) -> None:
+        self.nodes = _whole_numbers(nodes)
+        self.notes = notes
+        if rounds is None:
+            self.duration = len(self.nodes)
+            self.rounds = _ONE_ROUND.repeat(self.duration)
+            return
+        self.rounds = _whole_numbers(rounds)
+        stays = self.rounds.tolist()
+        if len(stays) != len(self.nodes) or min(stays, default=1) < 1:
+            raise ValueError("a plan needs a number of rounds, at least 1, for each of its nodes")
+        self.duration = sum(stays)
+
+    @classmethod
+    def stay(cls, node: int, rounds: int = 1, notes: Notes | None = None) -> "Plan":
+        """One leg, where the robot is or one move away. A stay of no rounds is an empty plan."""
+        return cls((node,), (rounds,), notes) if rounds else cls((), None, notes)
+
+    def between(self, start: int, stop: int) -> "Plan":
+        """What is left without the first `start` rounds, and without those after `stop`."""
+        rounds = np.diff(np.cumsum(self.rounds).clip(start, stop), prepend=start)
+        return Plan(self.nodes[rounds > 0], rounds[rounds > 0], self.notes)
+
+    def __repr__(self) -> str:
+        return f"Plan({self.nodes}, {self.rounds})"
+
+
+def _whole_numbers(values: ArrayLike) -> Ints:
+    array = np.array(values)
+    if array.ndim != 1:
+        raise ValueError(f"a plan takes flat lists of numbers, not {values!r:.60}")
+    if array.dtype.char == _ONE_ROUND.dtype.char:
+        return array
+    whole = array.astype(np.int64)
+    if (whole != array).any():
+        raise ValueError(f"a plan takes whole numbers, not {values!r:.60}")
+    return whole

@@ -1,0 +1,103 @@
+"""Where a table's header, separators and rows are, among titles, comments and empty lines."""
+
+import csv
+import re
+from array import array
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+from robot_gb.base import limits
+from robot_gb.base.errors import InputError
+from robot_gb.files.text import lines_of
+
+_SEPARATORS = ",;\t| "
+_TITLE_LINES, _HEADER_LENGTH = 100, 20_000
+# Other headings under which a column is found, if none has its own name.
+_SYNONYMS = {
+    "source": ("from", "src", "u", "node1", "fromnodeid"),
+    "target": ("to", "dst", "v", "node2", "tonodeid"),
+    "id": ("node", "nodeid", "osmid"),
+    "node": ("id", "nodeid"),
+    "lon": ("longitude", "lng", "long"),
+    "lat": ("latitude",),
+    "p": ("probability",),
+    "mean": ("value",),
+    "value": ("mean",),
+    "cost": ("costs",),
+}
+# Unlike a title, a row starts or ends with two numbers.
+_BARE_ROW = re.compile(r"[ ,;|]*(\d+[ ,;|]+[-\d]|[^#\s].*\d[ ,;|]+[-.\d]+ *$)")
+
+
+def find_header(
+    text: str, *layouts: Sequence[str]
+) -> tuple[int, str, list[str], Sequence[str]] | None:
+    """The header's line number, separator, headings and layout, if `text` has one."""
+    lines = [line.strip(" \n")[:_HEADER_LENGTH] for line in islice(lines_of(text), _TITLE_LINES)]
+    # Spaces come last, since a title such as "Cost from source to target" is made of them.
+    for separators in _SEPARATORS[:-1], _SEPARATORS[-1]:
+        for number, line in enumerate(lines, 1):
+            for separator in separators:
+                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+                # `Node_ID` is `nodeid`, and `X (m)` is `x`.
+                headings = [re.sub(r"[(\[].*|[\W_]", "", cell.lower()) for cell in cells]
+                for layout in layouts:
+                    found = all(heading_of(column, headings) for column in layout)
+                    if found and _fits(lines[number:], separator, len(headings), len(layout)):
+                        return number, separator, headings, layout
+    return None
+
+
+def find_bare_row(text: str, width: int) -> tuple[int, str] | None:
+    """How many lines lie above the first row of a table without a header, and its separator."""
+    for skipped, line in enumerate(islice(lines_of(text), _TITLE_LINES)):
+        if _BARE_ROW.match(line):
+            return skipped, next((s for s in ";|," if line.count(s) == width - 1), " ")
+    return None
+
+
+def heading_of(column: str, headings: list[str]) -> str | None:
+    return next((name for name in (column, *_SYNONYMS.get(column, ())) if name in headings), None)
+
+
+def split_rows(
+    path: Path, text: str, skipped: int, separator: str, width: int
+) -> tuple[list[str], Sequence[int]]:
+    """The cells below the first `skipped` lines, row after row, and each row's line number."""
+    limits.check_cells(text, width, path)
+    rows = csv.reader(
+        islice(lines_of(text), skipped, None),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=True,
+    )
+    cells: list[str] = []
+    lines = array("i")
+    try:
+        for row in rows:
+            if len(row) != width or not row[0].strip() or row[0][0] == "#":
+                if not "".join(row).strip() or _is_comment(row, width):
+                    continue
+                if "".join(row[width:]).strip():
+                    raise csv.Error(f"{len(row)} cells in a table of {width} columns")
+                row = (row + [""] * width)[:width]
+            cells += row
+            lines.append(skipped + rows.line_num)
+    except csv.Error as error:
+        cure = "write decimals with a point, and put text that holds a separator in quotes"
+        raise InputError(f"{path}: line {skipped + rows.line_num}: {error}; {cure}") from None
+    return cells, lines
+
+
+def _fits(below: list[str], separator: str, width: int, needed: int) -> bool:
+    """Tells a header from a title that happens to hold its words."""
+    if separator != " ":
+        return width > 1 or not any(mark in line for line in below for mark in _SEPARATORS[:-1])
+    rows = [line.split() for line in below if line.strip() and not line.startswith("#")]
+    return width == needed or (bool(rows) and len(rows[0]) >= width)
+
+
+def _is_comment(row: list[str], width: int) -> bool:
+    """A full row that starts with `#1` is data: ids are text."""
+    return row[0].startswith("# ") or row[0] == "#" or (row[0][:1] == "#" and len(row) != width)

@@ -1,0 +1,123 @@
+"""The one reader of users' CSV tables, as spreadsheets save them and as people type them.
+
+table = read_table(path, ("source", "target", "p"))
+sources, p = table.text("source"), table.numbers("p", 0, 1)
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from robot_gb.base.arrays import Floats, Ints, Mask
+from robot_gb.base.errors import InputError
+from robot_gb.files.table_text import find_bare_row, find_header, heading_of, split_rows
+from robot_gb.files.text import lines_of, read_text
+
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns go by their lower-case names, and rows are counted from 0 without the empty ones."""
+
+    path: Path
+    layout: Sequence[str]
+    """The one of the layouts asked for that the file has."""
+    headings: list[str]
+    separator: str
+    cells: list[str]
+    """Row after row."""
+    lines: Sequence[int]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def has(self, column: str) -> bool:
+        return heading_of(column, self.headings) is not None
+
+    def error(self, row: int | np.integer, message: str) -> InputError:
+        return InputError(f"{self.path}: line {self.lines[int(row)]}: {message}")
+
+    def text(self, column: str, *, required: bool = True) -> list[str]:
+        heading = heading_of(column, self.headings) or column
+        if self.headings.count(heading) != 1:
+            raise InputError(f"{self.path}: needs exactly one column headed '{column}'")
+        cells = list(map(str.strip, self.cells[self.headings.index(heading) :: len(self.headings)]))
+        if required and "" in cells:
+            raise self.error(cells.index(""), f"'{column}' is empty; fill it in or remove the row")
+        return cells
+
+    def numbers(
+        self, column: str, low: float = -np.inf, high: float = np.inf, *, empty: float | None = None
+    ) -> Floats:
+        """Finite and from `low` to `high`. An empty cell is an error unless `empty` stands in."""
+        cells = self.text(column, required=empty is None)
+        spelled = [cell or str(empty) for cell in cells] if "" in cells else cells
+        joined = "\0".join(spelled)
+        if "," in joined:
+            self._refuse_ambiguous_commas(column, cells)
+        if (plain := joined.replace(",", ".").replace("\N{MINUS SIGN}", "-")) != joined:
+            spelled = plain.split("\0")
+        try:
+            values = np.array(spelled, np.float64)
+        except ValueError:
+            values = np.array([_number_or_nan(cell) for cell in spelled])
+        if len(bad := np.flatnonzero(~np.isfinite(values))):
+            cause = f"'{column}' should be a plain number such as 0.5, not {cells[bad[0]]!r:.40}"
+            raise self.error(bad[0], cause)
+        if len(bad := np.flatnonzero((values < low) | (values > high))):
+            cause = f"'{column}' should be from {low:g} to {high:g}, not {cells[bad[0]]}"
+            raise self.error(bad[0], cause)
+        return values
+
+    def refuse_conflicts(self, keys: Ints, values: Floats, what: str) -> None:
+        """Rows with the same key (unless it is negative) must agree on the value."""
+        order = np.argsort(keys, kind="stable")
+        clash: Mask = (np.diff(keys[order]) == 0) & (np.diff(values[order]) != 0)
+        if len(bad := np.flatnonzero(clash & (keys[order[1:]] >= 0))):
+            first, second = order[bad[0]], order[bad[0] + 1]
+            cause = f"line {self.lines[first]} gives this {what} another value; remove one"
+            raise self.error(second, cause)
+
+    def _refuse_ambiguous_commas(self, column: str, cells: list[str]) -> None:
+        row = next(row for row, cell in enumerate(cells) if "," in cell)
+        # Semicolons come from the locales that write decimal commas.
+        sure = self.separator == ";" and not any("." in cell for cell in cells)
+        if not sure and all(_THOUSANDS.fullmatch(cell) for cell in cells if "," in cell):
+            cause = f"the comma in '{column}' ({cells[row]}) may mark decimals or thousands"
+            raise self.error(row, f"{cause}; write numbers like 1234.5")
+
+
+def read_table(path: str | Path, *layouts: Sequence[str]) -> Table:
+    """Read the table under the first line that has all the columns of one of `layouts`."""
+    path, text = Path(path), read_text(path)
+    if (header := find_header(text, *layouts)) is None:
+        wanted = " or ".join(f"'{','.join(layout)}'" for layout in layouts)
+        first = next((line.strip() for line in lines_of(text) if line.strip()), None)
+        found = f"it starts with {first!r:.60}" if first else "it is empty"
+        raise InputError(f"{path}: needs a header line with the columns {wanted}; {found}")
+    skipped, separator, headings, layout = header
+    rows = split_rows(path, text, skipped, separator, len(headings))
+    return Table(path, layout, headings, separator, *rows)
+
+
+def read_bare_table(path: Path, columns: Sequence[str]) -> Table:
+    """Read a table that has these columns, needs no header, and whose rows end in two numbers."""
+    text = read_text(path).replace("\t", " ")
+    if (first := find_bare_row(text, len(columns))) is None:
+        raise InputError(f"{path}: holds no rows of '{' '.join(columns)}'; get a whole copy")
+    skipped, separator = first
+    rows = split_rows(path, text, skipped, separator, len(columns))
+    table = Table(path, columns, list(columns), separator, *rows)
+    table.text(columns[-1])  # a short row is cut off
+    return table
+
+
+def _number_or_nan(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        return np.nan

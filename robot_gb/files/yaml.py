@@ -1,0 +1,115 @@
+"""Users' YAML, within the limits and with errors that name the line."""
+
+import logging
+import re
+from collections.abc import Collection
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from robot_gb.base import limits
+from robot_gb.base.errors import InputError
+from robot_gb.files.text import read_text
+
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+# A first line of plain words, above the first key.
+_TITLE = re.compile(r"\s*(\w+)[^:=\n]*\n(?=(?:[ \t]*(?:#.*|---)?\n)*[\w.]+:)")
+
+
+def read_yaml(path: str | Path, keys: Collection[str] = ()) -> object:
+    """A title is skipped, unless it starts like one of `keys` and may only lack its colon."""
+    text = read_text(path, limits.MAX_YAML_BYTES)
+    if title := _TITLE.match(text):
+        line = text.count("\n", 0, title.end())
+        if get_close_matches(title[1].lower(), keys, cutoff=0.8):
+            raise InputError(f"{path}: line {line}: write `key: value`, or put # before a title")
+        logging.getLogger("robot_gb").info(f"{path}: line {line} is taken to be a title.")
+        text = "\n" * line + text[title.end() :]
+    # PyYAML takes no tab anywhere. Only beside an indent of spaces does a tab's width matter.
+    if not (
+        re.search(r"(?m)^ *\t[ \t]*[^\s#]", text) and re.search(r"(?m)^\t* [ \t]*[^\s#]", text)
+    ):
+        text = text.expandtabs(4)
+    return parse_yaml(text, str(path))
+
+
+def parse_yaml(text: str, source: str) -> object:
+    """Dicts with text keys, lists and scalars; None if empty. `source` starts every message.
+
+    A scalar becomes a number only if that loses nothing of its spelling. So `007`, `1e5` and `no`
+    stay text, for the setting that receives them to read as an id, a number or a boolean.
+    """
+    loader = _Loader(text, source)
+    try:
+        root = loader.get_single_node()
+        return None if root is None else loader.value_of(root, 0)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        cure = "indent with spaces alone" if "'\\t'" in str(error.problem) else "check that line"
+        raise InputError(f"{source}: line {line}: not YAML ({error.problem}); {cure}") from None
+    except (ValueError, OverflowError):  # PyYAML lets a bad character code through
+        raise InputError(f"{source}: line {loader.line + 1}: not YAML; check that line") from None
+
+
+class _Loader(yaml.BaseLoader):
+    def __init__(self, text: str, source: str) -> None:
+        if bad := self.NON_PRINTABLE.search(text):
+            line = text.count("\n", 0, bad.start()) + 1
+            raise InputError(f"{source}: line {line}: remove the character {bad[0]!r}")
+        super().__init__(text)
+        self.source = source
+        self.depth = self.values = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.depth += 1
+        self._check_depth(self.depth, self.line)
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+    def value_of(self, node: yaml.Node, depth: int) -> Any:
+        self._check_depth(depth, node.start_mark.line)  # again, as aliases add depth
+        self.values += 1
+        if self.values > limits.MAX_YAML_VALUES:
+            cause = f"over the limit of {limits.MAX_YAML_VALUES:,} values; use fewer aliases"
+            raise self._error(node.start_mark.line, cause)
+        if not re.fullmatch(r"tag:yaml.org,2002:(str|seq|map|int|float|bool|null)", node.tag):
+            raise self._error(node.start_mark.line, f"remove the tag {node.tag}")
+        if isinstance(node, yaml.ScalarNode):
+            return node.value if node.style else _scalar(node.value)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.value_of(item, depth + 1) for item in node.value]
+        mapping: dict[str, Any] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self._error(key.start_mark.line, "a key should be a word")
+            if key.value in mapping:
+                raise self._error(key.start_mark.line, f"'{key.value}' is set twice; remove one")
+            if key.value[:1].isdecimal() and value.value == "":
+                cause = f"a comma splits a number before '{key.value}'; write it like 1234.5"
+                raise self._error(key.start_mark.line, cause)
+            mapping[key.value] = self.value_of(value, depth + 1)
+        merged = mapping.pop("<<", [])
+        for base in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(base, dict):
+                raise self._error(node.start_mark.line, "'<<' should name a group of settings")
+            mapping = base | mapping
+        return mapping
+
+    def _check_depth(self, depth: int, line: int) -> None:
+        if depth > limits.MAX_YAML_DEPTH:
+            cause = f"nested deeper than the limit of {limits.MAX_YAML_DEPTH}; flatten it"
+            raise self._error(line, cause)
+
+    def _error(self, line: int, message: str) -> InputError:
+        return InputError(f"{self.source}: line {line + 1}: {message}")
+
+
+def _scalar(text: str) -> object:
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,30}", text):
+        return int(text)
+    if re.fullmatch(r"-?[0-9]+\.[0-9]+", text) and repr(float(text)) == text:
+        return float(text)
+    return _WORDS.get(text.lower(), text)

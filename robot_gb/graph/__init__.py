@@ -1,0 +1,1 @@
+"""G_c and its floor, its place on Earth, and the searches over it."""

@@ -1,0 +1,117 @@
+"""Searches that count moves: the nearest node of a kind, and a tour of the map."""
+
+import numpy as np
+
+from robot_gb.base.arrays import Indices, Ints, Sparse, read_only
+from robot_gb.base.jit import kernel
+from robot_gb.graph.edges import NO_EDGE, find_edge
+
+_UNSEEN = -1
+
+
+class Hops:
+    """Breadth-first searches on one graph, each in time that depends on the ground searched."""
+
+    def __init__(self, moves: Sparse) -> None:
+        size = moves.shape[0]
+        self._graph = moves.indptr, moves.indices
+        self._scratch = np.full(size, _UNSEEN), np.empty(size, np.int64), np.empty(size, np.int64)
+
+    def to_nearest_zero(self, start: int, marks: Ints) -> Ints:
+        """The path, `start` first, to the nearest node whose mark is 0; empty if there is none.
+
+        Ties go to the lowest index.
+        """
+        if not 0 <= start < len(marks) == len(self._scratch[0]):
+            raise IndexError("give a node to start from, and one mark for each node")
+        return self._path(start, read_only(np.ascontiguousarray(marks, np.int64)), _UNSEEN)
+
+    def tour(self, start: int, visits: Ints) -> Ints:
+        """A walk from `start` over every node without a visit, ending at the last of them.
+
+        It takes them in depth-first order, each by its fewest hops, so on a two-way map it is no
+        longer than the walk round a spanning tree: under 2|V| rounds.
+        """
+        next_edge, parent, order = np.zeros((3, len(visits)), np.int64)
+        _depth_first(*self._graph, start, next_edge, parent, order)
+        left = (visits == 0).tolist()
+        unmarked = read_only(np.ones(len(visits), np.int64))
+        walk: list[int] = []
+        here = start
+        for node, before in zip(order.tolist(), parent[order].tolist(), strict=True):
+            if left[node]:
+                # Most are one move on, which takes no search.
+                path = [node] if before == here else self._path(here, unmarked, node)[1:].tolist()
+                for passed in path:
+                    left[passed] = False
+                walk += path
+                here = node
+        return np.array(walk, np.int64)
+
+    def _path(self, start: int, marks: Ints, goal: int) -> Ints:
+        length = _nearest(*self._graph, *self._scratch, start, marks, goal)
+        return self._scratch[2][:length][::-1].copy()
+
+
+@kernel
+def _nearest(
+    indptr: Indices,
+    indices: Indices,
+    parent: Ints,
+    queue: Ints,
+    path: Ints,
+    start: int,
+    marks: Ints,
+    goal: int,
+) -> int:
+    """Finds `goal` or a zero mark. Fills `path` from there back to `start`; returns its length."""
+    queue[0] = parent[start] = start
+    found = start if marks[start] == 0 or start == goal else _UNSEEN
+    first, last = 0, 1
+    while found == _UNSEEN and first < last:
+        level_end = last
+        for node in queue[first:level_end]:
+            # Looked up, so that a tour does not scan a hub's edges once for each of its leaves.
+            if goal != _UNSEEN and find_edge(indptr, indices, node, goal) != NO_EDGE:
+                parent[goal], queue[last], found = node, goal, goal
+                last += 1
+                break
+            for edge in range(indptr[node], indptr[node + 1]):
+                other = indices[edge]
+                if parent[other] == _UNSEEN:
+                    parent[other], queue[last] = node, other
+                    last += 1
+                    if marks[other] == 0 and (found == _UNSEEN or other < found):
+                        found = other
+        first = level_end
+    length = 0
+    while found != _UNSEEN:
+        path[length] = found
+        length += 1
+        found = _UNSEEN if found == start else parent[found]
+    for index in range(last):
+        parent[queue[index]] = _UNSEEN
+    return length
+
+
+@kernel
+def _depth_first(
+    indptr: Indices, indices: Indices, start: int, next_edge: Ints, parent: Ints, order: Ints
+) -> None:
+    """SciPy's rescans a node's edges on each return to it, which is quadratic on a hub."""
+    # `next_edge` is one more than the edge to try next, so that 0 means not reached.
+    node = parent[start] = order[0] = start
+    next_edge[start] = indptr[start] + 1
+    reached = 1
+    while reached < len(order):
+        if next_edge[node] > indptr[node + 1]:
+            if node == start:
+                break
+            node = parent[node]
+            continue
+        other = indices[next_edge[node] - 1]
+        next_edge[node] += 1
+        if next_edge[other] == 0:
+            next_edge[other] = indptr[other] + 1
+            parent[other], order[reached] = node, other
+            node, reached = other, reached + 1

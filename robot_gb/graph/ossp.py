@@ -1,0 +1,150 @@
+"""OSSP, the paper's offline shortest path: the route that gives up the least reward."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_gb.base.arrays import Floats, Indices, Ints, Sparse, read_only, row_of_entries
+from robot_gb.base.jit import long_kernel, unchecked
+from robot_gb.graph.heap import ONE, drop_first, push
+
+# Added to every move. It sends ties to fewer hops, and keeps a free edge from looking absent.
+HOP = 2.0**-33
+_CHAIN = 32  # bounds the work wasted on a long road that leads the wrong way
+_JUNCTION = -1
+# Numba tests each signed index for counting from the end, which slows the search by a seventh.
+_Unsigned = NDArray[np.uint32]
+
+
+def move_costs(moves: Sparse, switch_costs: Floats, estimate: Floats) -> Sparse:
+    """OSSP's edge costs as a matrix, for `scipy.sparse.csgraph`."""
+    costs = estimate.max() - estimate[moves.indices] + switch_costs + HOP
+    return Sparse((costs, moves.indices, moves.indptr), shape=moves.shape)
+
+
+class Ossp:
+    """Finds routes on one graph, each in time that depends on the ground searched, not the map."""
+
+    def __init__(self, moves: Sparse, switch_costs: Floats) -> None:
+        size, edges = moves.shape[0], moves.nnz
+        # Row 0 of each array serves the search from the start, row 1 the one back from the goal.
+        backwards = np.argsort(moves.indices, kind="stable")
+        arrivals = np.r_[0, np.cumsum(np.bincount(moves.indices, minlength=size))]
+        self._path = np.empty(size, np.int64)
+        tails = row_of_entries(moves)
+        indptr = np.array([moves.indptr, arrivals], np.int32)
+        indices = np.array([moves.indices, tails[backwards]], np.int32)
+        origins = tails, moves.indices[backwards]
+        # A search waits on memory, so a two-way map, and a toll that is always 0, are kept once.
+        if np.array_equal(*indptr) and np.array_equal(*indices):
+            indptr, indices = indptr[:1].copy(), indices[:1].copy()
+        tolls = [switch_costs, switch_costs[backwards]] if switch_costs.any() else [[0.0], [0.0]]
+        self._arrays = (
+            indptr.view(np.uint32),
+            indices.view(np.uint32),
+            np.array(list(map(_onward_edges, indptr, indices, origins)), np.int32),
+            np.array(tolls) + HOP,
+            np.full((2, size), np.inf),
+            np.empty((2, size), np.int32),
+            np.empty((2, edges + 1)),
+            np.empty((2, edges + 1), np.uint32),
+            np.empty(2 * size, np.int32),
+            self._path,
+        )
+        self._search = unchecked(_search, *self._arrays, read_only(np.empty(0)), 0.0, 0, 0)
+
+    def route(self, start: int, goal: int, estimate: Floats, top: float | None = None) -> Ints:
+        """The nodes entered on the way, `goal` last; none if it is `start` or out of reach.
+
+        Entering s costs `top - estimate[s]` and the edge's switching cost. `top` is the highest
+        estimate, which a caller may know already. An estimate above it counts as `top`.
+        """
+        estimate = np.ascontiguousarray(estimate, np.float64)
+        size = len(self._path)
+        if not (0 <= start < size and 0 <= goal < size and estimate.shape == (size,)):
+            raise IndexError(f"no route from {start} to {goal}: nodes are 0 to {size - 1}")
+        top = float(estimate.max()) if top is None else top
+        return self._path[: self._search(*self._arrays, estimate, top, start, goal)].copy()
+
+
+def _onward_edges(indptr: Indices, heads: Indices, tails: Indices) -> Indices:
+    """For each edge, the only way on from its head other than straight back, or `_JUNCTION`."""
+    first, last = indptr[heads], indptr[heads + 1] - 1
+    pair = np.flatnonzero(last - first == 1)
+    first, last, tails = first[pair], last[pair], tails[pair]
+    onward = np.full(len(heads), _JUNCTION, np.int32)
+    onward[pair] = np.where(
+        heads[first] == tails, last, np.where(heads[last] == tails, first, _JUNCTION)
+    )
+    return onward
+
+
+@long_kernel
+def _search(
+    indptr: _Unsigned,
+    indices: _Unsigned,
+    onward: Indices,
+    tolls: Floats,
+    cost: Floats,
+    parent: Indices,
+    keys: Floats,
+    items: _Unsigned,
+    touched: Indices,
+    path: Ints,
+    estimate: Floats,
+    top: float,
+    start: int,
+    goal: int,
+) -> int:
+    """Dijkstra from both ends. Fills `path`, returns its length, and leaves `cost` infinite."""
+    if start == goal:
+        return 0
+    for row in range(2):
+        end = goal if row else start
+        cost[row, end], keys[row, 0], items[row, 0], touched[row] = 0.0, 0.0, end, end
+    ahead, behind, reached = 1, 1, 2
+    best, meeting = np.inf, -1
+    last_way, last_toll = np.uint64(len(indptr) - 1), np.uint64(tolls.shape[1] - 1)
+    while ahead and behind and keys[0, 0] + keys[1, 0] < best:
+        side = np.uint64(keys[1, 0] < keys[0, 0])
+        size, way = behind if side else ahead, min(side, last_way)
+        so_far, node = keys[side, 0], items[side, 0]
+        drop_first(keys[side], items[side], size)
+        size -= 1
+        first, last = indptr[way, node], indptr[way, node + ONE]
+        for branch in range(first, last if so_far <= cost[side, node] else first):
+            # Most of a road is nodes with one way on, which need not wait in the heap.
+            here, total, edge = node, so_far, np.int64(branch)
+            for step in range(_CHAIN + 1):
+                other = indices[way, np.uint64(edge)]
+                gap = max(0.0, top - estimate[here if side else other])
+                total += gap + tolls[side, min(np.uint64(edge), last_toll)]
+                if total >= cost[side, other]:
+                    break
+                if cost[side, other] == np.inf:
+                    touched[reached] = other
+                    reached += 1
+                cost[side, other], parent[side, other] = total, here
+                if total + cost[ONE - side, other] < best:
+                    best, meeting = total + cost[ONE - side, other], other
+                edge = onward[way, np.uint64(edge)]
+                if edge == _JUNCTION or step == _CHAIN:
+                    push(keys[side], items[side], size, total, other)
+                    size += 1
+                    break
+                here = other
+        ahead, behind = (ahead, size) if side else (size, behind)
+    for index in range(reached):
+        cost[0, touched[index]] = cost[1, touched[index]] = np.inf
+    if meeting < 0:
+        return 0
+    length, node = 0, meeting
+    while node != start:
+        length, node = length + 1, parent[0, node]
+    node = meeting
+    for index in range(length - 1, -1, -1):
+        path[index], node = node, parent[0, node]
+    node = meeting
+    while node != goal:
+        node = path[length] = parent[1, node]
+        length += 1
+    return length

@@ -1,0 +1,160 @@
+"""G_c: the places of a map, and the moves between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robot_gb.base.arrays import (
+    Floats,
+    Indices,
+    Ints,
+    Sparse,
+    frozen_csr,
+    read_only,
+    row_of_entries,
+)
+from robot_gb.graph.floor import Floor
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """Nodes are indices from 0; `ids` holds the map's own names for them.
+
+    Staying is always allowed, so `moves` has no self-loops. Its entries are all 1, and what is
+    known of each edge lies beside it in the order of `moves.indices`, where no zero gets lost.
+    """
+
+    ids: Sequence[str]
+    moves: Sparse
+    lengths: Floats
+    """Metres per edge; 1 on a map without coordinates."""
+    costs: Floats
+    """The map's own switching cost per edge."""
+    xy: Floats | None = None
+    """Positions in the map's own frame, as they are logged: metres, or longitude and latitude."""
+    points: Floats | None = None
+    """Positions in metres. They differ from `xy` only on a geographic map."""
+    projection: str | None = None
+    """On a geographic map, the PROJ string that takes `xy` to `points`."""
+    floor: Floor | None = None
+    cell: float | None = None
+    """On a grid, the side of a cell in metres."""
+    rooms: Sequence[str] | None = None
+    """The name of each node's room or town, or an empty one."""
+    left_out: Sequence[str] = ()
+    """The ids that the map file has besides, which tables may therefore mention."""
+    left_out_points: Floats | None = None
+    """Where those nodes are, in metres."""
+
+    @classmethod
+    def from_edges(
+        cls,
+        ids: Sequence[str],
+        sources: ArrayLike,
+        targets: ArrayLike,
+        *,
+        two_way: bool = True,
+        costs: ArrayLike | None = None,
+        lengths: ArrayLike | None = None,
+        xy: Floats | None = None,
+        floor: Floor | None = None,
+        cell: float | None = None,
+        rooms: Sequence[str] | None = None,
+    ) -> "World":
+        """Self-loops are dropped, and of parallel edges the cheapest, then shortest, is kept.
+
+        An edge is as long as the straight line between its ends, unless `lengths` are given.
+        """
+        size = len(ids)
+        tails, heads = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
+        keys = _edge_keys(tails, heads, size, two_way)
+        # A row of cost and, if given, length for each key.
+        known = np.zeros((0, 2))
+        if costs is None and lengths is None:
+            keys.sort()
+        else:
+            known = np.zeros((len(tails), 2))
+            known[:, 0] = 0 if costs is None else costs
+            known[:, 1] = 0 if lengths is None else lengths
+            known = np.tile(known, (1 + two_way, 1))
+            order = np.lexsort((known[:, 1], known[:, 0], keys))
+            keys, known = keys[order], known[order]
+        first = keys >= 0
+        first[1:] &= keys[1:] != keys[:-1]
+        keys = keys if first.all() else keys[first]
+        indptr = np.searchsorted(keys, np.arange(size + 1) * size)
+        keys %= max(size, 1)
+        moves = frozen_csr(np.ones(len(keys)), keys, indptr)
+        prices = np.zeros(len(keys)) if costs is None else known[first, 0]
+        if lengths is not None:
+            metres = known[first, 1]
+        elif xy is not None:
+            across, up = (axis.repeat(np.diff(indptr)) - axis[keys] for axis in xy.T)
+            metres = np.hypot(across, up)
+        else:
+            metres = moves.data
+        return cls(ids, moves, metres, prices, xy, xy, None, floor, cell, rooms)
+
+    def __post_init__(self) -> None:
+        for name in ("lengths", "costs", "xy", "points"):
+            if (array := getattr(self, name)) is not None:
+                object.__setattr__(self, name, read_only(np.ascontiguousarray(array, np.float64)))
+
+    @property
+    def size(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """The node that has each id."""
+        return {name: node for node, name in enumerate(self.ids)}
+
+    @property
+    def all_points(self) -> Floats:
+        """`points`, then `left_out_points`; empty on a map without coordinates."""
+        known = [points for points in (self.points, self.left_out_points) if points is not None]
+        return np.concatenate([np.zeros((0, 2)), *known])
+
+    def distances(self) -> Sparse:
+        """`lengths` for SciPy's graph searches, raised a little so that none looks missing."""
+        return frozen_csr(self.lengths + 1e-9, self.moves.indices, self.moves.indptr)
+
+    def neighbours(self, node: int) -> Indices:
+        """Where one move leads, in rising order."""
+        return self.moves.indices[self.moves.indptr[node] : self.moves.indptr[node + 1]]
+
+    def part(self, nodes: Indices) -> "World":
+        """The world of just these nodes, which are given in rising order."""
+        renumbered = np.full(self.size, -1, np.int32)
+        renumbered[nodes] = np.arange(len(nodes))
+        tails, heads = renumbered[row_of_entries(self.moves)], renumbered[self.moves.indices]
+        kept = (tails >= 0) & (heads >= 0)
+        indptr = np.r_[0, np.cumsum(np.bincount(tails[kept], minlength=len(nodes)))]
+        chosen = nodes.tolist()
+        return replace(
+            self,
+            ids=[self.ids[node] for node in chosen],
+            moves=frozen_csr(self.moves.data[kept], heads[kept], indptr),
+            lengths=self.lengths[kept],
+            costs=self.costs[kept],
+            xy=None if self.xy is None else self.xy[nodes],
+            points=None if self.points is None else self.points[nodes],
+            rooms=None if self.rooms is None else [self.rooms[node] for node in chosen],
+            left_out=[*compress(self.ids, (renumbered < 0).tolist()), *self.left_out],
+            left_out_points=None if self.points is None else np.delete(self.all_points, nodes, 0),
+        )
+
+
+def _edge_keys(tails: Ints, heads: Ints, size: int, two_way: bool) -> Ints:
+    """`tail * size + head`, or -1 for a self-loop; if `two_way`, the ways back follow."""
+    keys = np.empty((1 + two_way, len(tails)), np.int64)
+    # In place, as fresh memory costs a large map more than the arithmetic does.
+    for row, (start, end) in zip(keys, [(tails, heads), (heads, tails)], strict=False):
+        np.multiply(start, size, out=row)
+        row += end
+    keys[:, tails == heads] = -1
+    return keys.ravel()

@@ -1,0 +1,1 @@
+"""Floors that come as pixels or characters, and the grid that is laid over any floor."""

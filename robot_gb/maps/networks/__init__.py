@@ -1,0 +1,1 @@
+"""Maps that come as nodes and edges."""

@@ -1,0 +1,110 @@
+"""A CSV table of edges, and the table of nodes that may go with any list of edges."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, count, repeat
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from robot_gb.base import limits
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.errors import InputError
+from robot_gb.files.tables import Table, read_table
+from robot_gb.graph.geography import on_earth
+from robot_gb.graph.world import World
+from robot_gb.maps.settings import MapSettings
+
+EDGE_COLUMNS = ("source", "target")
+
+
+class Edges(NamedTuple):
+    """As a file lists them."""
+
+    path: Path
+    ids: list[str]
+    ends: Ints
+    """Rows of two indices into `ids`."""
+    costs: Floats | None = None
+    lines: Sequence[int] | None = None
+
+
+def read_edge_table(path: Path, settings: MapSettings) -> World:
+    return world_of_edges(edges_in(read_table(path, EDGE_COLUMNS), settings), settings)
+
+
+def edges_in(table: Table, settings: MapSettings) -> Edges:
+    limits.check_graph(0, len(table) * (1 if settings.directed else 2), table.path)
+    costs = table.numbers("cost", 0, limits.MAX_NUMBER, empty=0) if table.has("cost") else None
+    if costs is None and table.has("weight"):
+        logging.getLogger("robot_gb").info(
+            f"{table.path}: 'weight' is unused. For switching costs, head it 'cost'."
+        )
+    pairs = zip(table.text("source"), table.text("target"), strict=True)
+    return Edges(table.path, *number_nodes(chain.from_iterable(pairs)), costs, table.lines)
+
+
+def number_nodes(names: Iterable[str]) -> tuple[list[str], Ints]:
+    """The ids, and the edges' ends as rows of two indices, from source, target, source, ...
+
+    Ids that are all whole numbers go in rising order, and others as they first appear.
+    """
+    index: defaultdict[str, int] = defaultdict(count().__next__)
+    ends = np.fromiter(map(index.__getitem__, names), np.int64).reshape(-1, 2)
+    ids = list(index)
+    if "".join(ids).isdecimal():
+        order = np.argsort(np.array(ids, np.float64), kind="stable")
+        ids, ends = [ids[node] for node in order.tolist()], np.argsort(order)[ends]
+    return ids, ends
+
+
+def world_of_edges(edges: Edges, settings: MapSettings) -> World:
+    """Nodes take their order, positions and names from `settings.nodes`, if that is given."""
+    if settings.nodes is not None:
+        table = read_table(settings.nodes, ("id", "x", "y"), ("id", "lon", "lat"), ("id",))
+        world = listed_world(table, edges, settings)
+        return on_earth(world, table.path) if "lon" in table.layout and world.size else world
+    path, ids, ends, costs, _ = edges
+    if not ids:
+        raise InputError(f"{path}: holds no edges; list one per line")
+    limits.check_graph(len(ids), len(ends) * (1 if settings.directed else 2), path)
+    return World.from_edges(ids, *ends.T, two_way=not settings.directed, costs=costs)
+
+
+def listed_world(table: Table, edges: Edges, settings: MapSettings) -> World:
+    """The nodes of `table`, joined by `edges`."""
+    path, ids, ends, costs, lines = edges
+    limits.check_graph(len(table), len(ends) * (1 if settings.directed else 2), path)
+    listed = table.text("id")
+    index = dict(zip(listed, count()))
+    if len(index) < len(listed):
+        row = next(row for row, name in enumerate(listed) if index[name] != row)
+        cause = f"node '{listed[row]}' is also on line {table.lines[row]}; remove one"
+        raise table.error(index[listed[row]], cause)
+    renumbered = np.fromiter(map(index.get, ids, repeat(-1)), np.int64, len(ids))[ends]
+    if len(unknown := np.argwhere(renumbered < 0)):
+        row, end = unknown[0]
+        line = "" if lines is None else f" line {lines[row]}:"
+        raise InputError(
+            f"{path}:{line} node {ids[ends[row, end]]!r:.40} is not in {table.path}; add it there"
+        )
+    return World.from_edges(
+        listed,
+        *renumbered.T,
+        two_way=not settings.directed,
+        costs=costs,
+        xy=_positions(table),
+        rooms=table.text("name", required=False) if table.has("name") else None,
+    )
+
+
+def _positions(table: Table) -> Floats | None:
+    if len(table.layout) == 3:
+        far = limits.MAX_METRES
+        return np.column_stack([table.numbers(axis, -far, far) for axis in table.layout[1:]])
+    for column, other in ("x", "y"), ("y", "x"), ("lon", "lat"), ("lat", "lon"):
+        if table.has(column):
+            raise InputError(f"{table.path}: has the column '{column}' but not '{other}'; add it")
+    return None

@@ -1,0 +1,94 @@
+"""Starts a belief from what an earlier run learned and exported."""
+
+from pathlib import Path
+
+import numpy as np
+import orjson
+
+from robot_gb.base.arrays import Floats, Ints, Mask
+from robot_gb.base.errors import InputError
+from robot_gb.control.mission import Mission
+from robot_gb.files.tables import Table, read_table
+from robot_gb.files.text import ending, read_text
+from robot_gb.rewards.belief import COUNT, DEVIATIONS, MEAN, OWN_COUNT, OWN_MEAN, VISITS, Belief
+from robot_gb.runs.learned_marks import marks_of
+from robot_gb.runs.learned_rows import match_rows
+
+_NEEDED = ("node", "estimate", "count")
+_MOST_SAMPLES = 2.0**62
+
+
+def read_learned(path: str | Path, mission: Mission, belief: Belief) -> None:
+    """Fill a fresh belief from an export of the same map and reward model."""
+    path = Path(path)
+    table = _read_points(path) if ending(path) == ".geojson" else read_table(path, _NEEDED)
+    _refuse_other_model(table, mission)
+    rows = match_rows(table, mission.world)
+
+    def whole(column: str) -> Ints:
+        values = table.numbers(column, 0, _MOST_SAMPLES)
+        if len(bad := np.flatnonzero(values % 1)):
+            raise table.error(bad[0], f"'{column}' should be a whole number, not {values[bad[0]]}")
+        return values.astype(np.int64)[rows]
+
+    def where(needed: Mask, column: str, low: float = -np.inf) -> Floats:
+        empty = np.array([not cell for cell in table.text(column, required=False)])
+        if len(bad := rows[needed & empty[rows]]):
+            raise table.error(bad[0], f"'{column}' is empty; fill it in, or set the count to 0")
+        return table.numbers(column, low, 1e150, empty=0.0)[rows] * needed
+
+    snapshot = belief.snapshot()
+    counts, moments = snapshot["counts"], snapshot["moments"]
+    counts[VISITS] = whole("visits")
+    for prefix, count, mean in ("", COUNT, MEAN), ("own", OWN_COUNT, OWN_MEAN):
+        counts[count] = whole(prefix + "count")
+        seen = counts[count] > 0
+        moments[mean] = seen * (where(seen, prefix + "estimate") - belief.low) / belief.span
+    spread = where(counts[COUNT] > 1, "spread", 0) / belief.span
+    moments[DEVIATIONS] = spread**2 * (counts[COUNT] - 1).clip(0)
+    belief.restore(snapshot)
+
+
+def _read_points(path: Path) -> Table:
+    """A row for each point feature, of `x`, `y` and its properties."""
+    try:
+        rows = [
+            dict(
+                zip("xy", feature["geometry"]["coordinates"], strict=False), **feature["properties"]
+            )
+            for feature in orjson.loads(read_text(path))["features"]
+        ]
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"{path}: line {error.lineno}: not JSON; get a whole copy") from None
+    except (KeyError, TypeError):
+        rows = []
+    if not rows or "count" not in rows[0]:
+        raise InputError(f"{path}: holds no learned map; write one with robot-gb export --belief")
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    cells = [
+        "" if (value := row.get(name)) is None else str(value) for row in rows for name in names
+    ]
+    headings = [name.lower().replace("_", "") for name in names]
+    return _Features(path, headings, headings, ",", cells, range(1, len(rows) + 1))
+
+
+class _Features(Table):
+    def error(self, row: int | np.integer, message: str) -> InputError:
+        return InputError(f"{self.path}: feature {row + 1}: {message}")
+
+
+def _refuse_other_model(table: Table, mission: Mission) -> None:
+    for column, ours in marks_of(mission).items():
+        if column == "map" and not table.has(column):
+            raise InputError(f"{table.path}: was learned on a map with coordinates, not this one")
+        for theirs in set(table.text(column)):
+            if theirs.lower().split() == ours.split():
+                continue
+            if column == "map":
+                cause = "was learned on another map; use the map of that run"
+            else:
+                cause = (
+                    f"was learned under the reward model {theirs!r:.60}, not '{ours}'; "
+                    "use the rewards.dynamics and rewards.range of that run"
+                )
+            raise InputError(f"{table.path}: {cause}, or remove `belief`")

@@ -1,2 +1,0 @@
-from .comparing import compare as compare
-from .comparison import Comparison as Comparison

@@ -1,0 +1,1 @@
+"""The simulator, and a run in progress."""

@@ -1,0 +1,113 @@
+"""A comparison's plots, sized and styled for a paper's page."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from robot_gb.pictures.style import any_script
+from robot_gb_sim.experiments.results import Comparison, Row
+
+# Okabe and Ito's colours; with the dashes, lines stay apart in grey and for the colour-blind.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
+_MOST_PANELS = 24
+
+
+@any_script({})
+def draw_comparison(comparison: Comparison, folder: Path) -> None:
+    """`regret` has a panel of curves for each case; `sweep` sets the result against a setting."""
+    if not len(comparison):
+        return
+    swept, labels = list(comparison.study.points[0]), comparison.study.labels
+    folder.mkdir(parents=True, exist_ok=True)
+    plots = [("regret", comparison.curves, "round", swept)]
+    if swept:
+        plots.append(("sweep", comparison.summary, swept[-1], swept[:-1]))
+    for name, rows, across, apart in plots:
+        groups = list(grouped(rows, apart).items())[:_MOST_PANELS]
+        figure, panels = new_figure(len(groups))
+        for axes, (values, group) in zip(panels, groups, strict=True):
+            draw_lines(axes, group, across, labels)
+            title = "\n".join(f"{key} = {value}" for key, value in zip(apart, values, strict=True))
+            axes.set_title(title, fontsize="medium", parse_math=False)
+            axes.set_ylabel(comparison.measure)
+        save(figure, folder / name)
+
+
+def grouped(rows: Iterable[Row], keys: Sequence[str]) -> dict[tuple[Any, ...], list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[tuple(row[key] for key in keys)].append(row)
+    return groups
+
+
+def new_figure(panels: int) -> tuple[Figure, list[Axes]]:
+    columns = 2 if panels == 4 else min(panels, 3)
+    rows = math.ceil(panels / columns)
+    figure = Figure((max(5.2, 3.4 * columns), 0.8 + 2.7 * rows), layout="constrained")
+    axes = [figure.add_subplot(rows, columns, place + 1) for place in range(panels)]
+    for each in axes:
+        each.spines[["top", "right"]].set_visible(False)
+        each.grid(alpha=0.25, linewidth=0.5)
+        each.locator_params("x", nbins=4)
+    return figure, axes
+
+
+def draw_lines(
+    axes: Axes, rows: Sequence[Row], across: str, labels: Sequence[Any], by: str = "controller"
+) -> None:
+    """`mean` and `ci95` against the column `across`: a line for each of the `labels` in `by`."""
+    values = list(dict.fromkeys(row[across] for row in rows))
+    if named := any(isinstance(value, str | bool) for value in values):
+        axes.set_xticks(range(len(values)), [_plain(value) for value in values])
+        axes.set_xlim(-0.5, len(values) - 0.5)
+    for (label,), line in grouped(rows, [by]).items():
+        line = line if named else sorted(line, key=lambda row: row[across])
+        place = labels.index(label)
+        aside = 0.5 * ((place + 0.5) / len(labels) - 0.5)
+        x = [values.index(row[across]) + aside if named else row[across] for row in line]
+        mean, half = np.array([(row["mean"], row["ci95"]) for row in line]).T
+        colour = _COLOURS[place % len(_COLOURS)]
+        dashes = "none" if named else _DASHES[place % len(_DASHES)]
+        style: dict[str, Any] = {"color": colour, "linestyle": dashes, "label": _plain(label)}
+        if across == "round":
+            axes.plot(x, mean, **style)
+            axes.fill_between(x, mean - half, mean + half, color=colour, alpha=0.18, linewidth=0)
+            axes.set_xlim(0, x[-1])
+        else:
+            axes.errorbar(x, mean, half, marker="osD^vPX"[place % 7], ms=4, capsize=2, **style)
+        if "floor" in line[0] and line[0][by] == rows[0][by]:
+            floors, marker = [row["floor"] for row in line], "_" * (across != "round")
+            axes.plot(x, floors, color="0.35", dashes=(4, 3), lw=1, marker=marker, label="floor")
+    axes.set_xlabel(across)
+
+
+def save(figure: Figure, stem: Path) -> None:
+    """As PNG and PDF, under one legend."""
+    entries: dict[str, Any] = {}
+    for axes in figure.axes:
+        if axes.get_yscale() == "linear":
+            axes.set_ylim(bottom=0)
+        handles, labels = axes.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
+    fitting = int(figure.get_figwidth() / (0.6 + 0.085 * max(map(len, entries))))
+    columns = math.ceil(len(entries) / math.ceil(len(entries) / max(1, fitting)))
+    figure.legend(
+        entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
+    )
+    with rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
+        figure.savefig(stem.with_suffix(".png"), dpi=200)
+        figure.set_layout_engine("none")  # laid out already
+        figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
+
+
+def _plain(text: object) -> str:
+    """Matplotlib reads `$` as mathematics, and leaves a label out that starts with `_`."""
+    return str(text).replace("$", r"\$").replace("_", " _", str(text).startswith("_"))

@@ -1,0 +1,59 @@
+"""Everything that a launch file can say."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, field_validator
+
+from robot_gb.base.settings import IS_PATH, Count, Settings, Whole
+from robot_gb.control.plugins import ControllerChoice
+from robot_gb.maps.settings import MapSettings, Place
+from robot_gb.ros.settings import RosSettings
+from robot_gb.sensors.settings import SensorSettings
+from robot_gb_sim.launch_file.compare_settings import CompareSettings
+from robot_gb_sim.launch_file.reward_settings import RewardSettings, SwitchingSettings
+
+MOST_ROUNDS = 10**12
+SECTIONS: dict[str, type[Settings]] = {
+    "map": MapSettings,
+    "sensor": SensorSettings,
+    "rewards": RewardSettings,
+    "switching": SwitchingSettings,
+    "ros": RosSettings,
+}
+
+
+class Swap(Settings):
+    round: Count
+    """The new controller's first round."""
+    controller: ControllerChoice
+
+
+class Launch(Settings):
+    map: MapSettings = Field(default_factory=MapSettings)
+    sensor: SensorSettings = Field(default_factory=SensorSettings)
+    rewards: RewardSettings = Field(default_factory=RewardSettings)
+    switching: SwitchingSettings = Field(default_factory=SwitchingSettings)
+    controller: ControllerChoice = Field(default_factory=ControllerChoice)
+    swaps: tuple[Swap, ...] = ()
+    """Changes of controller in mid-run."""
+    belief: Annotated[str | None, IS_PATH] = None
+    """An exported belief to start from."""
+    start: Place | None = None
+    """A position in the map's own frame, a node id or a room; by default the first node."""
+    horizon: Annotated[Count, Field(le=MOST_ROUNDS)] = 100_000
+    """T, the number of rounds."""
+    seed: Annotated[Whole, Field(ge=0, lt=2**63)] = 0
+    compare: CompareSettings | None = None
+    ros: RosSettings | None = None
+
+    @field_validator("map", mode="before")
+    @classmethod
+    def _from_bare_file(cls, given: Any) -> Any:
+        return {"file": given} if isinstance(given, str) else given
+
+    @field_validator("swaps")
+    @classmethod
+    def _one_swap_a_round(cls, swaps: tuple[Swap, ...]) -> tuple[Swap, ...]:
+        if len({swap.round for swap in swaps}) < len(swaps):
+            raise ValueError("two swaps share a round; remove one")
+        return swaps

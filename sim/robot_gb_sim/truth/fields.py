@@ -1,0 +1,80 @@
+"""The true mean reward of every node."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from robot_gb.base.arrays import Floats
+from robot_gb.graph.world import World
+from robot_gb_sim.launch_file.reward_settings import RewardSettings
+
+_BUMPS = 6
+_PATCHES = 4
+_AVERAGE_DIRT = 0.09  # of `patches` and of `even`; the patches then get 0.81, and the rest 0.01
+
+
+def true_means(rewards: RewardSettings, world: World, rng: np.random.Generator) -> Floats:
+    """In the user's units, for resolved settings."""
+    if rewards.file is not None:
+        from robot_gb_sim.truth.measurements import read_means
+
+        return read_means(Path(rewards.file), world, rewards.range)
+    low, high = rewards.bounds
+    return low + (high - low) * _FIELDS[str(rewards.field)](world, rng)
+
+
+def hotspots(world: World, rng: np.random.Generator) -> Floats:
+    """A low floor, and the highest of a few Gaussian bumps that stand on random nodes."""
+    centres = rng.integers(world.size, size=_BUMPS)
+    heights, widths = rng.uniform(0.4, 0.9, _BUMPS), rng.uniform(0.03, 0.08, _BUMPS)
+    widths *= span(world) or 1.0
+    bumps = np.zeros(world.size)
+    for centre, height, width in zip(centres, heights, widths, strict=True):
+        bump = height * np.exp(-0.5 * (distances_from(world, centre) / width) ** 2)
+        np.maximum(bumps, bump, out=bumps)
+    return 0.05 + bumps
+
+
+def patches(world: World, rng: np.random.Generator) -> Floats:
+    """A few patches round random nodes cover a tenth of the floor and get nine tenths of the dirt.
+
+    They spread along the map, so none passes through a wall.
+    """
+    from scipy.sparse.csgraph import dijkstra
+
+    dirty, moves = np.zeros(world.size, bool), world.distances()
+    for share in np.array_split(np.arange(math.ceil(world.size / 10)), _PATCHES):
+        if len(share):
+            centre = int(rng.choice(np.flatnonzero(~dirty)))
+            # The straight line rounds off what would be a diamond on a grid.
+            far = dijkstra(moves, indices=[centre])[0] + distances_from(world, centre)
+            dirty[np.argsort(np.where(dirty, np.inf, far), kind="stable")[: len(share)]] = True
+    dirty_share = dirty.mean()
+    rest = 0.1 / (1 - dirty_share) if dirty_share < 1 else 0.0
+    return _AVERAGE_DIRT * np.where(dirty, 0.9 / dirty_share, rest)
+
+
+_FIELDS: dict[str, Callable[[World, np.random.Generator], Floats]] = {
+    "uniform": lambda world, rng: rng.random(world.size),
+    "hotspots": hotspots,
+    "patches": patches,
+    "even": lambda world, rng: np.full(world.size, _AVERAGE_DIRT),
+}
+
+
+def distances_from(world: World, node: int) -> Floats:
+    """In a straight line, or in hops on a map without coordinates."""
+    if world.points is not None:
+        return np.asarray(np.hypot(*(world.points - world.points[node]).T))
+    from scipy.sparse.csgraph import dijkstra
+
+    return np.asarray(dijkstra(world.moves, indices=[node])[0])
+
+
+def span(world: World) -> float:
+    """The longer side of the map's bounds; without coordinates, the hops across it."""
+    if world.points is not None:
+        return float(np.ptp(world.points, axis=0).max())
+    return float(distances_from(world, int(distances_from(world, 0).argmax())).max())

@@ -1,0 +1,64 @@
+"""A scene in words: what the robot is doing, and what is known of a node."""
+
+from functools import cache
+
+import numpy as np
+
+from robot_gb.base.errors import InputError
+from robot_gb.base.wording import counted, figure, first_paragraph
+from robot_gb.control.mission import Mission
+from robot_gb.control.plugins import controller_class, installed_controllers
+from robot_gb.graph.geography import position
+from robot_gb.graph.world import World
+from robot_gb_sim.viewer.place_names import place_name
+from robot_gb_sim.viewer.scene import Scene
+
+
+def short_name(controller: str) -> str:
+    return controller.rpartition(":")[2]
+
+
+@cache
+def method(controller: str) -> str:
+    """How an installed controller works. A stored run's own files are never imported."""
+    if controller not in installed_controllers():
+        return ""
+    try:
+        return first_paragraph(controller_class(controller).__doc__)
+    except InputError:
+        return ""
+
+
+def doing(world: World, scene: Scene) -> str:
+    here = place_name(world, scene.node)
+    if not scene.time:
+        return f"Starting at {here}."
+    if left := scene.tour_left:
+        return f"Touring the map to see every place once: {left:,} to go."
+    if moves := np.count_nonzero(np.diff(scene.route, prepend=scene.node)):
+        return (
+            f"Driving to {place_name(world, scene.route[-1])}, {counted(int(moves), 'move')} away."
+        )
+    if scene.stay_left:
+        return f"Staying at {here} for {counted(scene.stay_left, 'more round')}."
+    return f"At {here}."
+
+
+def node_figures(mission: Mission, scene: Scene, node: int) -> list[tuple[str, str]]:
+    world, belief = mission.world, scene.belief
+    samples = int(belief.count[node])
+    estimate = figure(belief.low + belief.span * belief.mean[node]) if samples else "not seen"
+    rows = [("estimate", estimate)]
+    if scene.means is not None:
+        rows.append(("truth", figure(scene.means[node])))
+    if scene.dirt is not None:
+        rows.append(("dirt lying", figure(scene.dirt[node])))
+    rows += [("samples", f"{samples:,}"), ("rounds spent", f"{belief.visits[node]:,}")]
+    if belief.last_visit[node]:
+        rows.append(("last visit", f"round {belief.last_visit[node]:,}"))
+    rows.append(("chance of detection", figure(float(mission.detection[scene.node, node]))))
+    if world.xy is not None:
+        rows.append(("position", position(world, node)))
+    if marks := [name for name, nodes in scene.notes.marks.items() if node in nodes]:
+        rows.append(("noted as", ", ".join(marks)))
+    return rows

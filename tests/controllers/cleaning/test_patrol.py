@@ -1,0 +1,99 @@
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from controllers.cleaning.floors_to_clean import cleaning, dirt_by_round, grid, longest_wait, table
+from robot_gb.rewards.observation import Observation
+from robot_gb_controllers.lap import shortest_lap
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.launch_file import load_launch
+from worlds import legs_of, random_graph, session_on, world_of
+
+FLOOR, LAP = grid(20, 20), 400
+
+
+def dirt_by_lap(session):
+    return dirt_by_round(session.scenario, legs_of(session)["node"]).reshape(-1, LAP).mean(axis=1)
+
+
+def against_sweep(laps, rewards, graph=FLOOR, **settings):
+    sweep, patrol = (
+        dirt_by_lap(cleaning(graph, name, laps * LAP, rewards, **settings))
+        for name in ("sweep", "patrol")
+    )
+    return patrol.mean() / sweep.mean()
+
+
+@pytest.mark.parametrize(("most", "sensor"), [(1, "hops"), (0.02, "hops"), (1, "none")])
+def test_patches_leave_half_of_a_sweeps_dirt(most, sensor):
+    assert against_sweep(60, {"range": [0, most]}, sensor={"model": sensor}) < 0.5
+
+
+@pytest.mark.parametrize("graph", [FLOOR, nx.balanced_tree(2, 6)], ids=["grid", "tree"])
+@pytest.mark.parametrize("most", [1, 0.005])
+def test_even_dirt_costs_no_more_than_a_sweep(graph, most):
+    assert against_sweep(25, {"field": "even", "range": [0, most]}, graph) < 1.02
+
+
+def test_it_goes_back_to_the_lap_where_roaming_does_not_pay(tmp_path):
+    ends = {"file": table(tmp_path / "ends.csv", [1] * 2 + [0.01] * 96 + [1] * 2)}
+    assert against_sweep(40, ends, nx.path_graph(100)) < 1.1
+
+
+def test_it_follows_patches_that_move():
+    dirt = dirt_by_lap(cleaning(FLOOR, "patrol", 45 * LAP, {"changes": 25 * LAP}))
+    assert dirt[25] > 1.2 * dirt[15:24].mean() > dirt[40:].mean()
+
+
+def test_it_takes_over_with_what_another_controller_learned():
+    swaps = [{"round": 10 * LAP + 1, "controller": "patrol"}]
+    dirt = dirt_by_lap(cleaning(FLOOR, "sweep", 14 * LAP, swaps=swaps))
+    assert dirt[11:].mean() < 0.5 * dirt[9]
+
+
+def test_it_catches_up_after_a_controller_that_neglected_the_floor():
+    swaps = [{"round": 3001, "controller": {"name": "patrol", "max_wait": 600}}]
+    nodes = legs_of(cleaning(nx.path_graph(100), "random", 6000, swaps=swaps))["node"]
+    assert len(set(nodes[:3000])) < 100
+    assert len(set(nodes[3000:3198])) == 100
+    assert longest_wait(nodes[3000:], 100) <= 600
+
+
+@given(st.integers(0, 10**6), st.integers(3, 60), st.booleans(), st.sampled_from([1, 2, 2.5, 3, 5]))
+def test_no_node_waits_longer_than_max_wait(seed, size, one_way, laps):
+    graph = random_graph(seed, size, one_way)
+    lap = len(shortest_lap(world_of(graph)))
+    patrol = {"name": "patrol", "max_wait": int(laps * lap)}
+    swaps = [{"round": 13 * lap + seed % lap, "controller": patrol}]
+    session = cleaning(graph, patrol, 30 * lap, {"changes": 9 * lap}, seed=seed, swaps=swaps)
+    assert longest_wait(legs_of(session)["node"], size) <= patrol["max_wait"]
+
+
+@pytest.mark.parametrize("dirty", [0, 1, 12])
+def test_a_node_without_dirt_is_still_visited_every_ten_laps(tmp_path, dirty):
+    rewards = {"file": table(tmp_path / "rates.csv", [1] * dirty + [0] * (100 - dirty))}
+    nodes = legs_of(cleaning(grid(10, 10), "patrol", 8000, rewards))["node"]
+    assert (400 if dirty else 0) < longest_wait(nodes, 100) <= 1000
+
+
+def test_a_robot_may_weigh_dirt_in_small_units():
+    session = cleaning(FLOOR, "patrol", 20 * LAP)
+    observe = session.node.observe
+
+    def in_kilograms(observation):
+        legs, sightings = observation.legs.copy(), observation.sightings.copy()
+        legs["reward"] *= 1e-5
+        sightings["total"] *= 1e-5
+        observe(Observation(legs, sightings))
+
+    session.node.observe = in_kilograms
+    assert dirt_by_lap(session)[5:].mean() < 0.5 * session.scenario.means.sum() * LAP / 2
+
+
+def test_patrol_is_the_default_and_the_bundled_launch_file_moves_its_patches():
+    assert session_on(FLOOR, rewards={"dynamics": "regrow"}).node.choice.name == "patrol"
+    scenario = build_scenario(load_launch("cleaning"))
+    (later,) = scenario.changes.values()
+    assert not np.array_equal(later, scenario.means)
