@@ -18,6 +18,7 @@ from robot_gb.base.arrays import (
     row_of_entries,
 )
 from robot_gb.graph.floor import Floor
+from robot_gb.graph.lines import Lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,12 @@ class World:
     """The ids that the map file has besides, which tables may therefore mention."""
     left_out_points: Floats | None = None
     """Where those nodes are, in metres."""
+    crs: str | None = None
+    """On a projected map, the coordinate system of `xy`, as pyproj reads it."""
+    bends: Lines | None = None
+    """Per edge, the points that it passes between its ends, in the frame of `xy`."""
+    keepouts: Sequence[Sequence[Floats]] = ()
+    """Polygons in the frame of `xy`. Each is its outline, then its holes, as closed rings."""
 
     @classmethod
     def from_edges(
@@ -64,14 +71,21 @@ class World:
         floor: Floor | None = None,
         cell: float | None = None,
         rooms: Sequence[str] | None = None,
+        bends: Lines | None = None,
     ) -> "World":
         """Self-loops are dropped, and of parallel edges the cheapest, then shortest, is kept.
 
-        An edge is as long as the straight line between its ends, unless `lengths` are given.
+        An edge is as long as the line from its source through its `bends` to its target, unless
+        `lengths` are given.
         """
         size = len(ids)
         tails, heads = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
         keys = _edge_keys(tails, heads, size, two_way)
+        if bends is not None and not len(bends.xy):
+            bends = None
+        if bends is not None and lengths is None:
+            assert xy is not None
+            lengths = bends.between(xy[tails], xy[heads]).lengths()
         # A row of cost and, if given, length for each key.
         known = np.zeros((0, 2))
         if costs is None and lengths is None:
@@ -85,6 +99,9 @@ class World:
             keys, known = keys[order], known[order]
         first = keys >= 0
         first[1:] &= keys[1:] != keys[:-1]
+        if bends is not None:
+            backwards, listed = np.divmod(order[first], len(tails))
+            bends = bends.take(listed, backwards > 0)
         keys = keys if first.all() else keys[first]
         indptr = np.searchsorted(keys, np.arange(size + 1) * size)
         keys %= max(size, 1)
@@ -97,7 +114,7 @@ class World:
             metres = np.hypot(across, up)
         else:
             metres = moves.data
-        return cls(ids, moves, metres, prices, xy, xy, None, floor, cell, rooms)
+        return cls(ids, moves, metres, prices, xy, xy, None, floor, cell, rooms, bends=bends)
 
     def __post_init__(self) -> None:
         for name in ("lengths", "costs", "xy", "points"):
@@ -127,6 +144,12 @@ class World:
         """Where one move leads, in rising order."""
         return self.moves.indices[self.moves.indptr[node] : self.moves.indptr[node + 1]]
 
+    def edge_lines(self) -> Lines:
+        """Every edge from its tail through its bends to its head, in the frame of `xy`."""
+        assert self.xy is not None
+        bends = self.bends or Lines.from_counts((), np.zeros(self.moves.nnz))
+        return bends.between(self.xy[row_of_entries(self.moves)], self.xy[self.moves.indices])
+
     def part(self, nodes: Indices) -> "World":
         """The world of just these nodes, which are given in rising order."""
         renumbered = np.full(self.size, -1, np.int32)
@@ -141,6 +164,7 @@ class World:
             moves=frozen_csr(self.moves.data[kept], heads[kept], indptr),
             lengths=self.lengths[kept],
             costs=self.costs[kept],
+            bends=None if self.bends is None else self.bends.take(np.flatnonzero(kept)),
             xy=None if self.xy is None else self.xy[nodes],
             points=None if self.points is None else self.points[nodes],
             rooms=None if self.rooms is None else [self.rooms[node] for node in chosen],

@@ -8,6 +8,7 @@ import orjson
 from robot_gb.base.arrays import frozen_csr
 from robot_gb.control.mission import Mission
 from robot_gb.graph.floor import Floor
+from robot_gb.graph.lines import Lines
 from robot_gb.graph.world import World
 from robot_gb.runs.packing import Arrays, pack_arrays, unpack_arrays
 
@@ -20,6 +21,8 @@ def pack_world(mission: Mission, start: int, truth: Arrays) -> bytes:
         "ids": list(world.ids),
         "rooms": world.rooms and list(world.rooms),
         "projection": world.projection,
+        "crs": world.crs,
+        "keepouts": [[ring.tolist() for ring in polygon] for polygon in world.keepouts],
         "cell": world.cell,
         "floor": floor and {"resolution": floor.resolution, "origin": floor.origin},
         "start": start,
@@ -38,7 +41,9 @@ def pack_world(mission: Mission, start: int, truth: Arrays) -> bytes:
         "detection_indices": mission.detection.indices,
         "detection": mission.detection.data,
         "xy": world.xy,
-        "points": world.points if world.projection else None,
+        "points": world.points if world.projection or world.crs else None,
+        "bends": None if world.bends is None else world.bends.xy,
+        "bends_indptr": None if world.bends is None else world.bends.indptr,
         "pixels": floor and floor.pixels,
         **{_TRUTH + name: array for name, array in truth.items()},
     }
@@ -61,6 +66,9 @@ def unpack_world(packed: bytes) -> tuple[Mission, int, Arrays]:
         floor=raster and Floor(arrays["pixels"], raster["resolution"], tuple(raster["origin"])),
         cell=facts["cell"],
         rooms=facts["rooms"],
+        crs=facts.get("crs"),
+        bends=Lines(arrays["bends"], arrays["bends_indptr"]) if "bends" in arrays else None,
+        keepouts=[list(map(np.array, polygon)) for polygon in facts.get("keepouts", ())],
     )
     mission = Mission(
         world,
