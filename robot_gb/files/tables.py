@@ -14,7 +14,7 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Ints, Mask
 from robot_gb.base.errors import InputError
 from robot_gb.files.table_text import find_bare_row, find_header, heading_of, split_rows
-from robot_gb.files.text import lines_of, read_text
+from robot_gb.files.text import composed, lines_of, read_text
 
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -93,7 +93,7 @@ class Table:
 
 def read_table(path: str | Path, *layouts: Sequence[str]) -> Table:
     """Read the table under the first line that has all the columns of one of `layouts`."""
-    path, text = Path(path), read_text(path)
+    path, text = Path(path), composed(read_text(path))
     if (header := find_header(text, *layouts)) is None:
         wanted = " or ".join(f"'{','.join(layout)}'" for layout in layouts)
         first = next((line.strip() for line in lines_of(text) if line.strip()), None)
@@ -106,7 +106,7 @@ def read_table(path: str | Path, *layouts: Sequence[str]) -> Table:
 
 def read_bare_table(path: Path, columns: Sequence[str]) -> Table:
     """Read a table that has these columns, needs no header, and whose rows end in two numbers."""
-    text = read_text(path).replace("\t", " ")
+    text = composed(read_text(path)).replace("\t", " ")
     if (first := find_bare_row(text, len(columns))) is None:
         raise InputError(f"{path}: holds no rows of '{' '.join(columns)}'; get a whole copy")
     skipped, separator = first

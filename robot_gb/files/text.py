@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import os
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from io import BufferedIOBase, StringIO
 from itertools import chain
 from pathlib import Path
 from typing import Any
+
+from charset_normalizer import from_bytes
 
 from robot_gb.base import limits
 from robot_gb.base.errors import InputError
@@ -20,6 +23,7 @@ _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
+HEAD_BYTES = 2**16
 
 
 def ending(path: Path) -> str:
@@ -64,16 +68,39 @@ def read_bytes(path: str | Path, limit: int | None = None) -> bytes:
 
 
 def read_text(path: str | Path, limit: int | None = None) -> str:
-    """UTF-8, without its byte-order mark, and with every line end as `\\n`."""
-    try:
-        text = read_bytes(path, limit).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}: line {line}: not UTF-8 text; save the file as UTF-8") from None
+    """UTF-8, UTF-16 or Windows-1252, without a byte-order mark, with every line end as `\\n`."""
+    text = _decoded(read_bytes(path, limit))
     if (zero := text.find("\0")) >= 0:
         line = text.count("\n", 0, zero) + 1
-        raise InputError(f"{path}: line {line}: damaged, or not UTF-8 text; save the file as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        raise InputError(f"{path}: line {line}: damaged, or not text; save the file as UTF-8")
+    return text
+
+
+def read_head(path: Path) -> str:
+    """The start of `read_text`, to tell formats apart. What is not text holds `\\0`."""
+    with opened(path) as stream:
+        data = stream.read(HEAD_BYTES + 1)
+    # A longer file is cut between two characters.
+    cuts = (end for end in range(HEAD_BYTES, 0, -2) if end >= len(data) or data[end] < 128)
+    return _decoded(data[: next(cuts, HEAD_BYTES)])
+
+
+def composed(text: str) -> str:
+    """An id or name with each accent joined to its letter (NFC), so that equal ones match."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _decoded(data: bytes) -> str:
+    # Ids and numbers are no prose, so the encoding is not judged by how the text looks.
+    match = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        preemptive_behaviour=False,
+    ).best()
+    return "\0" if match is None else str(match).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def blocks_of(text: str, start: int = 0) -> Iterator[str]:

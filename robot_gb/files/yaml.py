@@ -16,22 +16,20 @@ from robot_gb.files.text import read_text
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 # A first line of plain words, above the first key.
 _TITLE = re.compile(r"\s*(\w+)[^:=\n]*\n(?=(?:[ \t]*(?:#.*|---)?\n)*[\w.]+:)")
+# A word and one value, such as `T 500`, may be a setting that lacks its colon.
+_BARE_SETTING = re.compile(r"\s*[\w.]+[ \t]+([-+.]?\d\S*|\[.*\]|true|false)\s*(#.*\s*)?", re.I)
 
 
 def read_yaml(path: str | Path, keys: Collection[str] = ()) -> object:
-    """A title is skipped, unless it starts like one of `keys` and may only lack its colon."""
+    """A title is skipped, unless it looks like a setting or starts like one of `keys`."""
     text = read_text(path, limits.MAX_YAML_BYTES)
     if title := _TITLE.match(text):
         line = text.count("\n", 0, title.end())
-        if get_close_matches(title[1].lower(), keys, cutoff=0.8):
+        like_key = get_close_matches(title[1].lower(), keys, cutoff=0.8)
+        if like_key or _BARE_SETTING.fullmatch(title[0]):
             raise InputError(f"{path}: line {line}: write `key: value`, or put # before a title")
         logging.getLogger("robot_gb").info(f"{path}: line {line} is taken to be a title.")
         text = "\n" * line + text[title.end() :]
-    # PyYAML takes no tab anywhere. Only beside an indent of spaces does a tab's width matter.
-    if not (
-        re.search(r"(?m)^ *\t[ \t]*[^\s#]", text) and re.search(r"(?m)^\t* [ \t]*[^\s#]", text)
-    ):
-        text = text.expandtabs(4)
     return parse_yaml(text, str(path))
 
 
@@ -41,16 +39,25 @@ def parse_yaml(text: str, source: str) -> object:
     A scalar becomes a number only if that loses nothing of its spelling. So `007`, `1e5` and `no`
     stay text, for the setting that receives them to read as an id, a number or a boolean.
     """
-    loader = _Loader(text, source)
+    loader = _Loader(_indented_with_spaces(text, source), source)
     try:
         root = loader.get_single_node()
         return None if root is None else loader.value_of(root, 0)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        cure = "indent with spaces alone" if "'\\t'" in str(error.problem) else "check that line"
-        raise InputError(f"{source}: line {line}: not YAML ({error.problem}); {cure}") from None
+        cause = f"not YAML ({error.problem}); check that line"
+        raise InputError(f"{source}: line {line}: {cause}") from None
     except (ValueError, OverflowError):  # PyYAML lets a bad character code through
         raise InputError(f"{source}: line {loader.line + 1}: not YAML; check that line") from None
+
+
+def _indented_with_spaces(text: str, source: str) -> str:
+    """Only beside an indent of spaces does a tab's width matter."""
+    tab = re.search(r"(?m)^ *\t[ \t]*[^\s#]", text)
+    if tab and re.search(r"(?m)^\t* [ \t]*[^\s#]", text):
+        line = text.count("\n", 0, tab.start()) + 1
+        raise InputError(f"{source}: line {line}: not YAML (a tab); indent with spaces alone")
+    return re.sub(r"(?m)^[- \t]*\t", lambda indent: indent[0].expandtabs(4), text)
 
 
 class _Loader(yaml.BaseLoader):
@@ -61,6 +68,11 @@ class _Loader(yaml.BaseLoader):
         super().__init__(text)
         self.source = source
         self.depth = self.values = 0
+
+    def peek(self, index: int = 0) -> str:
+        """PyYAML takes no tab between words. Values are cut from the text itself, tabs and all."""
+        character: str = self.buffer[self.pointer + index]
+        return " " if character == "\t" else character
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         self.depth += 1

@@ -48,7 +48,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         ("node,mean\na,1\nb\n", "line 3: 'mean' is empty"),
         ('node,mean\n"a,1\nb,1\n', "line 3: unexpected end"),
         ("node,mean,mean\na,1,2\n", "exactly one column headed 'mean'"),
-        (CLEAN.encode("utf-16"), "save the file as UTF-8"),
+        (b"PK\3\4\0\x81", "save the file as UTF-8"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(tmp_path, text, message):
@@ -73,7 +73,7 @@ ALIASES = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" f
     ("text", "message"),
     [
         ("a: 1\nb: 2\na: 3", "line 3: 'a' is set twice"),
-        ("a:\n\tb: 1", "line 2: .*indent with spaces"),
+        ("a:\n\tb: 1\n  c: 1", "line 2: .*indent with spaces"),
         ("a: [1,\nb", "line 2: not YAML"),
         pytest.param("[" * 5000, "nested deeper", id="deep"),
         ("&a [*a]", "nested deeper"),

@@ -1,5 +1,6 @@
 """ROS occupancy maps and keep-out masks: a YAML file and its image, as Nav2 reads them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -72,7 +73,9 @@ class Occupancy(BaseModel):
         return Floor(np.ascontiguousarray(pixels[::-1]), self.resolution, self.origin)
 
 
-def read_occupancy_map(path: Path, settings: MapSettings) -> World:
+def read_occupancy_map(
+    path: Path, settings: MapSettings, start: str | Sequence[float] | None = None
+) -> World:
     keys = _read_keys(path)
     world = grid_world(_floor(path, keys), settings, path)
     if not keys.robot_gb_rooms or world.xy is None:

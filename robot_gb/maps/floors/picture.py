@@ -1,6 +1,7 @@
 """A plain picture of a floor: light is free, and dark is wall."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +21,9 @@ _KEYS = {"origin": [0, 0, 0], "negate": False, "occupied_thresh": 0.65, "free_th
 _LEAST_INDOORS = 1 / 3  # of the rectangle round a building
 
 
-def read_picture(path: Path, settings: MapSettings) -> World:
+def read_picture(
+    path: Path, settings: MapSettings, start: str | Sequence[float] | None = None
+) -> World:
     """Its bottom left corner is at (0, 0)."""
     if settings.resolution is None:
         cure = "give its metres per pixel, as in map.resolution:=0.05"

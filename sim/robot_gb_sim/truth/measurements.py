@@ -22,7 +22,12 @@ _BY_NODE, _BY_XY, _BY_DEGREES = ("node", "mean"), ("x", "y", "value"), ("lon", "
 _CANDIDATES = 6
 
 
-def read_means(path: str | Path, world: World, value_range: tuple[float, float] | None) -> Floats:
+def read_means(
+    path: str | Path,
+    world: World,
+    value_range: tuple[float, float] | None,
+    column: str | None = None,
+) -> Floats:
     """A mean per node in the user's units, which lie in `value_range` (0 to 1 if None).
 
     The file is a table of `node,mean`, a table of points (`x,y,value` or `lon,lat,value`), or a
