@@ -12,7 +12,7 @@ PICTURE_ENDINGS = (
     *(".png", ".bmp", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".webp"),
     *(".pgm", ".ppm", ".pbm", ".pnm"),
 )
-_GRAPH = ("directed", "floor")
+_GRAPH = ("directed", "floor", "crs")
 _HEAD_BYTES = 2**16
 
 
@@ -28,22 +28,22 @@ def read_map_file(path: Path, settings: MapSettings) -> World:
     if kind in (".yaml", ".yml"):
         from robot_gb.maps.floors.occupancy import read_occupancy_map
 
-        settings.refuse_all_but(GRID_KEYS, "a ROS occupancy map")
+        settings.refuse_all_but((*GRID_KEYS, "outdoors"), "a ROS occupancy map")
         return read_occupancy_map(path, settings)
     if kind in PICTURE_ENDINGS:
         from robot_gb.maps.floors.picture import read_picture
 
-        settings.refuse_all_but((*GRID_KEYS, "resolution"), "a picture")
+        settings.refuse_all_but((*GRID_KEYS, "resolution", "outdoors"), "a picture")
         return read_picture(path, settings)
     if kind in (".cnode", ".cedge"):
         from robot_gb.maps.networks.road_network import read_road_network
 
-        settings.refuse_all_but(("directed",), "a road network")
+        settings.refuse_all_but(("directed", "crs"), "a road network")
         return read_road_network(path, settings)
     if kind in (".osm", ".pbf") or (opening.startswith("<") and "<osm" in opening):
         from robot_gb.maps.networks.osm import read_osm
 
-        settings.refuse_all_but(("directed",), "an OpenStreetMap file")
+        settings.refuse_all_but(("directed", "ways"), "an OpenStreetMap file")
         return read_osm(path, settings)
     if kind == ".graphml" or (opening.startswith("<") and "<graphml" in opening):
         from robot_gb.maps.networks.networkx_graphs import read_graphml
@@ -75,7 +75,7 @@ def _read_geojson(path: Path, settings: MapSettings) -> World:
     if not isinstance(document, dict) or document.keys().isdisjoint(("type", "features")):
         raise InputError(f"{path}: not GeoJSON; save a FeatureCollection")
     if is_route_graph(document):
-        settings.refuse_all_but(_GRAPH, "a route graph")
+        settings.refuse_all_but(("directed", "floor"), "a route graph")
         return read_route_graph(path, document, settings)
     from robot_gb.maps.plans.polygons import read_polygon_plan
 

@@ -54,7 +54,7 @@ def load_map(
     elif graph is not None:
         from robot_gb.maps.networks.networkx_graphs import from_networkx
 
-        settings.refuse_all_but(("directed", "floor"), "a NetworkX graph")
+        settings.refuse_all_but(("directed", "floor", "crs"), "a NetworkX graph")
         world = from_networkx(graph, source, settings.directed)
     elif family := _family(settings):
         world = _family_world(family, settings, rng or np.random.default_rng(0))

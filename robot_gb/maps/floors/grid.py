@@ -20,7 +20,7 @@ def grid_world(floor: Floor, settings: MapSettings, source: object = "map") -> W
 
     Nodes are numbered from the top left, row by row; those added for narrow passages come last.
     """
-    if settings.keepout is not None:
+    if isinstance(settings.keepout, str):
         from robot_gb.maps.floors.occupancy import with_keepout
 
         floor = with_keepout(floor, settings.keepout)
