@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from robot_gb.exports.batches import leg_batches
-from robot_gb.exports.text import NodeText, fill, json_members
+from robot_gb.exports.text import json_members
+from robot_gb.files.rows import NodeText, fill
 from robot_gb.runs.reader import Run
-from robot_gb.runs.route_csv import HEADER, RouteRows
+from robot_gb.runs.route_csv import RouteRows
 
 _AVERAGES = b"average_reward", b"average_regret"
 
@@ -13,9 +14,8 @@ _AVERAGES = b"average_reward", b"average_regret"
 def write_csv(run: Run, path: Path, every_round: bool) -> None:
     rows = RouteRows(run.world)
     with path.open("wb") as file:
-        file.write(
-            HEADER.replace(b"reward,regret", b",".join(_AVERAGES)) if every_round else HEADER
-        )
+        averaged = rows.header.replace(b"reward,regret", b",".join(_AVERAGES))
+        file.write(averaged if every_round else rows.header)
         file.writelines(rows(*batch) for batch in leg_batches(run, every_round))
 
 

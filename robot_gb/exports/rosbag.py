@@ -1,89 +1,53 @@
-"""A rosbag2 folder: an MCAP file, written by Foxglove's SDK, and its `metadata.yaml`."""
+"""The run as ROS 2 topics, in a rosbag2 folder or a single MCAP file."""
 
-import logging
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import yaml
+import numpy as np
 
-from robot_gb.base.arrays import Ints
-from robot_gb.base.errors import StorageError
+from robot_gb.base.errors import InputError
+from robot_gb.base.extras import require
+from robot_gb.exports.batches import Driver, leg_batches
+from robot_gb.runs.reader import Run
 
+_LAST_SECOND = 2**31 - 1  # of a ROS stamp
+_LATCHED = ("/map", "/roads", "/path")
 _MARK = "exported_by", "robot-gb"
-_VERSION = 8  # the next writes QoS in a way that Humble cannot read
 
 
-class Topic(NamedTuple):
-    type: str
-    definition: str
-    type_hash: str
-    latched: bool
-
-    @property
-    def qos(self) -> str:
-        """Reliable, keep-last and automatic, in the numbers of rmw's enums."""
-        profile: dict[str, Any] = {"history": 1, "reliability": 1, "liveliness": 1}
-        profile["depth"], profile["durability"] = (1, 1) if self.latched else (100, 2)
-        for key in ("deadline", "lifespan", "liveliness_lease_duration"):
-            profile[key] = {"sec": 0, "nsec": 0}
-        return yaml.safe_dump([profile | {"avoid_ros_namespace_conventions": False}])
+def write_mcap(run: Run, path: Path, every_round: bool) -> None:
+    folder = path.with_suffix(".folder")
+    write_bag(run, folder, every_round)
+    next(folder.glob("*.mcap")).rename(path)
 
 
-class Bag:
-    """Make one with `new_bag`."""
+def write_bag(run: Run, path: Path, every_round: bool) -> None:
+    require("rosbags", "bags", "Exporting a bag")
+    from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
-    def __init__(self, writer: Any, channels: Mapping[str, Any]) -> None:
-        self._writer, self._channels = writer, channels
-        self.counts: Counter[str] = Counter()
-        self.times: list[int] = []
-        """Of the first and the last message."""
+    from robot_gb.exports.ros_messages import STORE
 
-    def write(self, series: Mapping[str, tuple[Ints, Sequence[bytes]]]) -> None:
-        """Nanoseconds and as many messages for each topic. The topics take turns."""
-        turns = []
-        for name, (times, messages) in series.items():
-            turns.append(map(self._channels[name].base.log, messages, times.tolist()))
-            self.counts[name] += len(times)
-            ends = [*self.times, int(times[0]), int(times[-1])]
-            self.times = [min(ends), max(ends)]
-        for _ in zip(*turns, strict=True):
-            pass
-        self._writer.flush()  # only this raises if a write has failed
-
-
-@contextmanager
-def new_bag(folder: Path, topics: Mapping[str, Topic]) -> Iterator[Bag]:
-    from foxglove import Channel, Context, Schema, open_mcap
-    from foxglove.mcap import MCAPWriteOptions
-
-    # Or a full disk is reported once for every message.
-    logging.getLogger("foxglove.log_sink_set").setLevel(logging.ERROR)
-    context = Context()
-    channels = {
-        name: Channel(
-            name,
-            schema=Schema(name=topic.type, encoding="ros2msg", data=topic.definition.encode()),
-            message_encoding="cdr",
-            context=context,
-            metadata={"offered_qos_profiles": topic.qos},
+    period = run.summary["settings"].get("ros", {}).get("period", 1.0)
+    if run.totals.rounds * period > _LAST_SECOND:
+        raise InputError(
+            f"{run.folder}: {run.totals.rounds:,} rounds of {period:g} s outlast ROS's clock; "
+            "export .csv, or run with a shorter ros.period"
         )
-        for name, topic in topics.items()
-    }
-    options = MCAPWriteOptions(profile="ros2", compression_level=1, compression_threads=0)
-    folder.mkdir()
-    file = folder / f"{folder.name}.mcap"
-    try:
-        with open_mcap(file, context=context, writer_options=options) as writer:
-            yield (bag := Bag(writer, channels))
-            facts = _facts(bag, topics, file.name)
-            writer.write_metadata("rosbag2", {"serialized_metadata": yaml.safe_dump(facts)})
-    except RuntimeError as error:  # the SDK has no class for it, and does not give the cause
-        raise StorageError("cannot write the bag; free some space and try again") from error
-    metadata = yaml.safe_dump({"rosbag2_bagfile_information": facts})
-    (folder / "metadata.yaml").write_text(metadata, "utf-8")
+    # Version 9 writes QoS in a way that Humble cannot read.
+    writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
+    writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+    writer.set_custom_data(*_MARK)
+    connections = {}
+    with writer:
+        for topic, time, message in _messages(run, max(1, round(period * 1e9)), every_round):
+            kind = message.__msgtype__
+            if topic not in connections:
+                connections[topic] = writer.add_connection(
+                    topic, kind, typestore=STORE, offered_qos_profiles=[_qos(topic in _LATCHED)]
+                )
+            writer.write(connections[topic], time, STORE.serialize_cdr(message, kind))
 
 
 def is_our_bag(folder: Path) -> bool:
@@ -95,35 +59,47 @@ def is_our_bag(folder: Path) -> bool:
     return ": ".join(_MARK) in metadata and any(name.endswith(".mcap") for name in names)
 
 
-def _facts(bag: Bag, topics: Mapping[str, Topic], file: str) -> dict[str, Any]:
-    def extent() -> dict[str, Any]:  # made twice, or YAML would write an alias
-        return {
-            "starting_time": {"nanoseconds_since_epoch": bag.times[0]},
-            "duration": {"nanoseconds": bag.times[1] - bag.times[0]},
-            "message_count": bag.counts.total(),
-        }
+def _messages(run: Run, round_ns: int, every_round: bool) -> Iterator[tuple[str, int, Any]]:
+    """Topics, nanoseconds and messages, in order of time."""
+    from robot_gb.exports import ros_messages as messages
 
-    listed = [
-        {
-            "message_count": count,
-            "topic_metadata": {
-                "name": name,
-                "type": topics[name].type,
-                "type_description_hash": topics[name].type_hash,
-                "serialization_format": "cdr",
-                "offered_qos_profiles": topics[name].qos,
-            },
-        }
-        for name, count in bag.counts.items()
-    ]
-    return extent() | {
-        "version": _VERSION,
-        "ros_distro": "jazzy",
-        "storage_identifier": "mcap",
-        "compression_format": "",  # it is inside the MCAP file
-        "compression_mode": "",
-        "relative_file_paths": [file],
-        "files": [{"path": file, **extent()}],
-        "topics_with_message_count": listed,
-        "custom_data": dict([_MARK]),
-    }
+    world, driver, regret = run.world, Driver(run), 0.0
+    assert world.points is not None
+    assert world.xy is not None
+    # Round r is at r periods, since a stamp of zero means "the latest" to tf.
+    yield "/map" if world.floor else "/roads", round_ns, messages.ground(world, round_ns)
+    for legs, regrets in leg_batches(run, every_round):
+        nodes, times = legs["node"], legs["round"] * round_ns
+        arrivals, ends = times.tolist(), (times + (legs["rounds"] - 1) * round_ns).tolist()
+        poses = messages.stamped_poses(times, world.points[nodes], driver.follow(nodes)[1])
+        yield "/path", arrivals[0], messages.path(poses)
+        series = [
+            ("/pose", arrivals, iter(poses)),
+            ("/tf", arrivals, map(messages.transform, poses)),
+        ]
+        if world.projection:
+            series.append(("/fix", arrivals, map(messages.fix, poses, *world.xy[nodes].T.tolist())))
+        series.append(("/reward", ends, messages.numbers(legs["reward"])))
+        if not np.isnan(run.totals.regret):
+            totals = np.cumsum(np.r_[regret, regrets])[1:]
+            series.append(("/total_regret", ends, messages.numbers(totals)))
+            regret = totals[-1]
+        for of_leg in zip(*(zip(repeat(topic), *rest) for topic, *rest in series), strict=True):
+            yield from of_leg
+
+
+def _qos(latched: bool) -> Any:
+    from rosbags import interfaces as ros
+
+    unlimited, kept = ros.QosTime(0, 0), ros.QosDurability
+    return ros.Qos(
+        history=ros.QosHistory.KEEP_LAST,
+        depth=1 if latched else 100,
+        reliability=ros.QosReliability.RELIABLE,
+        durability=kept.TRANSIENT_LOCAL if latched else kept.VOLATILE,
+        deadline=unlimited,
+        lifespan=unlimited,
+        liveliness=ros.QosLiveliness.AUTOMATIC,
+        liveliness_lease_duration=unlimited,
+        avoid_ros_namespace_conventions=False,
+    )

@@ -1,4 +1,4 @@
-"""Foxglove's SDK writes these; the MCAP project's Python libraries and rosbags read them."""
+"""rosbags writes these, and the MCAP project's own libraries read them."""
 
 import math
 from collections import defaultdict
