@@ -7,7 +7,7 @@ run: .venv/has-product
 	$(BIN)/robot-gb launch house
 
 test: .venv/has-test
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -ra -n auto --maxprocesses 4
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check
