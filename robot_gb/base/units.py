@@ -44,4 +44,5 @@ def _lengths() -> dict[str, float]:
     }
     # PROJ's names for these are not the usual ones.
     usual = {"mile": "mi", "inch": "in", "ftus": "usft", "nmi": "kmi"}
-    return known | {name: known[short] for name, short in usual.items()}
+    known |= {name: known[short] for name, short in usual.items()}
+    return known | {"dm": 0.1, "decimetre": 0.1}  # some releases of PROJ give it 0.01

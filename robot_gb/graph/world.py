@@ -12,6 +12,7 @@ from robot_gb.base.arrays import (
     Floats,
     Indices,
     Ints,
+    Mask,
     Sparse,
     frozen_csr,
     read_only,
@@ -36,11 +37,11 @@ class World:
     costs: Floats
     """The map's own switching cost per edge."""
     xy: Floats | None = None
-    """Positions in the map's own frame, as they are logged: metres, or longitude and latitude."""
+    """Positions in the map's own frame, as they are logged."""
     points: Floats | None = None
-    """Positions in metres. They differ from `xy` only on a geographic map."""
+    """Positions in metres. They differ from `xy` where that is in degrees or another unit."""
     projection: str | None = None
-    """On a geographic map, the PROJ string that takes `xy` to `points`."""
+    """On a map with a place on earth, the system of `points`, as pyproj reads it."""
     floor: Floor | None = None
     cell: float | None = None
     """On a grid, the side of a cell in metres."""
@@ -51,7 +52,7 @@ class World:
     left_out_points: Floats | None = None
     """Where those nodes are, in metres."""
     crs: str | None = None
-    """On a projected map, the coordinate system of `xy`, as pyproj reads it."""
+    """The system or unit of `xy`, unless that is plain metres or WGS 84 degrees."""
     bends: Lines | None = None
     """Per edge, the points that it passes between its ends, in the frame of `xy`."""
     keepouts: Sequence[Sequence[Floats]] = ()
@@ -150,12 +151,12 @@ class World:
         bends = self.bends or Lines.from_counts((), np.zeros(self.moves.nnz))
         return bends.between(self.xy[row_of_entries(self.moves)], self.xy[self.moves.indices])
 
-    def part(self, nodes: Indices) -> "World":
-        """The world of just these nodes, which are given in rising order."""
+    def part(self, nodes: Indices, edges: Mask | None = None) -> "World":
+        """The world of just these nodes, in rising order, and of those `edges` between them."""
         renumbered = np.full(self.size, -1, np.int32)
         renumbered[nodes] = np.arange(len(nodes))
         tails, heads = renumbered[row_of_entries(self.moves)], renumbered[self.moves.indices]
-        kept = (tails >= 0) & (heads >= 0)
+        kept = (tails >= 0) & (heads >= 0) & (True if edges is None else edges)
         indptr = np.r_[0, np.cumsum(np.bincount(tails[kept], minlength=len(nodes)))]
         chosen = nodes.tolist()
         return replace(

@@ -20,7 +20,10 @@ _SPARE_NODES, _RETRIES = 500, 100
 def choose_part(
     world: World, settings: MapSettings, start: str | Sequence[float] | None, source: str
 ) -> tuple[World, int]:
-    """The part that holds `start`, else `around`, else the largest, cut down to `keep` nodes."""
+    """The part that holds `start`, else `around`, else the largest, cut down to `keep` nodes.
+
+    Also the node where the robot starts: at `start`, else at `around`, else the first.
+    """
     if world.size == 0:
         raise InputError(f"{source}: holds no place for the robot; check that it is a whole map")
     if settings.around is not None and settings.keep is None:
@@ -65,6 +68,7 @@ def choose_part(
             f"{source}: start is outside the {len(nodes):,} nodes kept round map.around; "
             "move it, or raise map.keep"
         )
+    first = centre if first is None else first
     kept = world if len(nodes) == world.size else world.part(nodes)
     return kept, 0 if first is None else int(np.searchsorted(nodes, first))
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Mask
 from robot_gb.base.errors import InputError
+from robot_gb.files.text import composed
 from robot_gb.graph.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
-from robot_gb.graph.geography import to_points
+from robot_gb.graph.geography import in_degrees, to_points
 from robot_gb.graph.world import World
 
 _OBSTACLES = {WALL: "inside a wall", UNKNOWN: "on unmapped ground", KEEP_OUT: "in a keep-out zone"}
@@ -35,7 +36,7 @@ def find_node(
     point = to_points(world, place)
     if not on_map(world, point[None])[0]:
         (x0, y0), (x1, y1) = world.xy.min(axis=0), world.xy.max(axis=0)
-        x, y = ("longitude", "latitude") if world.projection else ("x", "y")
+        x, y = ("longitude", "latitude") if in_degrees(world) else ("x", "y")
         raise InputError(
             f"{key}: {list(place)} is off the map; give [{x}, {y}] with {x} from {x0:g} to {x1:g} "
             f"and {y} from {y0:g} to {y1:g}"
@@ -73,8 +74,11 @@ def on_map(world: World, points: Floats) -> Mask:
 def _named_node(world: World, name: str, key: str) -> int:
     if name in world.ids:
         return world.ids.index(name)
-    wanted = name.casefold()
-    nodes = [node for node, room in enumerate(world.rooms or ()) if room.casefold() == wanted]
+    if not name.isascii() and composed(name) in (ids := list(map(composed, world.ids))):
+        return ids.index(composed(name))
+    wanted = composed(name).casefold()
+    spellings = {room for room in set(world.rooms or ()) if composed(room).casefold() == wanted}
+    nodes = [node for node, room in enumerate(world.rooms or ()) if room in spellings]
     if not (name and nodes):
         rooms = {room.casefold(): room for room in world.rooms or () if room}
         if near := get_close_matches(wanted, rooms, n=1):

@@ -1,8 +1,8 @@
-"""OpenStreetMap: every node of every `highway` way, joined as traffic may go."""
+"""OpenStreetMap: the nodes of the `highway` ways that a robot can use, joined as traffic goes."""
 
 import logging
+import re
 from array import array
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,18 @@ from robot_gb.base import limits
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.errors import InputError
 from robot_gb.base.extras import require
-from robot_gb.files.text import ending, read_bytes
+from robot_gb.base.wording import counted
+from robot_gb.files.text import composed, ending, read_bytes
 from robot_gb.graph.geography import on_earth
 from robot_gb.graph.world import World
+from robot_gb.maps.networks import osm_tags
 from robot_gb.maps.settings import MapSettings
 
-_NOT_BUILT = ("proposed", "planned", "construction", "abandoned", "razed", "no")
-_ONE_WAY = {"yes": 1, "true": 1, "1": 1, "-1": -1, "reverse": -1}
+# JOSM keeps what was deleted until it is uploaded, under a mark that osmium does not report.
+_DELETED_WAY = re.compile(rb"""<way\s(?=[^>]*\baction=["']delete)[^>]*?\bid=["'](-?\d+)""")
 _CURE = "cut out a smaller area, as with osmium extract"
+
+_log = logging.getLogger("robot_gb")
 
 
 def read_osm(path: Path, settings: MapSettings) -> World:
@@ -29,13 +33,26 @@ def read_osm(path: Path, settings: MapSettings) -> World:
     data = read_bytes(path)
     file = osmium.io.FileBuffer(data, "pbf" if ending(path) == ".pbf" else "osm")
     refs, counts, directions, names = array("q"), [], [], []
+    deleted = set(map(int, _DELETED_WAY.findall(data))) if b"action=" in data else set()
+    on_foot = settings.ways == "walk" and not settings.directed
+    barriers, unusable = [], 0
     try:
-        for way in _roads(file):
-            refs.extend([node.ref for node in way.nodes])
-            counts.append(len(way.nodes))
-            directions.append(0 if settings.directed is False else _direction(way.tags))
-            names.append(way.tags.get("name", ""))
-            limits.check_graph(0, len(refs), path, _CURE)
+        things: Any = osmium.FileProcessor(file, osmium.osm.NODE | osmium.osm.WAY)
+        for thing in things.with_filter(osmium.filter.KeyFilter("highway", "barrier")):
+            tags = dict(thing.tags)
+            if thing.is_node():
+                if osm_tags.blocks(tags, settings.ways):
+                    barriers.append(thing.id)
+            elif not (thing.visible and osm_tags.is_built(tags)) or thing.id in deleted:
+                continue
+            elif osm_tags.is_usable(tags, settings.ways):
+                refs.extend([node.ref for node in thing.nodes])
+                counts.append(len(thing.nodes))
+                directions.append(osm_tags.direction(tags, on_foot))
+                names.append(composed(tags.get("name", "")))
+                limits.check_graph(0, len(refs), path, _CURE)
+            else:
+                unusable += 1
         ids, nodes = np.unique(np.asarray(refs, np.int64), return_inverse=True)
         limits.check_graph(len(ids), 0, path, _CURE)
         xy = _locations(file, ids)
@@ -44,16 +61,22 @@ def read_osm(path: Path, settings: MapSettings) -> World:
 
     # An extract may hold a way but not all of its nodes.
     found = ~np.isnan(xy[:, 0])
-    ways = np.repeat(np.arange(len(counts)), counts)
-    steps = np.flatnonzero((ways[:-1] == ways[1:]) & found[nodes[:-1]] & found[nodes[1:]])
+    blocked = np.isin(ids, barriers)
+    ways, passable = np.repeat(np.arange(len(counts)), counts), (found & ~blocked)[nodes]
+    steps = np.flatnonzero((ways[:-1] == ways[1:]) & passable[:-1] & passable[1:])
+    who = f"map.ways: {settings.ways}" if settings.ways else "a wheeled robot"
+    if not len(steps) and (unusable or blocked.any()):
+        raise InputError(f"{path}: none of its ways suits {who}; set map.ways to all")
     if not len(steps):
         raise InputError(f"{path}: holds no highway way with its nodes; export an area with roads")
+    if unusable or blocked.any():
+        both = (unusable, "way"), (int(blocked.sum()), "barrier")
+        what = " and ".join(counted(count, noun) for count, noun in both if count)
+        _log.info(f"{path}: left out {what} unfit for {who}. Set map.ways to all to keep them.")
     if not found.all():
-        logging.getLogger("robot_gb").info(
-            f"{path}: roads stop short of {(~found).sum():,} nodes that the file lacks."
-        )
+        _log.info(f"{path}: roads stop short of {(~found).sum():,} nodes that the file lacks.")
     nodes = np.where(found, np.cumsum(found) - 1, -1)[nodes]
-    direction = np.array(directions)[ways[steps]]
+    direction = np.array(directions)[ways[steps]] * (settings.directed is not False)
     forward, backward = steps[direction >= 0], steps[direction <= 0]
     named = np.array(list(map(bool, names)))[ways] & (nodes >= 0)
     street = np.full(found.sum(), len(names))
@@ -68,25 +91,6 @@ def read_osm(path: Path, settings: MapSettings) -> World:
         rooms=[names[way] for way in street.tolist()],
     )
     return on_earth(world, path)
-
-
-def _roads(file: Any) -> Iterator[Any]:
-    import osmium
-
-    ways = osmium.FileProcessor(file, osmium.osm.WAY)
-    for way in ways.with_filter(osmium.filter.KeyFilter("highway")):
-        if (
-            isinstance(way, osmium.osm.Way)
-            and way.visible
-            and way.tags["highway"] not in _NOT_BUILT
-        ):
-            yield way
-
-
-def _direction(tags: Any) -> int:
-    """1 along the way, -1 against it, 0 for both."""
-    implied = tags.get("junction") in ("roundabout", "circular") or tags["highway"] == "motorway"
-    return _ONE_WAY.get(tags.get("oneway", "yes" if implied else "no"), 0)
 
 
 def _locations(file: Any, ids: Ints) -> Floats:
