@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_gb.base.arrays import Floats, Ints, Records
+from robot_gb.graph.courses import Courses
 from robot_gb.runs.reader import Run
 
 BATCH = 10_000
@@ -43,6 +44,16 @@ def _single_rounds(run: Run) -> Iterator[tuple[Records, Floats]]:
             singles["reward"] /= singles["rounds"]
             singles["round"], singles["rounds"] = rounds, 1
             yield singles, shares
+
+
+def passed_points(run: Run, courses: Courses) -> Iterator[Floats]:
+    """The route's line, a stretch at a time. Each starts at the point where the last one ended."""
+    here = run.start
+    for legs, _ in leg_batches(run):
+        nodes = np.r_[here, legs["node"]]
+        nodes, here = nodes[np.r_[True, nodes[1:] != nodes[:-1]]], nodes[-1]
+        if len(nodes) > 1:
+            yield courses.path(nodes)[0]
 
 
 class Driver:

@@ -32,7 +32,8 @@ class Format:
             raise InputError(f"{to}: this run's map has no coordinates; export .csv or a picture")
         if self.needs == "longitudes" and not run.world.projection:
             raise InputError(
-                f"{to}: GPX needs a geographic map, and this run's is in metres; export .geojson"
+                f"{to}: GPX needs a geographic map, and this run's is in metres; export .geojson, "
+                "or run it with map.crs"
             )
         if every_round:
             _refuse_too_many_rounds(run, to)

@@ -6,13 +6,21 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from robot_gb.exports.batches import Driver, leg_batches
+from robot_gb.base.arrays import Floats
+from robot_gb.exports.batches import leg_batches, passed_points
 from robot_gb.exports.text import NodeText, fill, json_members, json_value
+from robot_gb.graph.courses import Courses
+from robot_gb.graph.geography import to_lonlat, to_points
 from robot_gb.graph.world import World
 from robot_gb.runs.reader import Run
 
 # Without it, a GIS takes any GeoJSON for degrees, and puts a flat in the Gulf of Guinea.
 _METRES = {"type": "name", "properties": {"name": 'LOCAL_CS["map",UNIT["metre",1]]'}}
+
+
+def coordinates(world: World, xy: Floats) -> Floats:
+    """As GeoJSON holds them: longitude and latitude, or metres for a map with no place on earth."""
+    return to_lonlat(world, xy) if world.projection else to_points(world, xy)
 
 
 def point_feature(position: bytes, properties: bytes) -> bytes:
@@ -36,19 +44,18 @@ def write_route(run: Run, path: Path) -> None:
 
 
 def _features(run: Run) -> Iterable[bytes]:
-    world, xy = run.world, run.world.xy
-    assert xy is not None
-    positions = NodeText(world.size, lambda node: json_value(xy[node].tolist()))
+    world = run.world
+    assert world.xy is not None
+    courses = Courses(world, coordinates(world, world.xy), coordinates)
+    positions = NodeText(world.size, lambda node: json_value(courses.points[node].tolist()))
     if run.totals.switches:  # a line needs two points
         totals = {"kind": "route", **run.totals._asdict(), "finished": run.finished}
         del totals["node"]
         yield b',\n{"type":"Feature","properties":%b,' % orjson.dumps(totals)
         yield b'"geometry":{"type":"LineString","coordinates":['
         yield from positions(np.array([run.start]))
-        driver = Driver(run)
-        for legs, _ in leg_batches(run):
-            moved, _ = driver.follow(legs["node"])
-            yield fill(b",%b", positions(legs["node"][moved]))
+        for line in passed_points(run, courses):
+            yield b"," + orjson.dumps(line[1:], option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
         yield b"]}}"
 
     def place(node: int) -> bytes:

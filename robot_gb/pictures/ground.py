@@ -7,17 +7,22 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
-from robot_gb.base.arrays import Floats, Indices, Mask, row_of_entries
+from robot_gb.base.arrays import Floats, Mask, row_of_entries
 from robot_gb.base.wording import metres
+from robot_gb.graph.courses import Courses, Nodes
 from robot_gb.graph.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
+from robot_gb.graph.geography import to_points
 from robot_gb.graph.world import World
 from robot_gb.layout import drawing_points
 from robot_gb.pictures.style import FAINT, INK, ROAD
 
 # In rising order of what must show when several pixels shrink into one.
 _FLOOR_COLOURS = {FREE: "#fbfaf7", UNKNOWN: "#e3e6ea", KEEP_OUT: "#f0d9d5", WALL: "#3a4450"}
+_KEEP_OUT_EDGE = "#c4776b"
 _PIXELS = 1000  # about the width of the map in a picture; finer detail is merged
 _MOST_LINES = 80_000  # more than this are painted, not drawn one by one
 
@@ -33,14 +38,17 @@ def draw_world(
     if world.floor is not None:
         extent = _draw_floor(axes, world.floor, view)
     else:
-        extent = points
-        tails, heads = row_of_entries(world.moves), world.moves.indices
+        extent, _, tails, heads, _ = Courses(world, points).pieces(
+            row_of_entries(world.moves), world.moves.indices
+        )
         if view is not None:
-            inside = (np.abs(points - view.mean(axis=0)) <= 0.55 * (view[1] - view[0])).all(axis=1)
+            inside = (np.abs(extent - view.mean(axis=0)) <= 0.55 * (view[1] - view[0])).all(axis=1)
             wanted = inside[tails] | inside[heads]
             tails, heads = tails[wanted], heads[wanted]
         widths = np.broadcast_to(1.2 if len(tails) < 6000 else 0.5, len(tails))
-        draw_edges(axes, points, tails, heads, widths, ROAD, zorder=1)
+        draw_edges(axes, extent, tails, heads, widths, ROAD, zorder=1)
+    if world.cell is None:  # on a grid they are in the floor's pixels
+        _draw_keepouts(axes, world)
     low, high = corners(extent) if view is None else view
     side = float((high - low).max()) or 1.0
     margin = np.maximum(0.03 * side, (0.25 * side - (high - low)) / 2)
@@ -63,11 +71,27 @@ def corners(points: Floats) -> Floats:
     return np.array([[axis.min(), axis.max()] for axis in points.T]).T
 
 
+def draw_moves(
+    axes: Axes,
+    courses: Courses,
+    tails: Nodes,
+    heads: Nodes,
+    widths: Floats,
+    colour: str,
+    *,
+    zorder: int,
+    alpha: float = 1.0,
+) -> None:
+    """Each along its edge's own line."""
+    points, _, starts, ends, moves = courses.pieces(tails, heads)
+    draw_edges(axes, points, starts, ends, widths[moves], colour, zorder=zorder, alpha=alpha)
+
+
 def draw_edges(
     axes: Axes,
     points: Floats,
-    tails: Indices,
-    heads: Indices,
+    tails: Nodes,
+    heads: Nodes,
     widths: Floats,
     colour: str,
     *,
@@ -88,8 +112,8 @@ def draw_edges(
 def _paint_edges(
     axes: Axes,
     points: Floats,
-    tails: Indices,
-    heads: Indices,
+    tails: Nodes,
+    heads: Nodes,
     colour: tuple[float, ...],
     zorder: int,
 ) -> None:
@@ -115,6 +139,19 @@ def _paint_edges(
     image[..., 3] *= painted
     right, top = low + np.array(painted.shape[::-1]) * size
     axes.imshow(image, origin="lower", extent=(low[0], right, low[1], top), zorder=zorder)
+
+
+def _draw_keepouts(axes: Axes, world: World) -> None:
+    outlines = []
+    for polygon in world.keepouts:
+        for index, ring in enumerate(to_points(world, ring) for ring in polygon):
+            # Matplotlib leaves a hole where a ring turns against the outline.
+            (x, y), hole = (ring - ring[0]).T, index > 0
+            clockwise = x[:-1] @ y[1:] < x[1:] @ y[:-1]
+            outlines.append(Path(ring if clockwise == hole else ring[::-1], closed=True))
+    if outlines:
+        style = {"fc": _FLOOR_COLOURS[KEEP_OUT], "ec": _KEEP_OUT_EDGE, "lw": 0.8, "zorder": 0.5}
+        axes.add_artist(PathPatch(Path.make_compound_path(*outlines), label="keep-out", **style))
 
 
 def _draw_floor(axes: Axes, floor: Floor, view: Floats | None) -> Floats:

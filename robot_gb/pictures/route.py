@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.wording import counted
 from robot_gb.files.output import new_file
+from robot_gb.graph.courses import Courses
 from robot_gb.layout import drawing_points
-from robot_gb.pictures.ground import corners, draw_edges, draw_world
+from robot_gb.pictures.ground import corners, draw_moves, draw_world
 from robot_gb.pictures.style import BEST, FAINT, INK, ROAD, ROUTE, STYLE, any_script, shown
 from robot_gb.rewards.cost import COSTS
 from robot_gb.runs.reader import Run
@@ -41,19 +42,21 @@ def write_picture(run: Run, path: Path) -> None:
 
 
 def route_figure(run: Run) -> Figure:
-    trace = _Trace(run)
+    points, best = drawing_points(run.world), run.belief().best_place()
+    courses = Courses(run.world, points)
+    trace = _Trace(run, courses)
     figure = Figure((12, 7))
     figure.text(0.05, 0.945, _title(run), size=15, weight="bold")
     figure.text(0.05, 0.91, _figures(run), size=10, color=FAINT)
     axes = figure.add_axes((0.06, 0.08, 0.56, 0.79))
-    points, best = drawing_points(run.world), run.belief().best_place()
     marked = [run.start] if best is None else [run.start, best]
-    view = _close_up(points, np.r_[np.flatnonzero(trace.rounds), marked])
+    places = points[np.r_[np.flatnonzero(trace.rounds), marked]]
+    view = _close_up(points, np.r_[places, courses.bends(trace.tails, trace.heads).xy])
     draw_world(axes, run.world, view, points)
     if view is not None:
         axes.set_title("The part of the map that the route is in", size=9, color=FAINT, loc="left")
     axes.set_autoscale_on(False)
-    _draw_trace(axes, figure.add_axes((0.70, 0.12, 0.26, 0.022)), trace, points)
+    _draw_trace(axes, figure.add_axes((0.70, 0.12, 0.26, 0.022)), trace, courses)
     _draw_marks(axes, run, points, best)
     _draw_curve(figure.add_axes((0.70, 0.47, 0.26, 0.36)), run, trace.curve)
     figure.legend(loc="upper left", bbox_to_anchor=(0.69, 0.37), frameon=False, labelspacing=0.9)
@@ -63,7 +66,7 @@ def route_figure(run: Run) -> Figure:
 class _Trace:
     """What a picture needs of the legs, in memory that does not grow with them."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, courses: Courses) -> None:
         size, totals = run.world.size, run.totals
         self.rounds = np.zeros(size, np.int64)
         self.curve = Curve(np.unique(np.linspace(0, totals.rounds, 600).astype(np.int64)))
@@ -75,7 +78,8 @@ class _Trace:
             nodes = np.r_[here, legs["node"]]
             np.add.at(self.rounds, nodes[1:], legs["rounds"])
             tails, heads, here = nodes[:-1], nodes[1:], nodes[-1]
-            keys = np.minimum(tails, heads) * size + np.maximum(tails, heads)
+            back = (tails > heads) & courses.retraced(tails, heads)
+            keys = np.where(back, heads * size + tails, tails * size + heads)
             waiting.append(np.unique(keys[tails != heads], return_counts=True))
             last = legs["round"][-1] + legs["rounds"][-1] > totals.rounds
             if last or sum(len(keys) for keys, _ in waiting) > len(moves):
@@ -86,22 +90,23 @@ class _Trace:
                 waiting = []
         self.tails, self.heads = np.array(np.divmod(moves, size), np.int32)
         self.times = times
-        """How often each move was driven, either way."""
+        """How often each move was driven, either way if both follow one line."""
 
 
-def _close_up(points: Floats, nodes: Ints) -> Floats | None:
+def _close_up(points: Floats, route: Floats) -> Floats | None:
     """A square round a route that would be lost on the whole of a large map."""
-    box, whole = corners(points[nodes]), np.ptp(corners(points), axis=0).max()
+    box, whole = corners(route), np.ptp(corners(points), axis=0).max()
     side = max(np.ptp(box, axis=0).max(), 30 * whole / np.sqrt(len(points)))
     if side >= whole / 3:
         return None
     return np.asarray(box.mean(axis=0) + np.array([[-0.6], [0.6]]) * side)
 
 
-def _draw_trace(axes: Axes, key: Axes, trace: _Trace, points: Floats) -> None:
+def _draw_trace(axes: Axes, key: Axes, trace: _Trace, courses: Courses) -> None:
+    points = courses.points
     thinnest = 0.7 if len(trace.times) < 3000 else 0.35
     widths = thinnest + 2 * np.log(trace.times) / np.log(max(20, trace.times.max(initial=1)))
-    draw_edges(axes, points, trace.tails, trace.heads, widths, ROUTE, zorder=2, alpha=0.6)
+    draw_moves(axes, courses, trace.tails, trace.heads, widths, ROUTE, zorder=2, alpha=0.6)
     axes.add_line(Line2D([], [], color=ROUTE, alpha=0.6, label="route, wider where driven more"))
 
     visited = np.flatnonzero(trace.rounds)

@@ -46,6 +46,19 @@ class Canvas:
         corners = np.asarray(points)
         self.lines(corners[:-1], corners[1:], colours, width)
 
+    def polygon(self, rings: list[Floats], colour: int) -> None:
+        """An outline and its holes, each closed."""
+        import shapely
+
+        # Close up, corners lie further off than pygame's whole numbers reach.
+        area = shapely.make_valid(shapely.Polygon(rings[0], rings[1:]))
+        seen = shapely.clip_by_rect(area, -2, -2, self.rect.w + 2, self.rect.h + 2)
+        for part in shapely.get_parts(shapely.get_parts(seen)):
+            if outlines := [shapely.get_coordinates(ring) for ring in shapely.get_rings(part)]:
+                # There and back to each hole, so that the even-odd rule leaves it out.
+                corners = np.vstack([np.r_[ring, outlines[0][:1]] for ring in outlines])
+                pygame.draw.polygon(self.surface, rgb(colour), corners.tolist())
+
     def discs(self, centres: ArrayLike, colours: ArrayLike, radius: float) -> None:
         self._stroke(centres, centres, colours, radius * self.unit, -1.0)
 

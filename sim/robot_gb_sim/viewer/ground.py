@@ -7,13 +7,24 @@ from scipy.sparse import triu
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Sparse, row_of_entries
 from robot_gb.control.mission import Mission
+from robot_gb.graph.courses import Courses, Nodes, Pieces
+from robot_gb.graph.geography import to_points
 from robot_gb.layout import drawing_points
 from robot_gb_sim.viewer.camera import Camera
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.floor_tiles import PLAIN_TILES, FloorTiles
 from robot_gb_sim.viewer.layers import CHANCES, MOVES, SENSING, Layer
 from robot_gb_sim.viewer.scene import Scene
-from robot_gb_sim.viewer.style import BACKGROUND, MUTED, NO_VALUE, ROAD, SKY, YELLOW, faded
+from robot_gb_sim.viewer.style import (
+    BACKGROUND,
+    KEPT_OUT,
+    MUTED,
+    NO_VALUE,
+    ROAD,
+    SKY,
+    YELLOW,
+    faded,
+)
 from robot_gb_sim.viewer.symbols import draw_arrowheads
 
 _MOST_EDGE_PIXELS = 500_000
@@ -27,6 +38,7 @@ class Ground:
         self.mission = mission
         self.world = world = mission.world
         self.points = drawing_points(world)
+        self.courses = Courses(world, self.points)
         self.tiles = world.floor and FloorTiles(world.floor, self.points, world.cell)
         self.tiled = bool(world.floor and world.cell)
         self.spacing = world.cell or self._typical_gap()
@@ -37,8 +49,26 @@ class Ground:
         """The tails and heads of G_c with each two-way edge once, and which are one-way."""
         moves = self.world.moves
         ways = (moves + 2 * moves.T).tocoo()  # 1 is one-way, 2 its reverse, and 3 two-way
-        kept = (ways.data == 1) | ((ways.data == 3) & (ways.row < ways.col))
+        twice = (ways.data == 3) & (ways.row > ways.col)
+        twice[twice] = self.courses.retraced(ways.row[twice], ways.col[twice])
+        kept = (ways.data != 2) & ~twice
         return ways.row[kept], ways.col[kept], (ways.data[kept] == 1).astype(np.int32)
+
+    @cached_property
+    def pieces(self) -> Pieces:
+        """The straight pieces of `roads`."""
+        return self.courses.pieces(*self.roads[:2])
+
+    @property
+    def extent(self) -> Floats:
+        """The points that the whole map's view must hold."""
+        return self.points if self.world.bends is None else self.pieces.corners
+
+    @cached_property
+    def keepouts(self) -> list[list[Floats]]:
+        """The rings of each zone, unless the floor's tiles show them."""
+        zones = () if self.tiled else self.world.keepouts
+        return [[to_points(self.world, ring) for ring in zone] for zone in zones]
 
     @cached_property
     def sight_lines(self) -> tuple[Indices, Indices, Floats]:
@@ -85,6 +115,12 @@ class GroundView:
         """The nodes in view; of those that share a pixel, one."""
         return self.visible(np.arange(len(self.places)))
 
+    @cached_property
+    def corners(self) -> Floats:
+        """`places`, then the pixel of each bend of a road."""
+        bends = self.ground.pieces.corners[len(self.places) :]
+        return np.r_[self.places, self.camera.to_screen(bends)] if len(bends) else self.places
+
     def visible(self, nodes: Ints, apart: float = 1.0) -> Ints:
         """Those of `nodes` that are in view, and only one in each square of `apart` pixels."""
         margin, places = 20 * self.unit, self.places.take(nodes, 0)
@@ -125,11 +161,12 @@ class GroundView:
     @cached_property
     def _half_roads(self) -> tuple[Ints, Floats, Floats]:
         """Where roads are few, each half takes its node's colour: nodes, their places, middles."""
-        tails, heads, _ = self.ground.roads
-        sparse = len(tails) < 2.5 * len(self.places) and len(self.shown) < 4000
+        _, nodes, tails, heads, _ = self.ground.pieces
+        sparse = len(self.ground.roads[0]) < 2.5 * len(self.places) and len(self.shown) < 4000
         kept = self._edges_to_draw(None, tails, heads) if sparse else np.zeros(0, np.int64)
-        nodes, others = np.r_[tails[kept], heads[kept]], np.r_[heads[kept], tails[kept]]
-        return nodes, self.places[nodes], (self.places[nodes] + self.places[others]) / 2
+        ends, others = np.r_[tails[kept], heads[kept]], np.r_[heads[kept], tails[kept]]
+        starts = self.corners[ends]
+        return nodes[ends].astype(np.int64), starts, (starts + self.corners[others]) / 2
 
     def _backdrop(self, layer: Layer | None) -> Canvas:
         if layer in self._backdrops:
@@ -140,6 +177,8 @@ class GroundView:
         else:
             bare = np.where(self._tiles < len(PLAIN_TILES), self._tiles, 0)
             PLAIN_TILES.take(bare, out=canvas.pixels, mode="wrap")
+        for zone in self.ground.keepouts:
+            canvas.polygon([self.camera.to_screen(ring) for ring in zone], KEPT_OUT)
         width = float(np.clip(self.gap / 14, 0.8, 2))
         if layer is SENSING:
             tails, heads, chances = self.ground.sight_lines
@@ -149,11 +188,11 @@ class GroundView:
             colours = faded(CHANCES.colours(chances[kept]), 0.22 if self.ground.tiled else 0.6)
             canvas.lines(self.places[tails[kept]], self.places[heads[kept]], colours, 0.7 * width)
         else:
-            tails, heads, one_way = self.ground.roads
-            kept = self._edges_to_draw(layer, tails, heads)
-            starts, ends = self.places[tails[kept]], self.places[heads[kept]]
-            arrows = one_way[kept] > 0
-            crowded = len(tails) > 5 * len(self.places)
+            pieces, one_way = self.ground.pieces, self.ground.roads[2]
+            kept = self._edges_to_draw(layer, pieces.starts, pieces.ends)
+            starts, ends = self.corners[pieces.starts[kept]], self.corners[pieces.ends[kept]]
+            arrows = one_way[pieces.moves[kept]] > 0
+            crowded = len(one_way) > 5 * len(self.places)
             colours = np.where(arrows, YELLOW, SKY) if layer else np.asarray(ROAD)
             canvas.lines(starts, ends, faded(colours, 0.3 if crowded else 0.85), width)
             if layer is MOVES:
@@ -163,12 +202,14 @@ class GroundView:
             canvas.discs(self.places[self.shown], colour, float(np.clip(self.gap / 9, 0.3, 5)))
         return canvas
 
-    def _edges_to_draw(self, layer: Layer | None, tails: Indices, heads: Indices) -> Ints:
-        starts, ends = self.places.take(tails, 0), self.places.take(heads, 0)
+    def _edges_to_draw(self, layer: Layer | None, tails: Nodes, heads: Nodes) -> Ints:
+        starts, ends = self.corners.take(tails, 0), self.corners.take(heads, 0)
         across, down = np.abs(ends - starts).T
         lengths = np.minimum(np.maximum(across, down), max(self.camera.size))
-        # A node's own disc covers the shortest.
-        kept = np.flatnonzero(self.camera.sees(starts, ends) & (lengths > (0.5 if layer else 2)))
+        # A node's own disc covers the shortest, but a bend has none.
+        bent = np.maximum(tails, heads) >= len(self.places)
+        long = bent | (lengths > (0.5 if layer else 2))
+        kept = np.flatnonzero(self.camera.sees(starts, ends) & long)
         share = _MOST_EDGE_PIXELS / max(1, (lengths[kept] + 3).sum())
         if share < 1:
             kept = kept[np.random.default_rng(0).random(len(kept)) < share]

@@ -8,6 +8,7 @@ from pygame import Rect
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.wording import metres
 from robot_gb.control.mission import Mission
+from robot_gb.graph.courses import split_line
 from robot_gb_sim.viewer import place_names
 from robot_gb_sim.viewer.camera import Camera
 from robot_gb_sim.viewer.canvas import Canvas, Size
@@ -25,7 +26,7 @@ class MapView:
     def __init__(self, mission: Mission, size: Size, sensor_radius: float | None = None) -> None:
         self.ground = ground = Ground(mission)
         self.canvas = Canvas(size)
-        self.camera = Camera.fitting(ground.points, 1.2 * ground.spacing, size)
+        self.camera = Camera.fitting(ground.extent, 1.2 * ground.spacing, size)
         self.showing_notes = True
         self._home = self.camera
         self._sensor_radius = sensor_radius
@@ -49,29 +50,28 @@ class MapView:
         return self._view
 
     def robot_point(self, scene: Scene) -> Floats:
-        ends = self.ground.points[scene.trail[-2:]]
-        return np.asarray(ends[0] + (ends[-1] - ends[0]) * scene.arrived)
+        return np.asarray(self._last_move(scene)[1][0])
 
     def draw(
         self, scene: Scene, layer: Layer, colour: int = SKY, pointed: int | None = None
     ) -> Canvas:
         canvas, view = self.canvas, self.view
         view.draw(canvas, layer, scene)
-        robot = self.camera.to_screen(self.robot_point(scene))
+        behind, ahead = map(self.camera.to_screen, self._last_move(scene))
+        robot = ahead[0]
         size = float(np.clip(0.5 * view.gap, 7, 16))
         if layer is SENSING:
             self._draw_chances(scene.node if pointed is None else pointed)
         self._draw_marks(scene, size, several=True)
         for name, rect in self._written:
             canvas.text(name, rect.center, place_names.SIZE, TEXT, "center", halo=True)
-        self._draw_trail(scene, robot)
+        trail = self._draw_trail(scene, behind)
         self._draw_sensor(scene, robot)
-        self._draw_route(scene, robot)
+        self._draw_route(scene, ahead)
         if scene.best is not None:
             BEST.draw(canvas, view.places[scene.best], size + 1)
         self._draw_marks(scene, size, several=False)
-        recent = view.places[scene.trail[-4:]]
-        steps = np.diff(recent, axis=0)
+        steps = np.diff(np.r_[trail[-6:], ahead[:2]], axis=0)
         heading = next((step for step in steps[::-1] if step.any()), np.zeros(2))
         draw_robot(canvas, robot, heading, size, colour)
         if pointed is not None:
@@ -80,10 +80,18 @@ class MapView:
         self._draw_scale_bar()
         return canvas
 
-    def _draw_trail(self, scene: Scene, robot: Floats) -> None:
-        points = self.view.places[scene.trail]
-        points[-1] = robot
+    def _last_move(self, scene: Scene) -> tuple[Floats, Floats]:
+        """Its line up to the robot, and on from there."""
+        return split_line(self.ground.courses.path(scene.trail[-2:])[0], scene.arrived)
+
+    def _pixels_through(self, nodes: Ints) -> Floats:
+        return self.camera.to_screen(self.ground.courses.path(nodes)[0])
+
+    def _draw_trail(self, scene: Scene, behind: Floats) -> Floats:
+        earlier = scene.trail[: max(1, len(scene.trail) - 1)]
+        points = np.r_[self._pixels_through(earlier), behind[1:]]
         self.canvas.path(points, faded(WHITE, np.linspace(0.05, 0.75, len(points))[1:]), 1.8)
+        return np.asarray(points)
 
     def _draw_sensor(self, scene: Scene, robot: Floats) -> None:
         canvas, view = self.canvas, self.view
@@ -111,10 +119,10 @@ class MapView:
             places = view.places[view.visible(self.ground.mission.in_view(node).astype(np.int64))]
             self.canvas.rings(places, faded(WHITE, 0.5), float(np.clip(view.gap / 7, 2, 4.5)), 0.8)
 
-    def _draw_route(self, scene: Scene, robot: Floats) -> None:
+    def _draw_route(self, scene: Scene, ahead: Floats) -> None:
         touring = scene.tour_left or len(scene.route) > len(self.ground.points) / 2
         nodes = np.append(scene.node, scene.route[: _TOUR_SHOWN if touring else None])
-        points = np.vstack([robot, self.view.places[nodes]])
+        points = np.r_[ahead, self._pixels_through(nodes)[1:]]
         self.canvas.path(points, SHADOW, 4.6)
         self.canvas.path(points, ORANGE, 2.6)
 
