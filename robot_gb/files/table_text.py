@@ -6,9 +6,11 @@ from array import array
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from robot_gb.base import limits
 from robot_gb.base.errors import InputError
+from robot_gb.base.units import is_unit
 from robot_gb.files.text import lines_of
 
 _SEPARATORS = ",;\t| "
@@ -21,31 +23,42 @@ _SYNONYMS = {
     "node": ("id", "nodeid"),
     "lon": ("longitude", "lng", "long"),
     "lat": ("latitude",),
+    "x": ("xcoord", "easting"),
+    "y": ("ycoord", "northing"),
+    "length": ("distance",),
     "p": ("probability",),
     "mean": ("value",),
     "value": ("mean",),
     "cost": ("costs",),
 }
+# Columns whose heading may end in a unit without brackets, as `x_km` does.
+_MEASURED = {name for key in ("x", "y", "lon", "lat", "length") for name in (key, *_SYNONYMS[key])}
 # Unlike a title, a row starts or ends with two numbers.
 _BARE_ROW = re.compile(r"[ ,;|]*(\d+[ ,;|]+[-\d]|[^#\s].*\d[ ,;|]+[-.\d]+ *$)")
 
 
-def find_header(
-    text: str, *layouts: Sequence[str]
-) -> tuple[int, str, list[str], Sequence[str]] | None:
-    """The header's line number, separator, headings and layout, if `text` has one."""
+class Header(NamedTuple):
+    line: int
+    separator: str
+    titles: list[str]
+    """As the file spells them."""
+    headings: list[str]
+    layout: Sequence[str]
+
+
+def find_header(text: str, *layouts: Sequence[str]) -> Header | None:
+    """The first line that has all the columns of one of `layouts`."""
     lines = [line.strip(" \n")[:_HEADER_LENGTH] for line in islice(lines_of(text), _TITLE_LINES)]
     # Spaces come last, since a title such as "Cost from source to target" is made of them.
     for separators in _SEPARATORS[:-1], _SEPARATORS[-1]:
         for number, line in enumerate(lines, 1):
             for separator in separators:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-                # `Node_ID` is `nodeid`, and `X (m)` is `x`.
-                headings = [re.sub(r"[(\[].*|[\W_]", "", cell.lower()) for cell in cells]
+                headings = headings_of(cells)
                 for layout in layouts:
                     found = all(heading_of(column, headings) for column in layout)
                     if found and _fits(lines[number:], separator, len(headings), len(layout)):
-                        return number, separator, headings, layout
+                        return Header(number, separator, cells, headings, layout)
     return None
 
 
@@ -57,6 +70,24 @@ def find_bare_row(text: str, width: int) -> tuple[int, str] | None:
     return None
 
 
+def headings_of(titles: Sequence[str]) -> list[str]:
+    """`Node_ID` is `nodeid`. `X (m)` is `x`, and so is `x_m` unless another column is."""
+    whole = [_plain(title) for title in titles]
+    short = [split_unit(title)[0] for title in titles]
+    return [long if name in whole else name for name, long in zip(short, whole, strict=True)]
+
+
+def split_unit(title: str) -> tuple[str, str]:
+    """A column's heading, and its unit or an empty one."""
+    if bracketed := re.search(r"[(\[]([^)\]]*)", title):
+        return _plain(title), bracketed[1].strip()
+    for gap in islice(re.finditer(r"[ _/-]+", title), 3):
+        name, unit = _plain(title[: gap.start()]), title[gap.end() :].strip()
+        if name in _MEASURED and unit and _plain(title) not in _MEASURED and is_unit(unit):
+            return name, unit
+    return _plain(title), ""
+
+
 def heading_of(column: str, headings: list[str]) -> str | None:
     return next((name for name in (column, *_SYNONYMS.get(column, ())) if name in headings), None)
 
@@ -66,6 +97,7 @@ def split_rows(
 ) -> tuple[list[str], Sequence[int]]:
     """The cells below the first `skipped` lines, row after row, and each row's line number."""
     limits.check_cells(text, width, path)
+    csv.field_size_limit(limits.MAX_FILE_BYTES)  # a cell may hold a whole road as WKT
     rows = csv.reader(
         islice(lines_of(text), skipped, None),
         delimiter=separator,
@@ -88,6 +120,10 @@ def split_rows(
         cure = "write decimals with a point, and put text that holds a separator in quotes"
         raise InputError(f"{path}: line {skipped + rows.line_num}: {error}; {cure}") from None
     return cells, lines
+
+
+def _plain(title: str) -> str:
+    return re.sub(r"[(\[].*|[\W_]", "", title.lower())
 
 
 def _fits(below: list[str], separator: str, width: int, needed: int) -> bool:

@@ -4,7 +4,6 @@ table = read_table(path, ("source", "target", "p"))
 sources, p = table.text("source"), table.numbers("p", 0, 1)
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +12,9 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Mask
 from robot_gb.base.errors import InputError
-from robot_gb.files.table_text import find_bare_row, find_header, heading_of, split_rows
+from robot_gb.files.numbers import AmbiguousNumberError, with_decimal_points
+from robot_gb.files.table_text import find_bare_row, find_header, heading_of, split_rows, split_unit
 from robot_gb.files.text import composed, lines_of, read_text
-
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 @dataclass(frozen=True)
@@ -31,12 +29,21 @@ class Table:
     cells: list[str]
     """Row after row."""
     lines: Sequence[int]
+    titles: Sequence[str] = ()
+    """The headings as the file spells them."""
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def has(self, column: str) -> bool:
         return heading_of(column, self.headings) is not None
+
+    def unit(self, column: str) -> str:
+        """What the column's heading gives as its unit: `km` for `X (km)` or `x_km`; else empty."""
+        heading = heading_of(column, self.headings)
+        if heading is None or not self.titles:
+            return ""
+        return split_unit(self.titles[self.headings.index(heading)])[1]
 
     def error(self, row: int | np.integer, message: str) -> InputError:
         return InputError(f"{self.path}: line {self.lines[int(row)]}: {message}")
@@ -56,11 +63,12 @@ class Table:
         """Finite and from `low` to `high`. An empty cell is an error unless `empty` stands in."""
         cells = self.text(column, required=empty is None)
         spelled = [cell or str(empty) for cell in cells] if "" in cells else cells
-        joined = "\0".join(spelled)
-        if "," in joined:
-            self._refuse_ambiguous_commas(column, cells)
-        if (plain := joined.replace(",", ".").replace("\N{MINUS SIGN}", "-")) != joined:
-            spelled = plain.split("\0")
+        try:
+            spelled = with_decimal_points(spelled, self.separator, self.cells)
+        except AmbiguousNumberError as doubt:
+            cause = f"the {doubt.mark} in '{column}' ({cells[doubt.row]})"
+            cure = "write numbers like 1234.5"
+            raise self.error(doubt.row, f"{cause} may mark decimals or thousands; {cure}") from None
         try:
             values = np.array(spelled, np.float64)
         except ValueError:
@@ -82,14 +90,6 @@ class Table:
             cause = f"line {self.lines[first]} gives this {what} another value; remove one"
             raise self.error(second, cause)
 
-    def _refuse_ambiguous_commas(self, column: str, cells: list[str]) -> None:
-        row = next(row for row, cell in enumerate(cells) if "," in cell)
-        # Semicolons come from the locales that write decimal commas.
-        sure = self.separator == ";" and not any("." in cell for cell in cells)
-        if not sure and all(_THOUSANDS.fullmatch(cell) for cell in cells if "," in cell):
-            cause = f"the comma in '{column}' ({cells[row]}) may mark decimals or thousands"
-            raise self.error(row, f"{cause}; write numbers like 1234.5")
-
 
 def read_table(path: str | Path, *layouts: Sequence[str]) -> Table:
     """Read the table under the first line that has all the columns of one of `layouts`."""
@@ -99,9 +99,9 @@ def read_table(path: str | Path, *layouts: Sequence[str]) -> Table:
         first = next((line.strip() for line in lines_of(text) if line.strip()), None)
         found = f"it starts with {first!r:.60}" if first else "it is empty"
         raise InputError(f"{path}: needs a header line with the columns {wanted}; {found}")
-    skipped, separator, headings, layout = header
+    skipped, separator, titles, headings, layout = header
     rows = split_rows(path, text, skipped, separator, len(headings))
-    return Table(path, layout, headings, separator, *rows)
+    return Table(path, layout, headings, separator, *rows, titles)
 
 
 def read_bare_table(path: Path, columns: Sequence[str]) -> Table:

@@ -43,7 +43,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         ("007,0.5\n", "needs a header line with the columns 'node,mean'"),
         ("Title\n\nnode,mean\n\na,0,5\n", "line 5: 3 cells"),
         ('node,mean\na,"1,234"\n', "line 2: .* decimals or thousands"),
-        ("node;mean\na;1.234,5\n", "line 2: 'mean' should be a plain number"),
+        ("node;mean\na;1.23,5\n", "line 2: 'mean' should be a plain number"),
         ("node,mean\na,1\nb,NaN\n", "line 3: 'mean' should be a plain number"),
         ("node,mean\na,1\nb\n", "line 3: 'mean' is empty"),
         ('node,mean\n"a,1\nb,1\n', "line 3: unexpected end"),

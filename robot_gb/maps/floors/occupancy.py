@@ -1,83 +1,27 @@
-"""ROS occupancy maps and keep-out masks: a YAML file and its image, as Nav2 reads them."""
+"""A ROS occupancy map as a world, with the rooms that it names."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
 
 import numpy as np
-from PIL import Image
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from robot_gb.base.errors import InputError, suggest
-from robot_gb.base.limits import MAX_METRES
-from robot_gb.base.settings import ANY_CASE, Number, Probability, checked
-from robot_gb.files.text import is_file
-from robot_gb.files.yaml import read_yaml
-from robot_gb.graph.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
+from robot_gb.graph.floor import FREE, KEEP_OUT, WALL, Floor
 from robot_gb.graph.world import World
 from robot_gb.maps.floors.grid import grid_world
 from robot_gb.maps.floors.images import read_greys
 from robot_gb.maps.floors.raster import outline, touched_pixels
-from robot_gb.maps.settings import MapSettings, Side
+from robot_gb.maps.floors.ros_map import find_image, read_floor, read_keys
+from robot_gb.maps.settings import MapSettings
 
-_SAVED_UNKNOWN = 205
-_SAVED_GREYS = {0, _SAVED_UNKNOWN, 254, 255}
-
-
-def _pose(value: object) -> object:
-    if not isinstance(value, list) or len(value) != 3:
-        raise ValueError("should be [x, y, yaw]")
-    # Some map savers write a yaw of -nan.
-    return [*value[:2], 0] if str(value[2]).lower().lstrip("+-.") == "nan" else value
-
-
-_Metres = Annotated[Number, Field(ge=-MAX_METRES, le=MAX_METRES)]
-
-
-class Occupancy(BaseModel):
-    """The keys of the YAML file."""
-
-    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
-
-    image: str
-    resolution: Side
-    origin: Annotated[tuple[_Metres, _Metres, Number], BeforeValidator(_pose)]
-    negate: bool
-    occupied_thresh: Probability
-    free_thresh: Probability
-    mode: Annotated[Literal["trinary", "scale", "raw"], ANY_CASE] = "trinary"
-    robot_gb_rooms: dict[str, tuple[Number, Number, Number, Number]] = {}
-    """Our own addition: each room's least x and y and greatest x and y."""
-
-    @model_validator(mode="after")
-    def _refuse_crossed_thresholds(self) -> "Occupancy":
-        if self.free_thresh > self.occupied_thresh:
-            raise ValueError("free_thresh is above occupied_thresh; swap them")
-        return self
-
-    def floor(self, grey: Image.Image, opaque: Image.Image | None) -> Floor:
-        levels = np.arange(256)
-        if self.mode == "raw":
-            p = np.where(levels <= 100, levels / 100, np.nan)
-        else:
-            p = (levels if self.negate else 255 - levels) / 255
-        kinds = np.select([p >= self.occupied_thresh, p <= self.free_thresh], [WALL, FREE], UNKNOWN)
-        # Some map savers write unknown as a grey that their own free_thresh calls free.
-        suspect = self.mode == "trinary" and not self.negate and kinds[_SAVED_UNKNOWN] != UNKNOWN
-        if suspect and _SAVED_GREYS.issuperset(np.flatnonzero(grey.histogram(opaque))):
-            kinds[_SAVED_UNKNOWN] = UNKNOWN
-        pixels = np.asarray(grey.point(kinds.tolist()))
-        if opaque is not None:
-            pixels = np.where(np.asarray(opaque), pixels, np.uint8(UNKNOWN))
-        return Floor(np.ascontiguousarray(pixels[::-1]), self.resolution, self.origin)
+__all__ = ["read_floor", "read_occupancy_map", "with_keepout"]
 
 
 def read_occupancy_map(
     path: Path, settings: MapSettings, start: str | Sequence[float] | None = None
 ) -> World:
-    keys = _read_keys(path)
-    world = grid_world(_floor(path, keys), settings, path)
+    keys = read_keys(path)
+    world = grid_world(keys.floor(*read_greys(find_image(path, keys))), settings, path)
     if not keys.robot_gb_rooms or world.xy is None:
         return world
     rooms = np.full(world.size, "", object)
@@ -86,37 +30,9 @@ def read_occupancy_map(
     return replace(world, rooms=rooms.tolist())
 
 
-def read_floor(path: Path) -> Floor:
-    return _floor(path, _read_keys(path))
-
-
 def with_keepout(floor: Floor, path: str | Path) -> Floor:
     """Close each free pixel that an occupied pixel of the mask overlaps."""
     mask = read_floor(Path(path))
     edges = floor.to_pixels(mask.to_points(outline(mask.pixels == WALL)))
     closed = touched_pixels(edges, floor.pixels.shape) & (floor.pixels == FREE)
     return replace(floor, pixels=np.where(closed, np.uint8(KEEP_OUT), floor.pixels))
-
-
-def _read_keys(path: Path) -> Occupancy:
-    document = read_yaml(path, Occupancy.model_fields)
-    if not isinstance(document, dict):
-        raise InputError(f"{path}: not a ROS map; it should hold keys such as 'image: map.pgm'")
-    keys = {key.lower(): value for key, value in document.items()}
-    if "map" in keys and "image" not in keys:
-        raise InputError(f"{path}: this is a launch file, not a map; use `robot-gb launch {path}`")
-    for key, field in Occupancy.model_fields.items():
-        if field.is_required() and keys.get(key) is None:
-            raise InputError(f"{path}: '{key}' is missing; add it, or get a whole copy of the file")
-    return checked(Occupancy, keys, str(path))
-
-
-def _floor(path: Path, keys: Occupancy) -> Floor:
-    image = path.parent / keys.image.replace("\\", "/")
-    if not is_file(image):
-        beside = [file.name for file in path.parent.glob("*.*") if file.suffix != path.suffix]
-        cure = suggest(image.name, beside)
-        if not cure.startswith("did you mean"):
-            cure = "its path is relative to this file"
-        raise InputError(f"{path}: image: cannot find {keys.image!r:.200}; {cure}")
-    return keys.floor(*read_greys(image))

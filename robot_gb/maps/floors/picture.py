@@ -13,7 +13,7 @@ from robot_gb.graph.floor import FREE, UNKNOWN, Floor
 from robot_gb.graph.world import World
 from robot_gb.maps.floors.grid import grid_world
 from robot_gb.maps.floors.images import read_greys
-from robot_gb.maps.floors.occupancy import Occupancy
+from robot_gb.maps.floors.ros_map import Occupancy
 from robot_gb.maps.settings import MapSettings
 
 # As ROS map savers write them.

@@ -9,7 +9,8 @@ from maps.floors.drawing import cluttered, greys, load, save_ros_map, squares
 from robot_gb.base.errors import InputError
 from robot_gb.graph.floor import FREE, KEEP_OUT, UNKNOWN, WALL
 from robot_gb.maps.floors.images import read_greys
-from robot_gb.maps.floors.occupancy import read_floor, with_keepout
+from robot_gb.maps.floors.occupancy import with_keepout
+from robot_gb.maps.floors.ros_map import read_floor
 
 F, W, U = FREE, WALL, UNKNOWN
 

@@ -1,0 +1,57 @@
+"""Numbers as spreadsheets write them, with either mark for decimals and for thousands."""
+
+import re
+from collections.abc import Sequence
+
+_NAMES = {",": "comma", ".": "point"}
+# `1,234` and `1.234` can each be read in two ways.
+_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_DECIMAL = re.compile(r"\s*[-+]?\d+([.,])\d+\s*")
+# By the mark between the groups of digits.
+_GROUPED = {
+    group: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{group}]\d{{3}})+([{decimal}]\d+)?")
+    for group, decimal in (",.", ".,")
+}
+
+
+class AmbiguousNumberError(ValueError):
+    def __init__(self, row: int, mark: str) -> None:
+        self.row, self.mark = row, _NAMES[mark]
+
+
+def with_decimal_points(column: list[str], separator: str, table: Sequence[str]) -> list[str]:
+    """A column's cells as `float` reads them. The other cells of the `table` settle doubts."""
+    joined = "\0".join(column)
+    plain = joined.replace("\N{MINUS SIGN}", "-")
+    if plain != joined:
+        column = plain.split("\0")
+    if group := _thousands_mark(column, plain):
+        return [
+            (cell.replace(group, "") if _GROUPED[group].fullmatch(cell) else cell).replace(",", ".")
+            for cell in column
+        ]
+    # Semicolons come from the locales that write decimal commas, and points between thousands.
+    if "," in plain and (separator != ";" or "." in plain) and _all_either(column, ","):
+        raise AmbiguousNumberError(next(i for i, cell in enumerate(column) if "," in cell), ",")
+    if "." in plain and _all_either(column, "."):
+        sure = {
+            number[1]
+            for cell in table
+            if (number := _DECIMAL.fullmatch(cell)) and not _EITHER.fullmatch(cell.strip())
+        }
+        if "," in plain or "," in sure or (separator == ";" and not sure):
+            raise AmbiguousNumberError(next(i for i, cell in enumerate(column) if "." in cell), ".")
+    return plain.replace(",", ".").split("\0") if "," in plain else column
+
+
+def _thousands_mark(column: list[str], joined: str) -> str | None:
+    """Only a cell with two marks, such as `1.234,5`, shows it, and the others must agree."""
+    if not (twice := re.search(r"([.,])\d{3}[.,]\d", joined)):
+        return None
+    group = twice[1]
+    agreed = all(_GROUPED[group].fullmatch(cell) for cell in column if group in cell)
+    return group if agreed else None
+
+
+def _all_either(column: list[str], mark: str) -> bool:
+    return all(_EITHER.fullmatch(cell) for cell in column if mark in cell)
