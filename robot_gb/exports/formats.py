@@ -42,13 +42,13 @@ class Format:
 
 
 _WAYPOINTS = Format("exports.waypoints:write_waypoints", "coordinates")
-_BAG = Format("exports.bag:write_bag", "coordinates", every_round=True, same_kind=is_our_bag)
+_BAG = Format("exports.rosbag:write_bag", "coordinates", every_round=True, same_kind=is_our_bag)
 ROUTE_FORMATS = {
     ".csv": Format("exports.legs:write_csv", every_round=True),
     ".jsonl": Format("exports.legs:write_jsonl", every_round=True),
     ".geojson": Format("exports.geojson:write_route", "coordinates"),
     ".gpx": Format("exports.gpx:write_gpx", "longitudes"),
-    ".mcap": Format("exports.bag:write_mcap", "coordinates", every_round=True),
+    ".mcap": Format("exports.rosbag:write_mcap", "coordinates", every_round=True),
     ".yaml": _WAYPOINTS,
     ".yml": _WAYPOINTS,
     **dict.fromkeys((".png", ".svg", ".pdf"), Format("pictures.route:write_picture")),

@@ -8,7 +8,8 @@ import orjson
 
 from robot_gb.base.arrays import Floats
 from robot_gb.exports.batches import leg_batches, passed_points
-from robot_gb.exports.text import NodeText, fill, json_members, json_value
+from robot_gb.exports.text import json_members, json_value
+from robot_gb.files.rows import NodeText, fill
 from robot_gb.graph.courses import Courses
 from robot_gb.graph.geography import to_lonlat, to_points
 from robot_gb.graph.world import World

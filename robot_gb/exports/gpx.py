@@ -9,7 +9,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats
 from robot_gb.exports.batches import leg_batches
-from robot_gb.exports.text import NodeText, fill
+from robot_gb.files.rows import NodeText, fill
 from robot_gb.graph.courses import Courses
 from robot_gb.graph.geography import to_lonlat
 from robot_gb.graph.world import World

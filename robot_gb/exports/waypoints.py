@@ -7,7 +7,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats
 from robot_gb.exports.batches import leg_batches, passed_points
-from robot_gb.exports.text import fill
+from robot_gb.files.rows import fill
 from robot_gb.graph.courses import Courses
 from robot_gb.runs.reader import Run
 
