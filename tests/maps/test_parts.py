@@ -1,4 +1,5 @@
 import logging
+from unicodedata import normalize
 
 import networkx as nx
 import numpy as np
@@ -110,3 +111,17 @@ def test_a_route_graph_over_its_floor(public_maps):
 def test_a_mistyped_town_gets_the_nearest_name():
     with pytest.raises(InputError, match="did you mean 'Sacramento'"):
         load("california", "Sacremento")
+
+
+def test_without_a_start_the_robot_starts_at_the_middle_of_the_cut():
+    world, start = load("california", around="Fresno", keep=30)
+    assert world.ids[start] == "fresno"
+
+
+@pytest.mark.parametrize("saved", ["NFC", "NFD"])
+@pytest.mark.parametrize("typed", ["NFC", "NFD"])
+def test_composed_and_decomposed_accents_match(saved, typed):
+    ids, rooms = ["a", normalize(saved, "Büro"), "c"], ["", "", normalize(saved, "Café")]
+    world = World.from_edges(ids, [0, 1], [1, 2], rooms=rooms)
+    assert load(start=normalize(typed, "Büro"), graph=world)[1] == 1
+    assert load(around=normalize(typed, "CAFÉ"), keep=3, graph=world)[1] == 2

@@ -12,7 +12,7 @@ import numpy as np
 from robot_gb.base import limits
 from robot_gb.base.arrays import Ints
 from robot_gb.base.errors import InputError
-from robot_gb.files.text import blocks_of, ending, lines_of, read_text
+from robot_gb.files.text import blocks_of, composed, ending, lines_of, read_text
 from robot_gb.graph.world import World
 from robot_gb.maps.networks.edge_tables import Edges, number_nodes, world_of_edges
 from robot_gb.maps.settings import MapSettings
@@ -36,7 +36,7 @@ _MATRIX = re.compile(
 
 
 def read_edge_list(path: Path, settings: MapSettings) -> World:
-    text = read_text(path).replace(",", "\t").replace(";", "\t")
+    text = composed(read_text(path)).replace(",", "\t").replace(";", "\t")
     _refuse_other_formats(path, text[: 2**16])
     limits.check_cells(text, 2, path)
     edges = _without_count_line(_read_edges(path, text), text, bool(settings.directed))

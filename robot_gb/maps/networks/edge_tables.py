@@ -2,7 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain, count, repeat
 from pathlib import Path
 from typing import NamedTuple
@@ -12,12 +13,15 @@ import numpy as np
 from robot_gb.base import limits
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.errors import InputError
+from robot_gb.base.units import metres_per
 from robot_gb.files.tables import Table, read_table
-from robot_gb.graph.geography import on_earth
+from robot_gb.graph.geography import LONLAT
 from robot_gb.graph.world import World
+from robot_gb.maps.networks.listing import Listing, declared_by
 from robot_gb.maps.settings import MapSettings
 
 EDGE_COLUMNS = ("source", "target")
+_NOTHING = ("", "null", "nan", "na", "none")
 
 
 class Edges(NamedTuple):
@@ -28,7 +32,7 @@ class Edges(NamedTuple):
     ends: Ints
     """Rows of two indices into `ids`."""
     costs: Floats | None = None
-    lines: Sequence[int] | None = None
+    table: Table | None = None
 
 
 def read_edge_table(path: Path, settings: MapSettings) -> World:
@@ -43,7 +47,7 @@ def edges_in(table: Table, settings: MapSettings) -> Edges:
             f"{table.path}: 'weight' is unused. For switching costs, head it 'cost'."
         )
     pairs = zip(table.text("source"), table.text("target"), strict=True)
-    return Edges(table.path, *number_nodes(chain.from_iterable(pairs)), costs, table.lines)
+    return Edges(table.path, *number_nodes(chain.from_iterable(pairs)), costs, table)
 
 
 def number_nodes(names: Iterable[str]) -> tuple[list[str], Ints]:
@@ -61,21 +65,43 @@ def number_nodes(names: Iterable[str]) -> tuple[list[str], Ints]:
 
 
 def world_of_edges(edges: Edges, settings: MapSettings) -> World:
-    """Nodes take their order, positions and names from `settings.nodes`, if that is given."""
-    if settings.nodes is not None:
-        table = read_table(settings.nodes, ("id", "x", "y"), ("id", "lon", "lat"), ("id",))
-        world = listed_world(table, edges, settings)
-        return on_earth(world, table.path) if "lon" in table.layout and world.size else world
-    path, ids, ends, costs, _ = edges
-    if not ids:
+    return listing_of(edges, settings, settings.nodes).world(settings.crs)
+
+
+def listing_of(edges: Edges, settings: MapSettings, node_file: str | Path | None) -> Listing:
+    """Nodes take their order, positions and names from `node_file`, if that is given."""
+    path, ids, ends, costs, table = edges
+    if node_file is not None:
+        nodes = read_table(node_file, ("id", "x", "y"), ("id", "lon", "lat"), ("id",))
+        listing = joined(nodes, edges, settings)
+    elif ids:
+        listing = Listing(path, ids, ends, not settings.directed, costs=costs)
+    else:
         raise InputError(f"{path}: holds no edges; list one per line")
-    limits.check_graph(len(ids), len(ends) * (1 if settings.directed else 2), path)
-    return World.from_edges(ids, *ends.T, two_way=not settings.directed, costs=costs)
+    if table is None:
+        return listing
+    if table.has("length"):
+        unit = table.unit("length")
+        listing = replace(
+            listing,
+            lengths=_lengths(table),
+            length_unit=metres_per(unit, f"{path}: 'length'") if unit else None,
+        )
+    return replace(listing, shapes=shapes_in(table))
 
 
-def listed_world(table: Table, edges: Edges, settings: MapSettings) -> World:
+def shapes_in(table: Table) -> list[str | None] | None:
+    column = next(filter(table.has, ("geometry", "wkt")), None)
+    if column is None:
+        return None
+    return [
+        None if cell.lower() in _NOTHING else cell for cell in table.text(column, required=False)
+    ]
+
+
+def joined(table: Table, edges: Edges, settings: MapSettings) -> Listing:
     """The nodes of `table`, joined by `edges`."""
-    path, ids, ends, costs, lines = edges
+    path, ids, ends, costs, rows = edges
     limits.check_graph(len(table), len(ends) * (1 if settings.directed else 2), path)
     listed = table.text("id")
     index = dict(zip(listed, count()))
@@ -86,18 +112,33 @@ def listed_world(table: Table, edges: Edges, settings: MapSettings) -> World:
     renumbered = np.fromiter(map(index.get, ids, repeat(-1)), np.int64, len(ids))[ends]
     if len(unknown := np.argwhere(renumbered < 0)):
         row, end = unknown[0]
-        line = "" if lines is None else f" line {lines[row]}:"
+        line = "" if rows is None else f" line {rows.lines[row]}:"
         raise InputError(
             f"{path}:{line} node {ids[ends[row, end]]!r:.40} is not in {table.path}; add it there"
         )
-    return World.from_edges(
+    return Listing(
+        table.path,
         listed,
-        *renumbered.T,
-        two_way=not settings.directed,
-        costs=costs,
-        xy=_positions(table),
-        rooms=table.text("name", required=False) if table.has("name") else None,
+        renumbered,
+        not settings.directed,
+        _positions(table),
+        _declared(table),
+        table.text("name", required=False) if table.has("name") else None,
+        costs,
     )
+
+
+def _lengths(table: Table) -> Floats:
+    stated = np.array(table.text("length", required=False), object) != ""
+    return np.where(stated, table.numbers("length", 0, limits.MAX_METRES, empty=0), np.nan)
+
+
+def _declared(nodes: Table) -> str | None:
+    if "lon" in nodes.layout:
+        if nodes.unit("lon").lower().startswith("rad"):
+            raise InputError(f"{nodes.path}: 'lon' and 'lat' should be degrees; convert them")
+        return LONLAT
+    return declared_by([nodes.unit(axis) for axis in nodes.layout[1:]], nodes.path)
 
 
 def _positions(table: Table) -> Floats | None:

@@ -1,5 +1,6 @@
 """NetworkX graphs, and GraphML as NetworkX and OSMnx save it."""
 
+import re
 import warnings
 from collections import Counter
 from io import BytesIO
@@ -13,12 +14,14 @@ import numpy as np
 from robot_gb.base import limits
 from robot_gb.base.arrays import Floats
 from robot_gb.base.errors import InputError
-from robot_gb.files.text import read_bytes
-from robot_gb.graph.geography import is_geographic, on_earth
+from robot_gb.base.units import is_unit, metres_per
+from robot_gb.files.text import composed, read_bytes
+from robot_gb.graph.geography import LONLAT
 from robot_gb.graph.world import World
+from robot_gb.maps.networks.listing import Listing, declared_by
 from robot_gb.maps.settings import MapSettings
 
-_AXES = ("x", "y"), ("lon", "lat"), ("longitude", "latitude"), ("Longitude", "Latitude")
+_AXES = ("x", "y"), ("lon", "lat"), ("longitude", "latitude"), ("lng", "lat")
 
 
 def read_graphml(path: Path, settings: MapSettings) -> World:
@@ -43,15 +46,16 @@ def read_graphml(path: Path, settings: MapSettings) -> World:
         RecursionError,
     ) as error:
         raise InputError(f"{path}: not GraphML ({error}); mend it, or get a whole copy") from None
-    world = from_networkx(graph, path, settings.directed)
+    world = from_networkx(graph, path, settings.directed, settings.crs)
     graph.clear()  # its views refer to it, so else the garbage collector must search all of it
     return world
 
 
-def from_networkx(graph: "nx.Graph[Any]", source: object, directed: bool | None = None) -> World:
-    """Nodes may have `pos`, `x` and `y`, or `lon` and `lat`, and `name`; edges `cost` and `length`.
-
-    `x` and `y` are metres, unless the graph's `crs` makes them degrees.
+def from_networkx(
+    graph: "nx.Graph[Any]", source: object, directed: bool | None = None, crs: str | None = None
+) -> World:
+    """Nodes may have `pos`, `x` and `y`, or `lon` and `lat`, and `name`; edges `cost`, `length`
+    and `geometry`. A key may state its unit, as `x_km` does. `crs` overrules the graph's own.
     """
     if not isinstance(graph, nx.Graph):
         raise InputError(
@@ -59,7 +63,7 @@ def from_networkx(graph: "nx.Graph[Any]", source: object, directed: bool | None 
         )
     if directed and not graph.is_directed():
         raise InputError(f"{source}: its edges have no direction; remove map.directed")
-    ids = list(map(str, graph))
+    ids = [composed(str(node)) for node in graph]
     if len(set(ids)) < len(ids):
         twice = next(name for name, times in Counter(ids).items() if times > 1)
         raise InputError(f"{source}: two nodes are both written '{twice}'; rename one")
@@ -78,45 +82,65 @@ def from_networkx(graph: "nx.Graph[Any]", source: object, directed: bool | None 
             raise InputError(f"{source}: {cause}")
         return values
 
-    xy, degrees = _positions(nodes, ids, source)
-    lengths = per_edge("length")
-    measured = xy is not None and not np.isnan(lengths).any()
-    names = [str(data.get("name") or "") for data in nodes]
-    world = World.from_edges(
+    xy, declared = _positions(nodes, ids, source)
+    whole = {key.lower(): value for key, value in graph.graph.items() if isinstance(key, str)}
+    if xy is not None and declared != LONLAT:
+        declared = declared or str(whole.get("units") or whole.get("unit") or "") or None
+        if whole.get("crs") and declared:  # both hold, as with UTM in kilometres
+            crs = crs or str(whole["crs"])
+        elif whole.get("crs"):
+            declared = str(whole["crs"])
+    keys = set().union(graph.graph.get("edge_default", ()), *(data for *_, data in edges))
+    key, unit = _key_for("length", keys) or ("length", "")
+    lengths = per_edge(key)
+    return Listing(
+        source,
         ids,
-        [index[edge[0]] for edge in edges],
-        [index[edge[1]] for edge in edges],
-        two_way=directed is False or not graph.is_directed(),
-        costs=np.nan_to_num(per_edge("cost")),
-        lengths=lengths if measured else None,
-        xy=xy,
-        rooms=names if any(names) else None,
-    )
-    crs = graph.graph.get("crs")
-    if xy is not None and (degrees or (crs and is_geographic(str(crs), source))):
-        return on_earth(world, source, measure_edges=not measured)
-    return world
+        np.array([[index[edge[end]] for edge in edges] for end in (0, 1)], np.int64).T,
+        directed is False or not graph.is_directed(),
+        xy,
+        declared,
+        [composed(str(data.get("name") or "")) for data in nodes],
+        np.nan_to_num(per_edge("cost")),
+        lengths if (unit or xy is not None) and not np.isnan(lengths).any() else None,
+        metres_per(unit or "m", source),
+        [data.get("geometry") or None for *_, data in edges] if "geometry" in keys else None,
+    ).world(crs)
+
+
+def _key_for(name: str, keys: set[Any]) -> tuple[str, str] | None:
+    """The attribute that is spelled like `x`, `X`, `x_km` or `X (km)`, and its unit."""
+    if name in keys:
+        return name, ""
+    for key in sorted(key for key in keys if isinstance(key, str)):
+        found = re.fullmatch(rf"(?i){name}(?:[\s_/(\[]+(.+?)[)\]]?)?", key)
+        if found and (found[1] is None or is_unit(found[1])):
+            return key, found[1] or ""
+    return None
 
 
 def _positions(
     nodes: list[dict[str, Any]], ids: list[str], source: object
-) -> tuple[Floats | None, bool]:
-    """The nodes' positions if they have any, and whether those are surely degrees."""
+) -> tuple[Floats | None, str | None]:
+    """The nodes' positions if they have any, and the unit or system that their keys state."""
     keys = set().union(*nodes)
-    axes = next((axes for axes in _AXES if keys.issuperset(axes)), None)
-    if axes is not None:
-        pairs = [(data.get(axes[0]), data.get(axes[1])) for data in nodes]
-    elif "pos" in keys:
-        pairs = [_pair(data.get("pos")) for data in nodes]
+    for axes in (*_AXES, ("pos",)):
+        if len(found := [key for axis in axes if (key := _key_for(axis, keys))]) == len(axes):
+            break
     else:
-        return None, False
+        return None, None
+    names, units = zip(*found, strict=True)
+    if len(names) == 2:
+        pairs = [(data.get(names[0]), data.get(names[1])) for data in nodes]
+    else:
+        pairs = [_pair(data.get(names[0])) for data in nodes]
     xy = np.array([(_number(x), _number(y)) for x, y in pairs])
     if len(bad := np.flatnonzero(~(np.abs(xy) <= limits.MAX_METRES).all(axis=1))):
         raise InputError(
-            f"{source}: node '{ids[bad[0]]}' has no usable {' and '.join(axes or ['pos'])}; "
+            f"{source}: node '{ids[bad[0]]}' has no usable {' and '.join(names)}; "
             "give every node a position of two numbers, or none"
         )
-    return xy, axes in _AXES[1:]
+    return xy, LONLAT if axes in _AXES[1:] else declared_by(units, source)
 
 
 def _pair(position: Any) -> tuple[Any, Any]:

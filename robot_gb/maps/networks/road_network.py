@@ -1,26 +1,97 @@
 """Road networks as a pair of `.cnode` and `.cedge` files."""
 
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from robot_gb.base import limits
+from robot_gb.base.arrays import Floats
 from robot_gb.base.errors import InputError
-from robot_gb.files.tables import read_bare_table
-from robot_gb.graph.geography import on_earth
+from robot_gb.base.units import is_unit, metres_per
+from robot_gb.files.tables import Table, read_bare_table
+from robot_gb.files.text import read_text
+from robot_gb.graph.geography import (
+    LONLAT,
+    Frame,
+    choose_crs,
+    frame_for,
+    in_degrees,
+    metres_between,
+)
+from robot_gb.graph.lines import straight_lengths
 from robot_gb.graph.world import World
-from robot_gb.maps.networks.edge_tables import edges_in, listed_world
+from robot_gb.maps.networks.edge_tables import edges_in, joined
+from robot_gb.maps.networks.listing import declared_by, fitting_unit
 from robot_gb.maps.settings import MapSettings
+
+_LONGEST_ROAD = 0.3  # degrees, for a typical edge: 33 km
+_ROUNDING = 1e-5  # of lengths and positions that are written to six decimals
 
 
 def read_road_network(path: Path, settings: MapSettings) -> World:
-    """Either file of the pair leads to the other. The lengths in it are degrees, and are unused."""
+    """Either file of the pair leads to the other.
+
+    The same publisher gives some networks in degrees and others on a plane, and neither says which.
+    """
     node_file, edge_file = (_sibling(path, kind) for kind in ("node", "edge"))
-    nodes = read_bare_table(node_file, ("id", "lon", "lat"))
+    nodes = read_bare_table(node_file, ("id", "x", "y"))
     edges = read_bare_table(edge_file, ("edge", "source", "target", "length"))
-    world = listed_world(nodes, edges_in(edges, settings), settings)
-    assert world.xy is not None
-    # The same publisher gives other cities in plane coordinates.
-    return on_earth(world, node_file) if (np.abs(world.xy) <= 180).all() else world
+    listing = joined(nodes, edges_in(edges, settings), settings)
+    xy, stated = listing.xy, edges.numbers("length", 0, limits.MAX_METRES)
+    assert xy is not None
+    tails, heads = xy[listing.ends.T]
+    heading = _heading(nodes)
+    declared = declared_by([_unit(axis, heading) for axis in "xy"], node_file)
+    if re.search(r"(?i)\blon\w*\W+lat", heading) or (
+        not (declared or settings.crs) and _in_degrees(xy, tails, heads, stated)
+    ):
+        declared = LONLAT
+    crs = choose_crs(declared, settings.crs, xy, node_file)
+    if unit := _unit("(?:length|dist)[a-z]*", _heading(edges)):
+        lengths = stated * metres_per(unit, edge_file)
+    else:
+        lengths = _metres(stated, tails, heads, frame_for(crs, xy, node_file))
+    return replace(listing, crs=crs, lengths=lengths, length_unit=1).world(None)
+
+
+def _in_degrees(xy: Floats, tails: Floats, heads: Floats, stated: Floats) -> bool:
+    """Either the lengths are those on the globe, or short roads lie far from the origin."""
+    if (np.abs(xy) > (180, 90)).any():
+        return False
+    straight = straight_lengths(tails, heads)
+    on_globe = metres_between(frame_for(LONLAT, xy, ""), tails, heads)
+    if fitting_unit(stated, on_globe):
+        return True
+    away = np.maximum(xy.min(axis=0), -xy.max(axis=0)).max()
+    return bool(np.median(straight) < _LONGEST_ROAD and away > np.ptp(xy, axis=0).max() / 4)
+
+
+def _metres(stated: Floats, tails: Floats, heads: Floats, frame: Frame) -> Floats:
+    """Lengths are usually in the coordinates' own unit, even where that is the degree."""
+    straight, drawn = straight_lengths(tails, heads), metres_between(frame, tails, heads)
+    own_unit = fitting_unit(stated, straight, 1.0)
+    if not own_unit and (unit := fitting_unit(stated, drawn)):
+        return stated * unit
+    if not in_degrees(frame):
+        return stated * (drawn.sum() / straight.sum() if straight.any() else 1)
+    # A degree is shorter eastwards than northwards, so only how much a road winds carries over.
+    winds = (stated > straight + _ROUNDING) & (straight > 0) & bool(own_unit)
+    return np.asarray(drawn * np.divide(stated, straight, np.ones(len(drawn)), where=winds))
+
+
+def _heading(table: Table) -> str:
+    """The line above the first row, if there is one."""
+    if table.lines[0] == 1:
+        return ""
+    above = read_text(table.path).split("\n", table.lines[0] - 1)[:-1]
+    return "\n".join(above).strip().rpartition("\n")[2]
+
+
+def _unit(column: str, heading: str) -> str:
+    found = re.search(rf"(?i)\b{column}\s*[(\[_/]\s*([^\s,;)\]]+)", heading)
+    return found[1] if found and is_unit(found[1]) else ""
 
 
 def _sibling(path: Path, kind: str) -> Path:

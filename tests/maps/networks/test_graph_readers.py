@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import json
+import math
 import shutil
 
 import networkx as nx
@@ -26,8 +27,8 @@ from robot_gb.maps.settings import MapSettings
         ("products/amazon0302-head.txt", {}, 1612, 1612, 2 * 4548),
         ("depot/depot_graph.geojson", {}, 34, 34, 78),
         ("roads/warehouse_graph.geojson", {}, 96, 96, 172),
-        ("roads/West-Oakland.osm.bz2", {}, 213, 164, None),
-        ("roads/West-Oakland.osm.bz2", {"directed": False}, 213, 205, None),
+        ("roads/West-Oakland.osm.bz2", {"ways": "all"}, 213, 164, None),
+        ("roads/West-Oakland.osm.bz2", {"ways": "all", "directed": False}, 213, 205, None),
     ],
 )
 def test_public_maps(public_maps, file, options, in_file, kept, moves):
@@ -104,17 +105,13 @@ def test_a_map_across_the_date_line():
 
 
 def test_networkx_attributes():
-    graph = nx.MultiDiGraph(crs="EPSG:32610")
+    graph = nx.MultiDiGraph()
     graph.add_nodes_from([(1, {"x": 0, "y": 0}), (2, {"x": "3", "y": "4"})])
     graph.add_edges_from(
         [(1, 2, {"length": "9"}), (1, 2, {"length": 7}), (2, 1, {"length": 6, "cost": 2})]
     )
     world, _ = load(graph=graph)
-    assert (world.lengths.tolist(), world.costs.tolist(), world.projection) == (
-        [7, 6],
-        [0, 2],
-        None,
-    )
+    assert (world.lengths.tolist(), world.costs.tolist()) == ([7, 6], [0, 2])
     graph.add_edge(2, 3)
     with pytest.raises(InputError, match="node '3' has no usable x and y"):
         load(graph=graph)
@@ -179,7 +176,7 @@ def test_one_graph_saved_in_each_form_gives_the_same_world(tmp_path_factory, see
         "g.csv": "source,target\n" + "".join(f"{a},{b}\n" for a, b in graph.edges),
         "g.txt": "".join(f"{a}\t{b}\n" for a, b in graph.edges),
         "g.cnode": "".join(f"{n} {x} {y}\n" for n, (x, y) in xy.items()),
-        "g.cedge": "".join(f"0 {a} {b} 1\n" for a, b in graph.edges),
+        "g.cedge": "".join(f"0 {a} {b} {math.dist(xy[a], xy[b]):.6f}\n" for a, b in graph.edges),
         "g.osm": osm_text(xy, [(edge, {}) for edge in graph.edges]),
         "g.geojson": json.dumps({"features": features}),
     }
