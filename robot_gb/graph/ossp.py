@@ -1,5 +1,7 @@
 """OSSP, the paper's offline shortest path: the route that gives up the least reward."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,15 +23,45 @@ def move_costs(moves: Sparse, switch_costs: Floats, estimate: Floats) -> Sparse:
     return Sparse((costs, moves.indices, moves.indptr), shape=moves.shape)
 
 
+class Tree(NamedTuple):
+    """The cheapest routes from one node. It holds until the next search on the same `Ossp`."""
+
+    nodes: Ints
+    """From the cheapest to reach, which is the start, to the dearest. Each follows its parent."""
+    costs: Floats
+    """Of the route to each of `nodes`, in that order."""
+    parent: Indices
+    """For each node of the map that is in the tree, the one before it on its route."""
+
+
+class _Edges(NamedTuple):
+    """Row 0 of each array serves the search from the start, row 1 the one back from the goal."""
+
+    indptr: _Unsigned
+    indices: _Unsigned
+    onward: Indices
+    tolls: Floats
+
+
+class _Scratch(NamedTuple):
+    """The first four have a row for each end of the search, too."""
+
+    cost: Floats
+    parent: Indices
+    keys: Floats
+    items: _Unsigned
+    touched: Indices
+    found: Ints
+    found_costs: Floats
+
+
 class Ossp:
     """Finds routes on one graph, each in time that depends on the ground searched, not the map."""
 
     def __init__(self, moves: Sparse, switch_costs: Floats) -> None:
         size, edges = moves.shape[0], moves.nnz
-        # Row 0 of each array serves the search from the start, row 1 the one back from the goal.
         backwards = np.argsort(moves.indices, kind="stable")
         arrivals = np.r_[0, np.cumsum(np.bincount(moves.indices, minlength=size))]
-        self._path = np.empty(size, np.int64)
         tails = row_of_entries(moves)
         indptr = np.array([moves.indptr, arrivals], np.int32)
         indices = np.array([moves.indices, tails[backwards]], np.int32)
@@ -38,19 +70,23 @@ class Ossp:
         if np.array_equal(*indptr) and np.array_equal(*indices):
             indptr, indices = indptr[:1].copy(), indices[:1].copy()
         tolls = [switch_costs, switch_costs[backwards]] if switch_costs.any() else [[0.0], [0.0]]
-        self._arrays = (
+        self._edges = _Edges(
             indptr.view(np.uint32),
             indices.view(np.uint32),
             np.array(list(map(_onward_edges, indptr, indices, origins)), np.int32),
             np.array(tolls) + HOP,
-            np.full((2, size), np.inf),
-            np.empty((2, size), np.int32),
-            np.empty((2, edges + 1)),
-            np.empty((2, edges + 1), np.uint32),
-            np.empty(2 * size, np.int32),
-            self._path,
         )
-        self._search = unchecked(_search, *self._arrays, read_only(np.empty(0)), 0.0, 0, 0)
+        self._scratch = _Scratch(
+            cost=np.full((2, size), np.inf),
+            parent=np.empty((2, size), np.int32),
+            keys=np.empty((2, edges + 1)),
+            items=np.empty((2, edges + 1), np.uint32),
+            touched=np.empty(2 * size, np.int32),
+            found=np.empty(size, np.int64),
+            found_costs=np.empty(size),
+        )
+        example = read_only(np.empty(0)), 0.0, 0, 0, 0
+        self._dijkstra = unchecked(_dijkstra, self._edges, self._scratch, *example)
 
     def route(self, start: int, goal: int, estimate: Floats, top: float | None = None) -> Ints:
         """The nodes entered on the way, `goal` last; none if it is `start` or out of reach.
@@ -58,12 +94,20 @@ class Ossp:
         Entering s costs `top - estimate[s]` and the edge's switching cost. `top` is the highest
         estimate, which a caller may know already. An estimate above it counts as `top`.
         """
-        estimate = np.ascontiguousarray(estimate, np.float64)
-        size = len(self._path)
+        top = float(np.max(estimate)) if top is None else top
+        return self._search(estimate, top, start, goal, 0).copy()
+
+    def tree(self, start: int, most: int, estimate: Floats, top: float) -> Tree:
+        """The routes to the `most` nodes that are cheapest to reach, at the costs of `route`."""
+        nodes = self._search(estimate, top, start, start, max(1, most))
+        return Tree(nodes.copy(), self._scratch.found_costs[: len(nodes)], self._scratch.parent[0])
+
+    def _search(self, estimate: Floats, top: float, start: int, goal: int, most: int) -> Ints:
+        estimate, found = np.ascontiguousarray(estimate, np.float64), self._scratch.found
+        size = len(found)
         if not (0 <= start < size and 0 <= goal < size and estimate.shape == (size,)):
             raise IndexError(f"no route from {start} to {goal}: nodes are 0 to {size - 1}")
-        top = float(estimate.max()) if top is None else top
-        return self._path[: self._search(*self._arrays, estimate, top, start, goal)].copy()
+        return found[: self._dijkstra(self._edges, self._scratch, estimate, top, start, goal, most)]
 
 
 def _onward_edges(indptr: Indices, heads: Indices, tails: Indices) -> Indices:
@@ -79,37 +123,33 @@ def _onward_edges(indptr: Indices, heads: Indices, tails: Indices) -> Indices:
 
 
 @long_kernel
-def _search(
-    indptr: _Unsigned,
-    indices: _Unsigned,
-    onward: Indices,
-    tolls: Floats,
-    cost: Floats,
-    parent: Indices,
-    keys: Floats,
-    items: _Unsigned,
-    touched: Indices,
-    path: Ints,
-    estimate: Floats,
-    top: float,
-    start: int,
-    goal: int,
+def _dijkstra(
+    edges: _Edges, scratch: _Scratch, estimate: Floats, top: float, start: int, goal: int, most: int
 ) -> int:
-    """Dijkstra from both ends. Fills `path`, returns its length, and leaves `cost` infinite."""
-    if start == goal:
+    """Search from both ends for a route or, if `most` is not 0, from the start for a tree.
+
+    Fills `scratch.found` with its nodes, returns how many they are, and leaves `cost` infinite.
+    """
+    indptr, indices, onward, tolls = edges
+    cost, parent, keys, items, touched, found, found_costs = scratch
+    if start == goal and not most:
         return 0
-    for row in range(2):
+    for row in range(1 if most else 2):
         end = goal if row else start
         cost[row, end], keys[row, 0], items[row, 0], touched[row] = 0.0, 0.0, end, end
-    ahead, behind, reached = 1, 1, 2
+    ahead, behind, reached, length = 1, 1, 1 if most else 2, 0
+    chain = 0 if most else _CHAIN  # a tree needs its nodes in order of cost
     best, meeting = np.inf, -1
     last_way, last_toll = np.uint64(len(indptr) - 1), np.uint64(tolls.shape[1] - 1)
-    while ahead and behind and keys[0, 0] + keys[1, 0] < best:
-        side = np.uint64(keys[1, 0] < keys[0, 0])
+    while ahead and (length < most if most else behind and keys[0, 0] + keys[1, 0] < best):
+        side = np.uint64(not most and keys[1, 0] < keys[0, 0])
         size, way = behind if side else ahead, min(side, last_way)
         so_far, node = keys[side, 0], items[side, 0]
         drop_first(keys[side], items[side], size)
         size -= 1
+        if most and so_far <= cost[side, node]:
+            found[length], found_costs[length] = node, so_far
+            length += 1
         first, last = indptr[way, node], indptr[way, node + ONE]
         for branch in range(first, last if so_far <= cost[side, node] else first):
             # Most of a road is nodes with one way on, which need not wait in the heap.
@@ -127,7 +167,7 @@ def _search(
                 if total + cost[ONE - side, other] < best:
                     best, meeting = total + cost[ONE - side, other], other
                 edge = onward[way, np.uint64(edge)]
-                if edge == _JUNCTION or step == _CHAIN:
+                if edge == _JUNCTION or step == chain:
                     push(keys[side], items[side], size, total, other)
                     size += 1
                     break
@@ -136,15 +176,15 @@ def _search(
     for index in range(reached):
         cost[0, touched[index]] = cost[1, touched[index]] = np.inf
     if meeting < 0:
-        return 0
-    length, node = 0, meeting
+        return length
+    node = meeting
     while node != start:
         length, node = length + 1, parent[0, node]
     node = meeting
     for index in range(length - 1, -1, -1):
-        path[index], node = node, parent[0, node]
+        found[index], node = node, parent[0, node]
     node = meeting
     while node != goal:
-        node = path[length] = parent[1, node]
+        node = found[length] = parent[1, node]
         length += 1
     return length

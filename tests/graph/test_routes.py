@@ -3,10 +3,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse.csgraph import dijkstra
 
 from robot_gb.base.arrays import row_of_entries
 from robot_gb.graph.hops import Hops
-from robot_gb.graph.ossp import Ossp
+from robot_gb.graph.ossp import Ossp, move_costs
 from worlds import random_graph, world_of
 
 graphs = st.builds(random_graph, st.integers(0, 10**6), st.integers(1, 40), st.booleans())
@@ -66,3 +67,19 @@ def test_tour_covers_what_is_left_and_stops_there(graph, seed):
         assert visits[walk[-1]] == 0
         assert walk.count(walk[-1]) == 1
     assert graph.is_directed() or len(walk) < 2 * len(graph)
+
+
+@given(graphs, st.integers(0, 10**6), st.integers(1, 50))
+def test_an_ossp_tree_holds_the_cheapest_routes_to_the_nearest_nodes(graph, seed, most):
+    rng = np.random.default_rng(seed)
+    moves = world_of(graph).moves
+    estimate, tolls = rng.random(len(graph)), rng.random(moves.nnz)
+    costs, ossp = move_costs(moves, tolls, estimate), Ossp(moves, tolls)
+    for start in rng.integers(len(graph), size=3).tolist():
+        cheapest = dijkstra(costs, indices=start)
+        tree = ossp.tree(start, most, estimate, estimate.max())
+        assert tree.costs == pytest.approx(np.sort(cheapest)[:most])
+        assert tree.costs == pytest.approx(cheapest[tree.nodes])
+        for node in tree.nodes[1:]:
+            parent = tree.parent[node]
+            assert cheapest[parent] + costs[parent, node] == pytest.approx(cheapest[node])

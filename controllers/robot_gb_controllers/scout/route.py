@@ -7,8 +7,7 @@ import numpy as np
 from robot_gb import Mission
 from robot_gb.base.arrays import Floats, Indices, Ints
 from robot_gb.base.jit import kernel
-from robot_gb.graph.heap import drop_first, push
-from robot_gb.graph.ossp import HOP
+from robot_gb.graph.ossp import HOP, Tree
 from robot_gb_controllers.scout.field import Field
 from robot_gb_controllers.scout.value import Stakes
 
@@ -28,26 +27,23 @@ class Routes:
     """A tree of OSSP routes from the robot to the `nodes` round it."""
 
     def __init__(self, mission: Mission, field: Field, stakes: Stakes) -> None:
-        moves, view = mission.world.moves, mission.detection
+        self._ossp, view = mission.ossp, mission.detection
         self._field, self._stakes = field, stakes
-        self._moves = moves.indptr, moves.indices, mission.switch_costs
         self._view = view.indptr, view.indices, view.data
-        self._heap = np.empty(moves.nnz + 1), np.empty(moves.nnz + 1, np.int32)
         self.cost: Floats = np.full(mission.size, np.inf)
         """The regret expected on the way to each node; infinite outside the tree."""
         self._tree: Ints = np.empty((mission.size, 4), np.int64)
-        self._order: Ints = np.empty(mission.size, np.int64)
         self._gained: Floats = np.empty(mission.size)
-        self.nodes = self._order[:0]
+        self.nodes: Ints = np.empty(0, np.int64)
 
     def grow(self, start: int, most: int) -> None:
         """Reach the `most` nodes that are cheapest to get to."""
         self.cost[self.nodes], self._stakes.amounts[self.nodes] = np.inf, 0
         field = self._field
         level = max(self._stakes.level, field.best)
-        arrays = *self._moves, *self._heap, self.cost, self._tree, self._order
-        size = _grow(*arrays, start, field.expected, level, most)
-        self.nodes = self._order[:size]
+        found = self._ossp.tree(start, most, field.expected, level)
+        self.nodes, self.cost[found.nodes] = found.nodes, found.costs
+        _link(found, self._tree)
         field.elect(self.nodes)
 
     def best(self, level: float, left: int, stride: float) -> Trip | None:
@@ -78,47 +74,14 @@ class Routes:
 
 
 @kernel
-def _grow(
-    indptr: Indices,
-    indices: Indices,
-    tolls: Floats,
-    keys: Floats,
-    items: Indices,
-    cost: Floats,
-    tree: Ints,
-    order: Ints,
-    start: int,
-    expected: Floats,
-    level: float,
-    most: int,
-) -> int:
-    """Dijkstra's search, until `most` nodes are in the tree."""
-    cost[start], keys[0], items[0] = 0.0, 0.0, start
-    tree[start, PARENT], tree[start, HOPS] = _NONE, 0
-    waiting, size = 1, 0
-    while waiting and size < most:
-        so_far, node = keys[0], items[0]
-        drop_first(keys, items, waiting)
-        waiting -= 1
-        if so_far > cost[node]:
-            continue
-        order[size], tree[node, CHILD] = node, _NONE
-        size += 1
-        if node != start:
-            parent = tree[node, PARENT]
-            tree[node, SIBLING], tree[parent, CHILD] = tree[parent, CHILD], node
-            tree[node, HOPS] = tree[parent, HOPS] + 1
-        for edge in range(indptr[node], indptr[node + 1]):
-            other = indices[edge]
-            total = so_far + max(0.0, level - expected[other]) + tolls[edge] + HOP
-            if total < cost[other]:
-                cost[other], tree[other, PARENT] = total, node
-                push(keys, items, waiting, total, other)
-                waiting += 1
-    for index in range(waiting):  # these were reached, but stay outside the tree
-        if keys[index] == cost[items[index]]:
-            cost[items[index]] = np.inf
-    return size
+def _link(found: Tree, tree: Ints) -> None:
+    """Note each node's parent, hops, first child and next sibling."""
+    start = found.nodes[0]
+    tree[start, PARENT], tree[start, HOPS], tree[start, CHILD] = _NONE, 0, _NONE
+    for node in found.nodes[1:]:
+        parent = tree[node, PARENT] = found.parent[node]
+        tree[node, HOPS], tree[node, CHILD] = tree[parent, HOPS] + 1, _NONE
+        tree[node, SIBLING], tree[parent, CHILD] = tree[parent, CHILD], node
 
 
 @kernel
