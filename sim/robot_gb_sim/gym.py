@@ -40,7 +40,8 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
     """A step is a round. Action 0 stays, and action k moves to the k-th neighbour by index.
 
     `launch` is a launch file or a bundled name, and `settings` are laid over it. Without one, `map`
-    may be a NetworkX graph. With neither, it is the bundled house.
+    may be a NetworkX graph. With neither, it is the bundled house. `render_mode` is
+    `rgb_array` or None.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
@@ -72,16 +73,21 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
         self._masks = np.repeat(np.array([1, 0], np.int8), actions)
         self._actions, self._place, self._step_to = actions, cache(self._at), cache(Plan.stay)
         self._picture: Any = None
-        self._seeded = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[View, dict[str, Any]]:
-        """The means and noise are those of a run with this seed. The map and P never change."""
-        if seed is None and not self._seeded:
-            seed = self._launch.seed
+        """Begin an episode, and return its first observation and `info`.
+
+        The means and noise are those of a run with this `seed`. Without one they are drawn anew.
+        The map and P never change. `options` must be empty: settings go to `gymnasium.make`.
+        """
+        if options:
+            raise InputError(
+                f"reset takes no options (got {', '.join(map(str, options))}); "
+                "give settings to gymnasium.make"
+            )
         super().reset(seed=seed)
-        self._seeded = True
         seed = int(self.np_random.integers(2**63)) if seed is None else seed
         scenario = build_scenario(self._launch.model_copy(update={"seed": seed}), self._ground)
         self._simulator = Simulator(scenario)
@@ -93,7 +99,11 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
         return self._view(), {"action_mask": self.action_masks()}
 
     def step(self, action: int) -> tuple[View, float, bool, bool, dict[str, Any]]:
-        """A masked action stays. The reward is net of any switching cost."""
+        """Play one round of `action`. A masked action stays.
+
+        Returns the observation, the reward net of any switching cost, False, whether the horizon is
+        reached, and `info`: the `action_mask`, and at the horizon the episode's `regret`.
+        """
         simulator, horizon = self._simulator, self.mission.horizon
         plans, costs, _ = self._here
         if not 0 <= (action := int(action)) < len(plans):
@@ -113,10 +123,11 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
         return self._view(), seen.legs["reward"].item() - costs[action], False, over, info
 
     def action_masks(self) -> NDArray[np.int8]:
-        """1 for each action that exists where the robot is."""
+        """Return 1 for each action that exists where the robot is, and 0 for the rest."""
         return self._here.mask.copy()
 
     def render(self) -> Any:
+        """Return an RGB picture of 640 by 480 pixels, or None without a `render_mode`."""
         if self._belief is None:
             return None
         if self._picture is None:

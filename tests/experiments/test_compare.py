@@ -1,3 +1,4 @@
+import gc
 import re
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from scipy import stats
 from robot_gb import Controller, InputError, Plan
 from robot_gb_sim import compare
 from robot_gb_sim.engine import scorekeeper
-from robot_gb_sim.experiments import workers
+from robot_gb_sim.experiments import planning, workers
+from robot_gb_sim.experiments.case import Stage
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.runner import play
 
@@ -173,10 +175,92 @@ def test_a_file_controller_named_again_keeps_the_launch_file_s_settings(tables, 
     monkeypatch.chdir(tables.parent)
     tables.write_text("map: line\nhorizon: 50\ncontroller: {name: own.py:Hop, pause: 0.001}")
     found = compare(tables, controllers="ucb-gg,own.py:Hop", runs=1, jobs=1)
-    assert found.study.cases[0].choices[1].model_extra == {"pause": 0.001}
+    assert found.study.first[1][1].model_extra == {"pause": 0.001}
 
 
 def test_a_data_set_s_name_is_a_map(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     with pytest.raises(InputError, match="robot-gb fetch roadNet-CA"):
         compare("roadNet-CA")
+
+
+def test_the_summary_shows_the_spread_that_a_mean_hides():
+    found = compare(LINE, controllers="ucb-gg,lp-gg", runs=9, seed=5, jobs=1)
+    runs = found.to_pandas().set_index("seed").groupby("controller")
+    summary = found.to_pandas("summary").set_index("controller").sort_index()
+    for key, expected in {
+        "median": runs.regret.median(),
+        "p90": runs.regret.quantile(0.9),
+        "worst": runs.regret.max(),
+        "worst_seed": runs.regret.idxmax(),
+        "episodes": runs.episodes.mean(),
+    }.items():
+        assert summary[key].tolist() == pytest.approx(expected.tolist())
+    assert re.search("median +90th pct +worst .* episodes", str(found))
+
+
+def test_an_episode_is_a_plan_that_ends_in_a_stay():
+    class Script(Controller):
+        def plans(self, mission, belief):
+            yield Plan([1, 2])
+            yield Plan.stay(2)  # 1
+            yield Plan.stay(3)
+            yield Plan([])
+            yield Plan([4, 5], [3, 1])
+            yield Plan([4, 4])  # 2
+            yield Plan([3, 2], [1, 5])  # 3
+            yield Plan.stay(1, mission.horizon)  # 4
+
+    assert compare(LINE, controllers=[Script], runs=1).results[0]["episodes"] == 4
+    # On one node that doubles its samples, the stays are 1, 1, 2, 4, ... 512 rounds long.
+    alone = compare(nx.empty_graph(1), controllers="ucb-gg", horizon=1024, runs=1)
+    assert alone.results[0]["episodes"] == 11
+
+
+@pytest.mark.parametrize("source", ["grid", {"map": "grid"}, {"map": {"file": "grid", "size": 9}}])
+def test_map_settings_are_laid_over_the_source(source, untimed):
+    options = {"controllers": "ucb-gg", "runs": 1, "horizon": 99}
+    expected = compare(map={"file": "grid", "size": 5}, **options)
+    assert untimed(compare(source, map={"size": 5}, **options)) == untimed(expected)
+
+
+def test_a_million_combinations_are_not_built_ahead():
+    sweep = {"sensor.p": np.linspace(0.001, 1, 1000), "rewards.sigma": np.arange(1000) / 1000}
+    study = planning.plan_study(
+        LINE, {"compare": {"controllers": "ucb-gg", "runs": 1, "sweep": sweep}}
+    )
+    runs = np.arange(999_970, 1_000_000)
+    assert [type(report) for report in workers.run_here(study, runs)] == [bytes] * 30
+    assert study.points[999_998] == {"sensor.p": 1, "rewards.sigma": 0.998}
+    gc.collect()
+    stages = [each for each in gc.get_objects() if type(each) is Stage]
+    assert (
+        len([each for each in stages if each.launch.sensor.p and each.launch.horizon == 400]) == 1
+    )
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_combination_found_bad_later_loses_its_own_runs_only(jobs, monkeypatch, caplog):
+    options = {"controllers": "ucb-gg", "runs": 2, "jobs": jobs}
+    options["sweep"] = {"sensor.groups": [2, 30, 3], "map.size": [8, 10**10]}
+    with pytest.raises(InputError, match=r"map\.size"):
+        compare(LINE, sensor="clique-groups", **options)
+    monkeypatch.setattr(planning, "_MOST_TRIED", 1)
+    monkeypatch.setattr(workers, "_MOST_SHARED_BYTES", 1)
+    found = compare(LINE, sensor="clique-groups", **options)
+    assert [row["sensor.groups"] for row in found] == [2, 2, 3, 3]
+    assert "lost 8 of its 12 runs; sensor.groups 2, map.size 10000000000, seed 0" in caplog.text
+
+
+def test_a_notebook_gets_a_table_and_figures_without_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    controllers = [{"name": "ucb-gg", "label": "<b>&"}]
+    found = compare(LINE, controllers=controllers, runs=2, sweep={"sensor.p": [0.1, 0.9]}, jobs=1)
+    assert "<td>0.9</td><td>&lt;b&gt;&amp;</td>" in found._repr_html_()
+    drawn = [axes.lines[0].get_ydata()[-1] for axes in found.figure().axes]
+    assert drawn == pytest.approx([row["mean"] for row in found.summary])
+    assert found.figure("sweep")._repr_png_().startswith(b"\x89PNG")
+    assert not list(tmp_path.iterdir())
+    for call, name in (found.figure, "sweeps"), (found.to_pandas, "result"):
+        with pytest.raises(InputError, match="did you mean"):
+            call(name)

@@ -1,3 +1,5 @@
+import json
+import resource
 from itertools import islice
 from pathlib import Path
 
@@ -5,6 +7,7 @@ import pandas as pd
 import pytest
 
 from robot_gb import InputError
+from robot_gb.base.errors import StorageError
 from robot_gb_sim import compare
 from robot_gb_sim.experiments import workers
 
@@ -15,9 +18,8 @@ def test_the_command_prints_a_table_and_leaves_tables_and_plots(cli, tables):
     results = pd.read_csv("out/results.csv")
     assert status == 0
     assert "paired difference ± 95%" in out
-    assert (
-        ",".join(results) == "controller,seed,regret,reward,switches,distance,seconds,rewards.sigma"
-    )
+    columns = "controller,seed,regret,reward,switches,distance,seconds,rewards.sigma,episodes"
+    assert ",".join(results) == columns
     assert results.seed.tolist() == [7, 7, 8, 8] * 2
     assert len(pd.read_csv("out/curves.csv")) == 400
     for plot in ("regret", "sweep"):
@@ -29,7 +31,7 @@ def test_the_same_call_goes_on_from_where_it_stopped(tables, tmp_path, monkeypat
     whole, asked, run_here = compare(tables, jobs=1), [], workers.run_here
 
     def interrupted(study, runs):
-        asked.append(runs)
+        asked.append(runs.tolist())
         yield from islice(run_here(study, runs), 5)
         if len(runs) > 5:
             raise KeyboardInterrupt
@@ -91,3 +93,52 @@ def test_a_label_stays_text(tables, tmp_path):
         tables, controllers=[{"name": "ucb-gg", "label": "=A1,$x^$"}], jobs=1, out=tmp_path / "o"
     )
     assert pd.read_csv(tmp_path / "o/results.csv").controller[0] == "'=A1,$x^$"
+
+
+def test_the_command_takes_a_horizon_and_a_first_seed(cli):
+    words = "--controllers", "ucb-gg", "--runs", 2, "--horizon", "1e2", "--seed", 40, "--out", "o"
+    assert cli("compare", "line", *words, "--jobs", 1)[0] == 0
+    assert pd.read_csv("o/results.csv").seed.tolist() == [40, 41]
+    assert pd.read_csv("o/curves.csv")["round"].max() == 100
+    assert pd.read_csv("o/summary.csv").worst[0] == pd.read_csv("o/results.csv").regret.max()
+
+
+@pytest.mark.parametrize("byte", [0, 7, 14, 500, -1])
+def test_a_run_with_a_flipped_bit_is_made_again(byte, tables, tmp_path, caplog, untimed):
+    options = {"jobs": 1, "out": tmp_path / "out", "plots": False}
+    whole, outcomes = compare(tables, **options), tmp_path / "out/outcomes.bin"
+    stored = bytearray(outcomes.read_bytes())
+    stored[byte] ^= 1
+    outcomes.write_bytes(stored)
+    for _ in range(2):
+        resumed = compare(tables, **options)
+        assert (untimed(resumed), resumed.curves) == (untimed(whole), whole.curves)
+    assert caplog.text.count("damaged in 1 of its runs") == 1
+
+
+@pytest.mark.parametrize("room", [0, 100, 3000])
+def test_it_goes_on_after_a_full_disk(room, tables, tmp_path, untimed):
+    whole, limits = compare(tables, jobs=1), resource.getrlimit(resource.RLIMIT_FSIZE)
+    options = {"jobs": 1, "out": tmp_path / "out", "plots": False}
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        with pytest.raises(StorageError, match="goes on from here"):
+            compare(tables, **options)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert untimed(compare(tables, **options)) == untimed(whole)
+
+
+def test_it_goes_on_after_a_kill_in_its_first_write(tables, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    (out / "comparison.json.part").write_text("{")
+    assert len(compare(tables, jobs=1, out=out, plots=False)) == 8
+
+
+def test_a_folder_of_an_earlier_format_is_refused_untouched(tables, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    (out / "comparison.json").write_text(json.dumps({"format": 1, "robot-gb": "0.2.0"}))
+    (out / "outcomes.bin").write_bytes(bytes(856))
+    with pytest.raises(InputError, match=r"0\.2\.0.*finish it with that release"):
+        compare(tables, jobs=1, out=out)
+    assert (out / "outcomes.bin").read_bytes() == bytes(856)

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from gymnasium.utils.env_checker import check_env
 
+from robot_gb import InputError
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.runner import play
 
@@ -63,3 +64,21 @@ def test_the_manual_s_example_runs(capsys):
     manual = (Path(__file__).parents[2] / "docs/controllers.md").read_text()
     exec(re.search("```python\n(import gymnasium.*?)```", manual, re.S)[1], {})
     assert float(capsys.readouterr().out) > 0
+
+
+def test_unseeded_environments_differ_and_seeded_ones_repeat():
+    def rewards(seed):
+        envs = gymnasium.make_vec("RobotGb-v0", 3, map="line")
+        envs.reset(seed=seed)
+        return envs.step([0, 0, 0])[1].tolist()
+
+    gymnasium.make(ID, map="line")  # registers it
+    assert len({*rewards(None), *rewards(None)}) == 6
+    assert rewards(4) == rewards(4)
+
+
+def test_options_are_refused():
+    env = gymnasium.make(ID, map="line")
+    env.reset(options={})
+    with pytest.raises(InputError, match="got start"):
+        env.reset(options={"start": 3})

@@ -18,6 +18,8 @@ def compare(
         str | None, Option(metavar="A,B", help="The others are measured against the first.")
     ] = None,
     runs: Annotated[str | None, Option(metavar="N", help="Seeds per controller.")] = None,
+    horizon: options.Horizon = None,
+    seed: Annotated[str | None, Option(metavar="N", help="The first seed.")] = None,
     jobs: Annotated[
         int | None, Option(metavar="N", help="Processes; by default one a core.")
     ] = None,
@@ -31,7 +33,7 @@ def compare(
     """Compare controllers over seeds and swept settings."""
     from robot_gb_sim.experiments import running
 
-    settings = options.overrides(assignments)
+    settings = options.overrides(assignments, horizon=horizon, seed=seed)
     try:
         comparison = running.compare(
             file,

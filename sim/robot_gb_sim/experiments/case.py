@@ -11,6 +11,7 @@ from robot_gb.base.seeds import Stream
 from robot_gb.base.settings import IS_PATH, Settings
 from robot_gb.control.plugins import ControllerChoice, controller_class
 from robot_gb.files.text import read_bytes
+from robot_gb.graph.world import World
 from robot_gb.maps import load
 from robot_gb.maps.settings import MapSettings
 from robot_gb.sensors import detection
@@ -24,26 +25,29 @@ from robot_gb_sim.launch_file.settings import Launch
 class Case:
     launch: Launch
     choices: list[ControllerChoice]
-    ground: Ground
-    """That of the first seed. It stands in for the map's files."""
+    loaded: tuple[World, int]
+    """The world and start of the first seed. They stand in for the map's files."""
     files: dict[str, bytes]
     """The other files that the settings name, as they were when the comparison began."""
     classes: dict[str, type]
     """The controllers that were given as classes."""
 
     @classmethod
-    def gather(cls, launch: Launch, choices: list[ControllerChoice], ground: Ground) -> "Case":
-        names = [str(each.name) for each in (*choices, *(s.controller for s in launch.swaps))]
-        paths = [path for name in names if (path := name.rpartition(":")[0]).endswith(".py")]
-        _with_paths(launch, paths.append)
-        classes: dict[str, type] = {n: controller_class(n) for n in names if n.startswith(GIVEN)}
-        return cls(launch, choices, ground, {path: _raw(path) for path in paths}, classes)
+    def gather(
+        cls,
+        launch: Launch,
+        choices: list[ControllerChoice],
+        loaded: tuple[World, int],
+        files: dict[str, bytes],
+    ) -> "Case":
+        given = [name for name in _names(launch, choices) if name.startswith(GIVEN)]
+        return cls(launch, choices, loaded, files, {name: controller_class(name) for name in given})
 
     def packed(self) -> bytes:
+        """With any class or function that another process could not import."""
         from joblib import wrap_non_picklable_objects
 
-        classes = wrap_non_picklable_objects(self.classes, keep_wrapper=False)
-        return pickle.dumps(replace(self, classes=classes), protocol=5)  # 5 keeps arrays read-only
+        return pickle.dumps(wrap_non_picklable_objects(self, keep_wrapper=False))
 
 
 class Stage:
@@ -63,6 +67,7 @@ class Stage:
         moved: Launch = _with_paths(launch, self._places.get)
         self.launch = moved.model_copy(update={"swaps": tuple(swaps)})
         self._last: Scenario | None = None
+        self._first_ground = self._sensed(self.launch)
 
     def scenario(self, seed: int, entrant: int) -> Scenario:
         """For one seed, every entrant meets the same world and means."""
@@ -72,7 +77,7 @@ class Stage:
             ground = self._ground(launch)
             # Means from a table are the same for every seed, so it is read once.
             alike = (
-                launch.rewards.file and not launch.rewards.changes and ground is self.case.ground
+                launch.rewards.file and not launch.rewards.changes and ground is self._first_ground
             )
             if last is None or not alike:
                 last = self._last = build_scenario(launch, ground)
@@ -80,14 +85,17 @@ class Stage:
         return replace(last, launch=last.launch.model_copy(update=update))
 
     def _ground(self, launch: Launch) -> Ground:
-        ground = self.case.ground
+        if launch.seed == self.launch.seed:
+            return self._first_ground
         if load.depends_on_seed(launch.map):
             return build_ground(launch)
-        if detection.depends_on_seed(launch.sensor):
-            rng = Stream.SENSOR.generator(launch.seed)
-            chances = detection.detection_matrix(launch.sensor, ground.world, rng)
-            return replace(ground, detection=chances)
-        return ground
+        return (
+            self._sensed(launch) if detection.depends_on_seed(launch.sensor) else self._first_ground
+        )
+
+    def _sensed(self, launch: Launch) -> Ground:
+        (world, start), rng = self.case.loaded, Stream.SENSOR.generator(launch.seed)
+        return Ground(world, start, detection.detection_matrix(launch.sensor, world, rng))
 
     def _local(self, path: str, data: bytes) -> str:
         """The file itself where this machine has it unchanged, and otherwise a copy."""
@@ -110,6 +118,24 @@ class Stage:
         return choice.model_copy(update={"name": f"{loaded.__module__}:{loaded.__name__}"})
 
 
+def load_world(launch: Launch, graph: Any) -> tuple[World, int]:
+    return load.load_map(
+        launch.map, launch.start, rng=Stream.MAP.generator(launch.seed), graph=graph
+    )
+
+
+def files_named(launch: Launch, choices: list[ControllerChoice]) -> list[str]:
+    """All but the map's."""
+    places = [name.rpartition(":")[0] for name in _names(launch, choices)]
+    paths = [place for place in places if place.endswith(".py")]
+    _with_paths(launch, paths.append)
+    return paths
+
+
+def _names(launch: Launch, choices: list[ControllerChoice]) -> list[str]:
+    return [str(each.name) for each in (*choices, *(swap.controller for swap in launch.swaps))]
+
+
 def _with_paths(value: Any, change: Callable[[str], object]) -> Any:
     """Settings with `change` applied to every file that they name, the map's aside."""
     if isinstance(value, tuple):
@@ -124,6 +150,6 @@ def _with_paths(value: Any, change: Callable[[str], object]) -> Any:
     return value.model_copy(update=update)
 
 
-def _raw(path: str) -> bytes:
+def read_raw(path: str) -> bytes:
     read_bytes(path)  # for its errors and limits; it would decompress
     return Path(path).read_bytes()

@@ -10,7 +10,7 @@ from typing import Any
 
 from robot_gb.base.errors import InputError
 from robot_gb.control.controller import Controller
-from robot_gb.control.plugins import ControllerChoice, controller_class, same_controller
+from robot_gb.control.plugins import ControllerChoice, same_controller
 from robot_gb_sim.launch_file.compare_settings import Entrant
 from robot_gb_sim.launch_file.settings import Launch
 
@@ -71,7 +71,10 @@ def entrants_of(launch: Launch) -> dict[str, Entrant]:
 
 
 def choices_of(
-    entrants: Sequence[Entrant], launch: Launch, shared: Mapping[str, Any]
+    entrants: Sequence[Entrant],
+    kinds: Sequence[type[Controller]],
+    launch: Launch,
+    shared: Mapping[str, Any],
 ) -> list[ControllerChoice]:
     """Each entrant with all of its settings.
 
@@ -81,7 +84,7 @@ def choices_of(
     inherited = launch.controller.model_extra or {}
     if launch.controller.name is None:
         shared = {**inherited, **shared}
-    fields = [controller_class(entrant.name).model_fields for entrant in entrants]
+    fields = [kind.model_fields for kind in kinds]
     choices = []
     for entrant, known in zip(entrants, fields, strict=True):
         settings = dict(inherited) if same_controller(entrant.name, launch.controller.name) else {}

@@ -1,73 +1,76 @@
 """A comparison's folder: what it was made with, the runs so far, and its tables."""
 
 import json
+import logging
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from robot_gb.base.arrays import Records
 from robot_gb.base.errors import InputError, StorageError
-from robot_gb.control.plugins import controller_class
+from robot_gb.files.rows import text_cell
 from robot_gb.runs.folder import new_folder
-from robot_gb.runs.route_csv import text_cell
-from robot_gb_sim.experiments.entrants import code_digest
-from robot_gb_sim.experiments.results import Comparison, Row, result_rows
+from robot_gb_sim.experiments.analysis import curve_rows, result_rows
+from robot_gb_sim.experiments.outcomes import STORED_BYTES, Outcomes, with_checksum
+from robot_gb_sim.experiments.results import Comparison
 from robot_gb_sim.experiments.study import Study
-from robot_gb_sim.experiments.trial import FIGURES, OUTCOME
-from robot_gb_sim.launch_file.building import Ground
+from robot_gb_sim.experiments.sweep import Row
 from robot_gb_sim.launch_file.compare_settings import flattened
 
 MADE_WITH, OUTCOMES, RESULTS = "comparison.json", "outcomes.bin", "results.csv"
+FORMAT = 2
 
 
 class ComparisonFolder:
     def __init__(self, study: Study, path: Path | None) -> None:
         """Without a `path`, it is named by the settings, so that the same command finds it."""
-        self._study, self._columns = study, ["controller", "seed", *FIGURES, *study.points[0]]
-        self._columns += ["mean_dirt", "floor"] if study.dynamics == "regrow" else []
+        self._study = study
         self._made_with = json.dumps(_describe(study), indent=2, default=str)
         digest = sha256(self._made_with.encode()).hexdigest()[:8]
         self.path = path or Path("runs", f"compare-{study.name}-{digest}")
 
-    def open(self) -> bytes:
-        """Make the folder, or take up the one that is there. Returns its `OUTCOME` records."""
-        if (self.path / MADE_WITH).is_file():
-            self._refuse_other_settings()
-        else:
-            new_folder(self.path, "")
-            self._write(MADE_WITH, self._made_with + "\n")
-        with self._writing(), (self.path / OUTCOMES).open("a+b") as file:
-            file.truncate(file.tell() - file.tell() % OUTCOME.itemsize)  # a kill may cut the last
-            file.seek(0)
-            held = file.read()
-        runs = np.frombuffer(held, OUTCOME)["run"]
-        if ((runs < 0) | (runs >= self._study.size)).any():
-            raise InputError(f"{self.path / OUTCOMES}: damaged; delete it to make the runs again")
-        self._write(RESULTS, _csv(self._rows(held), self._columns))
-        return held
-
-    def add(self, outcome: bytes) -> None:
+    def open(self, outcomes: Outcomes) -> None:
+        """Make the folder, or take up the one that is there and add its runs to `outcomes`."""
         with self._writing():
-            for name, data in (OUTCOMES, outcome), (RESULTS, _csv(self._rows(outcome)).encode()):
-                with (self.path / name).open("ab", buffering=0) as file:
-                    file.write(data)
+            if (self.path / MADE_WITH).is_file():
+                self._refuse_other_settings()
+            else:
+                if list(self.path.glob("*")) != [self._draft(MADE_WITH)]:  # as a kill leaves it
+                    new_folder(self.path, "")
+                self._write(MADE_WITH, [self._made_with.encode(), b"\n"])
+            with (self.path / OUTCOMES).open("a+b") as file:
+                file.seek(0)
+                damaged = outcomes.read(file)
+                file.truncate(file.tell() - file.tell() % STORED_BYTES)
+            sound = outcomes.in_order()
+            if damaged:
+                logging.getLogger("robot_gb").warning(
+                    f"{self.path / OUTCOMES} is damaged in {damaged} of its runs, which will be "
+                    "made again."
+                )
+                self._write(OUTCOMES, (with_checksum(record.tobytes()) for record in sound))
+            self._write(RESULTS, _csv(result_rows(self._study, sound)))
+
+    def add(self, outcome: Records) -> None:
+        with self._writing():
+            with (self.path / OUTCOMES).open("ab") as file:
+                file.write(with_checksum(outcome.tobytes()))
+            with (self.path / RESULTS).open("ab") as file:
+                file.writelines(_csv(result_rows(self._study, outcome), header=not file.tell()))
 
     def finish(self, comparison: Comparison, plots: bool) -> None:
-        self._write(RESULTS, _csv(comparison.results, self._columns))
-        for name, rows in ("summary.csv", comparison.summary), ("curves.csv", comparison.curves):
-            if rows:
-                self._write(name, _csv(rows, list(rows[0])))
-        if plots:
-            with self._writing():
+        if not len(comparison):
+            return
+        with self._writing():
+            self._write(RESULTS, _csv(result_rows(self._study, comparison.outcomes)))
+            self._write("summary.csv", _csv(comparison.summary))
+            self._write("curves.csv", _csv(curve_rows(self._study, comparison.outcomes)))
+            if plots:
                 comparison.plot(self.path)
-
-    def _rows(self, outcomes: bytes) -> list[Row]:
-        return result_rows(self._study, np.frombuffer(outcomes, OUTCOME))
 
     def _refuse_other_settings(self) -> None:
         try:
@@ -75,6 +78,12 @@ class ComparisonFolder:
         except (OSError, ValueError, AttributeError):
             raise InputError(f"{self.path / MADE_WITH}: damaged; give --out a new folder") from None
         now = flattened(json.loads(self._made_with))
+        if any(before.get(key) != now[key] for key in ("format", "robot-gb")):
+            raise InputError(
+                f"{self.path} holds a comparison by another release of robot-gb "
+                f"({before.get('robot-gb')!s:.20}, format {before.get('format')!s:.20}), and is "
+                "left as it is; finish it with that release, or give --out a new folder"
+            )
         for key in now | before:
             if now.get(key) != before.get(key):
                 section, _, name = key.partition(".")
@@ -86,11 +95,17 @@ class ComparisonFolder:
                     "give --out a new folder"
                 )
 
-    def _write(self, name: str, text: str) -> None:
-        with self._writing():
-            draft = self.path / f"{name}.part"
-            draft.write_bytes(text.encode())
+    def _write(self, name: str, parts: Iterable[bytes]) -> None:
+        draft = self._draft(name)
+        try:
+            with draft.open("wb") as file:
+                file.writelines(parts)
             draft.replace(self.path / name)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _draft(self, name: str) -> Path:
+        return self.path / f"{name}.part"
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -102,9 +117,11 @@ class ComparisonFolder:
             ) from None
 
 
-def _csv(rows: Iterable[Row], header: Sequence[str] = ()) -> str:
-    lines = [header] if header else []
-    return "".join(",".join(map(_cell, line)) + "\n" for line in [*lines, *map(Row.values, rows)])
+def _csv(rows: Iterable[Row], header: bool = True) -> Iterator[bytes]:
+    for row in rows:
+        for cells in (row, row.values()) if header else (row.values(),):
+            yield (",".join(map(_cell, cells)) + "\n").encode()
+        header = False
 
 
 def _cell(value: object) -> str:
@@ -115,33 +132,17 @@ def _cell(value: object) -> str:
 
 def _describe(study: Study) -> dict[str, Any]:
     """All that the results depend on."""
-    first = study.cases[0]
-    settings = first.launch.model_dump(mode="json", exclude_none=True, exclude={"compare", "ros"})
-    del settings["controller"]
+    launch, choices = study.first
+    settings = launch.model_dump(
+        mode="json", exclude_none=True, exclude={"compare", "controller", "ros"}
+    )
     settings["compare"] = {
         "runs": len(study.seeds),
         "controllers": [
             {"label": label, **choice.model_dump()}
-            for label, choice in zip(study.labels, first.choices, strict=True)
+            for label, choice in zip(study.labels, choices, strict=True)
         ],
-        "sweep": study.points,
+        "sweep": list(study.points.axes.items()),
     }
-    digests: dict[str, str] = {}
-    for case in study.cases:
-        digests |= {path: sha256(data).hexdigest() for path, data in case.files.items()}
-        for choice in (*case.choices, *(swap.controller for swap in case.launch.swaps)):
-            if choice.name:
-                digests[f"the code of {choice.name}"] = code_digest(controller_class(choice.name))
-    digests["the map"] = _ground_digest(dict.fromkeys(case.ground for case in study.cases))
-    return {"format": 1, "robot-gb": version("robot-gb"), "settings": settings, "digests": digests}
-
-
-def _ground_digest(grounds: Iterable[Ground]) -> str:
-    digest = sha256()
-    for ground in grounds:
-        world, moves, views = ground.world, ground.world.moves, ground.detection
-        digest.update(repr((ground.start, world.ids)).encode())
-        arrays = [moves.indptr, moves.indices, world.lengths, world.costs, world.all_points]
-        for array in [*arrays, views.indptr, views.indices, views.data]:
-            digest.update(np.ascontiguousarray(array).data)
-    return digest.hexdigest()
+    made_by = {"format": FORMAT, "robot-gb": version("robot-gb")}
+    return made_by | {"settings": settings, "digests": study.digests}

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,9 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from robot_gb.pictures.notebook import NotebookFigure
 from robot_gb.pictures.style import any_script
-from robot_gb_sim.experiments.results import Comparison, Row
+from robot_gb_sim.experiments.sweep import Row
 
 # Okabe and Ito's colours; with the dashes, lines stay apart in grey and for the colour-blind.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -21,24 +23,20 @@ _MOST_PANELS = 24
 
 
 @any_script({})
-def draw_comparison(comparison: Comparison, folder: Path) -> None:
-    """`regret` has a panel of curves for each case; `sweep` sets the result against a setting."""
-    if not len(comparison):
-        return
-    swept, labels = list(comparison.study.points[0]), comparison.study.labels
-    folder.mkdir(parents=True, exist_ok=True)
-    plots = [("regret", comparison.curves, "round", swept)]
-    if swept:
-        plots.append(("sweep", comparison.summary, swept[-1], swept[:-1]))
-    for name, rows, across, apart in plots:
-        groups = list(grouped(rows, apart).items())[:_MOST_PANELS]
-        figure, panels = new_figure(len(groups))
-        for axes, (values, group) in zip(panels, groups, strict=True):
-            draw_lines(axes, group, across, labels)
-            title = "\n".join(f"{key} = {value}" for key, value in zip(apart, values, strict=True))
-            axes.set_title(title, fontsize="medium", parse_math=False)
-            axes.set_ylabel(comparison.measure)
-        save(figure, folder / name)
+def draw(
+    rows: Iterable[Row], across: str, apart: Sequence[str], labels: Sequence[str], measure: str
+) -> Figure:
+    """`mean` against the column `across`, with a panel for each combination of those `apart`."""
+    by_panel = groupby(rows, lambda row: [row[key] for key in apart])
+    groups = [(values, list(group)) for values, group in islice(by_panel, _MOST_PANELS)]
+    figure, panels = new_figure(len(groups))
+    for axes, (values, group) in zip(panels, groups, strict=True):
+        draw_lines(axes, group, across, labels)
+        title = "\n".join(f"{key} = {value}" for key, value in zip(apart, values, strict=True))
+        axes.set_title(title, fontsize="medium", parse_math=False)
+        axes.set_ylabel(measure)
+    _add_legend(figure)
+    return figure
 
 
 def grouped(rows: Iterable[Row], keys: Sequence[str]) -> dict[tuple[Any, ...], list[Row]]:
@@ -51,7 +49,7 @@ def grouped(rows: Iterable[Row], keys: Sequence[str]) -> dict[tuple[Any, ...], l
 def new_figure(panels: int) -> tuple[Figure, list[Axes]]:
     columns = 2 if panels == 4 else min(panels, 3)
     rows = math.ceil(panels / columns)
-    figure = Figure((max(5.2, 3.4 * columns), 0.8 + 2.7 * rows), layout="constrained")
+    figure = NotebookFigure((max(5.2, 3.4 * columns), 0.8 + 2.7 * rows), layout="constrained")
     axes = [figure.add_subplot(rows, columns, place + 1) for place in range(panels)]
     for each in axes:
         each.spines[["top", "right"]].set_visible(False)
@@ -89,8 +87,18 @@ def draw_lines(
     axes.set_xlabel(across)
 
 
+@any_script({})
 def save(figure: Figure, stem: Path) -> None:
     """As PNG and PDF, under one legend."""
+    if not figure.legends:
+        _add_legend(figure)
+    with rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
+        figure.savefig(stem.with_suffix(".png"), dpi=200)
+        figure.set_layout_engine("none")  # laid out already
+        figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
+
+
+def _add_legend(figure: Figure) -> None:
     entries: dict[str, Any] = {}
     for axes in figure.axes:
         if axes.get_yscale() == "linear":
@@ -102,10 +110,6 @@ def save(figure: Figure, stem: Path) -> None:
     figure.legend(
         entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
     )
-    with rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
-        figure.savefig(stem.with_suffix(".png"), dpi=200)
-        figure.set_layout_engine("none")  # laid out already
-        figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
 
 
 def _plain(text: object) -> str:

@@ -7,6 +7,9 @@ import numpy as np
 
 from robot_gb.base.arrays import Ints
 from robot_gb.base.errors import RobotGbError, describe
+from robot_gb.control.plan import Plan
+from robot_gb.control.plugins import ControllerChoice
+from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.dirt import Dirtfall
 from robot_gb.runs.totals import Curve
 from robot_gb_sim.engine.scorekeeper import Scorekeeper
@@ -14,7 +17,6 @@ from robot_gb_sim.engine.session import Session
 from robot_gb_sim.experiments.case import Stage
 
 CURVE_POINTS = 100
-FIGURES = ("regret", "reward", "switches", "distance", "seconds")
 OUTCOME = np.dtype(
     [
         ("run", "<i8"),
@@ -23,19 +25,48 @@ OUTCOME = np.dtype(
         ("switches", "<i8"),
         ("distance", "<f8"),
         ("seconds", "<f8"),
-        ("floor", "<f8"),  # of the mean dirt, where dirt regrows
+        ("episodes", "<i8"),
+        ("rounds", "<i8"),
+        ("floor", "<f8"),  # what no controller can beat, if the reward model knows it
         ("curve", "<f8", CURVE_POINTS),
     ]
 )
+
+
+class Task(NamedTuple):
+    run: int
+    seed: int
+    entrant: int
 
 
 class Failure(NamedTuple):
     run: int
     message: str
 
+    @classmethod
+    def of(cls, run: int, error: BaseException) -> "Failure":
+        return cls(run, str(error) if isinstance(error, RobotGbError) else describe(error))
+
 
 # An `OUTCOME` record as bytes, which pass between processes far sooner than an array does.
 Report = bytes | Failure
+
+
+class _Episodes:
+    """A journal that counts the plans which end in a stay: the paper's episodes."""
+
+    def __init__(self, belief: Belief) -> None:
+        self.count, self._belief = 0, belief
+
+    def controller_started(self, round: int, choice: ControllerChoice) -> None:
+        pass
+
+    def plan_made(self, round: int, plan: Plan) -> None:
+        nodes = plan.nodes
+        if plan.duration == 1:  # apart, for the speed of controllers that plan every round
+            self.count += nodes.item() == self._belief.node
+        elif plan.rounds.item(-1) > 1 or nodes.item(-1) == nodes.item(-2):
+            self.count += 1
 
 
 def curve_rounds(horizon: int) -> Ints:
@@ -43,19 +74,21 @@ def curve_rounds(horizon: int) -> Ints:
     return -(-np.arange(1, CURVE_POINTS + 1) * horizon // CURVE_POINTS)
 
 
-def try_run(stage: Stage, run: int, seed: int, entrant: int) -> Report:
+def try_run(stage: Stage, task: Task) -> Report:
     try:
-        scenario = stage.scenario(seed, entrant)
+        scenario = stage.scenario(task.seed, task.entrant)
         session = Session(scenario)
         began, curve = thread_time(), Curve(curve_rounds(scenario.mission.horizon))
         scorekeeper = Scorekeeper(scenario, session.simulator.regrets, curve)
         session.listen = scorekeeper.add
+        session.node.journal = episodes = _Episodes(session.node.belief)
         session.advance()
-        totals = scorekeeper.totals()
+        totals, seconds = scorekeeper.totals(), thread_time() - began
+        regrows = scenario.mission.dynamics == "regrow"
+        floor = Dirtfall.of(scenario.truth).floor(totals.rounds) if regrows else np.nan
     except (Exception, SystemExit) as error:
-        message = str(error) if isinstance(error, RobotGbError) else describe(error)
-        return Failure(run, message.replace(f"controller {stage.choices[entrant].name} ", "it "))
-    figures = totals.regret, totals.reward, totals.switches, totals.distance, thread_time() - began
-    regrows = scenario.mission.dynamics == "regrow"
-    floor = Dirtfall.of(scenario.truth).floor(totals.rounds) if regrows else np.nan
-    return np.array((run, *figures, floor, curve.values), OUTCOME).tobytes()
+        name, message = stage.choices[task.entrant].name, Failure.of(task.run, error).message
+        return Failure(task.run, message.replace(f"controller {name} ", "it "))
+    figures = totals.regret, totals.reward, totals.switches, totals.distance, seconds
+    record = task.run, *figures, episodes.count, totals.rounds, floor, curve.values
+    return np.array(record, OUTCOME).tobytes()

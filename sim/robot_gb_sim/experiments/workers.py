@@ -1,10 +1,9 @@
-"""Where a comparison's runs are made: in this process, on every core, or on a Dask cluster."""
+"""Making a comparison's runs on this machine: in this process, or on several cores."""
 
 import gc
-import logging
 import os
 import pickle
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from functools import cache
 from itertools import groupby
@@ -15,29 +14,31 @@ from uuid import uuid4
 
 import numpy as np
 
-from robot_gb.base.errors import InputError, RobotGbError
-from robot_gb.base.extras import require
+from robot_gb.base.arrays import Ints
+from robot_gb.base.errors import RobotGbError
 from robot_gb_sim.experiments.case import Stage
 from robot_gb_sim.experiments.study import Study
-from robot_gb_sim.experiments.trial import Failure, Report, try_run
+from robot_gb_sim.experiments.trial import Failure, Report, Task, try_run
 
 Reports = Generator[Report, None, None]
-Task = tuple[int, int, int]  # run, seed, entrant
 
-_MOST_CLUSTER_TASKS = 1000
-_CONNECT_SECONDS = 10
 _START_SECONDS = 2  # about what a worker process takes to start
+_MOST_SHARED_BYTES = 1 << 26
 _stages: dict[str, Stage] = {}
 _staging = Lock()
 
 
-def run_here(study: Study, runs: Sequence[int]) -> Reports:
-    for run in runs:
-        case, seed, entrant = study.locate(run)
-        yield try_run(study.stages[case], run, seed, entrant)
+def run_here(study: Study, runs: Ints) -> Reports:
+    for case, tasks in by_case(study, runs):
+        try:
+            stage = study.stages[case]
+        except Exception as error:
+            yield from (Failure.of(task.run, error) for task in tasks)
+        else:
+            yield from (try_run(stage, task) for task in tasks)
 
 
-def run_on_all_cores(study: Study, runs: Sequence[int]) -> Reports:
+def run_on_all_cores(study: Study, runs: Ints) -> Reports:
     """Many runs begin in this process, as they may be over before other processes have started."""
     from joblib import cpu_count
 
@@ -54,67 +55,73 @@ def run_on_all_cores(study: Study, runs: Sequence[int]) -> Reports:
     yield from run_on_cores(study, runs[done:], cores)
 
 
-def run_on_cores(study: Study, runs: Sequence[int], jobs: int) -> Reports:
+def run_on_cores(study: Study, runs: Ints, jobs: int) -> Reports:
     if (jobs := min(jobs, len(runs))) < 2:
         yield from run_here(study, runs)
         return
     from joblib import Parallel, delayed
 
-    def calls() -> Any:
-        for case, tasks in _by_case(study, runs):
+    lost: list[Failure] = []
+    parcels, more = packed_cases(study, runs, lost), True
+
+    def wave() -> Any:
+        """joblib keeps all that it has shared until its calls run out, so they come in waves."""
+        nonlocal more
+        shared = 0
+        for key, packed, tasks in parcels:
             # As an array, joblib shares a large case through memory instead of sending it again.
-            key, packed = uuid4().hex, np.frombuffer(study.cases[case].packed(), np.uint8)
-            yield from (delayed(_work_for)(os.getpid(), key, packed, [task]) for task in tasks)
+            array = np.frombuffer(packed, np.uint8)
+            yield from (delayed(_work_for)(os.getpid(), key, array, [task]) for task in tasks)
+            if (shared := shared + len(packed)) > _MOST_SHARED_BYTES:
+                return
+        more = False
 
     try:
-        for reports in Parallel(jobs, return_as="generator_unordered")(calls()):
-            yield from reports
+        while more:
+            for reports in Parallel(jobs, return_as="generator_unordered")(wave()):
+                yield from reports
     except BrokenExecutor:
         raise RobotGbError(
             "a worker process died, from a crash or for lack of memory; "
             "the same command with fewer --jobs goes on from here"
         ) from None
+    yield from lost
 
 
-def run_on_cluster(study: Study, runs: Sequence[int], address: str) -> Reports:
-    require("distributed", "cluster", "--cluster")
-    from distributed import Client, as_completed
+def by_case(study: Study, runs: Ints) -> Iterator[tuple[int, Iterator[Task]]]:
+    _, seeds, entrants = study.shape
+    for case, group in groupby(map(int, runs), lambda run: run // (seeds * entrants)):
+        yield case, (Task(run, *study.locate(run)[1:]) for run in group)
 
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"--cluster: no Dask scheduler answers at {address} ({error}); check the address"
-        ) from None
-    with client:
-        if not client.nthreads():
-            logging.getLogger("robot_gb").warning(f"Waiting for workers to join {address}.")
-        size = -(-len(runs) // _MOST_CLUSTER_TASKS)
-        batches: dict[Any, list[Task]] = {}
-        for case, tasks in _by_case(study, runs):
-            # A task and not scattered data, so that the scheduler can make it again for a worker.
-            key = uuid4().hex
-            packed = client.submit(bytes, study.cases[case].packed(), key=f"case-{key}")
-            parts = [tasks[first : first + size] for first in range(0, len(tasks), size)]
-            futures = client.map(_work, [key] * len(parts), [packed] * len(parts), parts)
-            batches.update(zip(futures, parts, strict=True))
-        for future in as_completed(list(batches), loop=client.loop):
+
+def packed_cases(
+    study: Study, runs: Ints, lost: list[Failure]
+) -> Iterator[tuple[str, bytes, Iterator[Task]]]:
+    """What `work` takes, for each case in turn. The runs of a bad case go to `lost` instead."""
+    for case, tasks in by_case(study, runs):
+        try:
+            packed = study.cases[case].packed()
+        except Exception as error:
+            lost += (Failure.of(task.run, error) for task in tasks)
+        else:
+            yield uuid4().hex, packed, tasks
+
+
+def work(key: str, packed: Any, tasks: Sequence[Task]) -> list[Report]:
+    """What another process does. It sets a case up once, for all the tasks with its key."""
+    with _staging:
+        if key not in _stages:
+            _stages.clear()
             try:
-                reports = future.result()
+                _stages[key] = Stage(pickle.loads(packed))
             except Exception as error:
-                message = f"lost on the cluster ({type(error).__name__}: {error})"
-                reports = [Failure(run, message) for run, _, _ in batches[future]]
-            future.release()
-            yield from reports
+                return [Failure.of(task.run, error) for task in tasks]
+        stage = _stages[key]
+    return [try_run(stage, task) for task in tasks]
 
 
-def _by_case(study: Study, runs: Sequence[int]) -> Generator[tuple[int, list[Task]], None, None]:
-    for case, group in groupby(runs, lambda run: study.locate(run)[0]):
-        yield case, [(run, *study.locate(run)[1:]) for run in group]
-
-
-def _work_for(parent: int, *work: Any) -> list[Report]:
-    reports = _work(*work)
+def _work_for(parent: int, *given: Any) -> list[Report]:
+    reports = work(*given)
     _settle_in(parent)
     return reports
 
@@ -132,12 +139,3 @@ def _settle_in(parent: int) -> None:
     if os.getppid() == parent:
         Thread(target=watch, daemon=True).start()
         gc.freeze()
-
-
-def _work(key: str, packed: Any, tasks: list[Task]) -> list[Report]:
-    with _staging:
-        if key not in _stages:
-            _stages.clear()
-            _stages[key] = Stage(pickle.loads(packed))
-        stage = _stages[key]
-    return [try_run(stage, *task) for task in tasks]

@@ -1,0 +1,95 @@
+"""A comparison's three tables, worked out from its outcomes a row at a time."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from robot_gb.base.arrays import Floats, Records
+from robot_gb.rewards.cost import COSTS
+from robot_gb_sim.experiments.study import Study
+from robot_gb_sim.experiments.sweep import Row
+from robot_gb_sim.experiments.trial import curve_rounds
+
+_FIGURES = ("regret", "reward", "switches", "distance", "seconds")
+
+
+def run_row(study: Study, run: int, figures: Row) -> Row:
+    case, seed, entrant = study.locate(run)
+    return {"controller": study.labels[entrant], "seed": seed, **figures, **study.points[case]}
+
+
+def result_rows(study: Study, outcomes: Records) -> Iterator[Row]:
+    cost = COSTS[study.dynamics]
+    for outcome in outcomes:
+        figures = dict(zip(outcomes.dtype.names or (), outcome.item(), strict=True))
+        row = run_row(study, figures["run"], {name: figures[name] for name in _FIGURES})
+        if cost.name != "regret":
+            row[cost.name.replace(" ", "_")] = float(cost.shown(row["regret"], figures["rounds"]))
+        if not math.isnan(figures["floor"]):
+            row["floor"] = figures["floor"]
+        yield row | {"episodes": figures["episodes"]}
+
+
+def summary_rows(study: Study, outcomes: Records) -> Iterator[Row]:
+    cost = COSTS[study.dynamics]
+    for point, groups in _by_case(study, outcomes):
+        baseline = None
+        for label, mine in groups:
+            seeds = mine["run"] // len(study.labels)
+            scores = cost.shown(mine["regret"], mine["rounds"])
+            if baseline is None:
+                baseline, differences = (label, seeds, scores), np.empty(0)
+            else:
+                _, ours, theirs = np.intersect1d(seeds, baseline[1], return_indices=True)
+                differences = scores[ours] - baseline[2][theirs]
+            row = {"controller": label, "runs": len(mine)}
+            row |= zip(("mean", "ci95"), map(float, interval(scores)), strict=True)
+            keys = "difference", "difference_ci95"
+            row |= zip(keys, map(float, interval(differences)), strict=True)
+            row |= {"against": baseline[0], "seconds": float(mine["seconds"].mean())}
+            row |= point | _floor(mine)
+            spread = np.quantile(scores, [0.5, 0.9, 1]).tolist()
+            row |= zip(("median", "p90", "worst"), spread, strict=True)
+            row["worst_seed"] = study.locate(int(mine["run"][scores.argmax()]))[1]
+            yield row | {"episodes": float(mine["episodes"].mean())}
+
+
+def curve_rows(study: Study, outcomes: Records) -> Iterator[Row]:
+    cost = COSTS[study.dynamics]
+    for point, groups in _by_case(study, outcomes):
+        for label, mine in groups:
+            rounds, columns = np.unique(curve_rounds(int(mine["rounds"][0])), return_index=True)
+            means, halves = interval(cost.shown(mine["curve"][:, columns], rounds))
+            rest = point | _floor(mine)
+            for round, mean, half in zip(
+                rounds.tolist(), means.tolist(), halves.tolist(), strict=True
+            ):
+                yield {"controller": label, "round": round, "mean": mean, "ci95": half} | rest
+
+
+def interval(samples: Floats) -> tuple[Any, Any]:
+    """The mean down the rows, and half the width of its 95% interval by Student's t."""
+    from scipy.special import stdtrit
+
+    count, unknown = len(samples), np.full(samples.shape[1:], np.nan)
+    if count < 2:
+        return samples[0] if count else unknown, unknown
+    error = samples.std(axis=0, ddof=1) / math.sqrt(count)
+    return samples.mean(axis=0), stdtrit(count - 1, 0.975) * error
+
+
+def _by_case(study: Study, outcomes: Records) -> Iterator[tuple[Row, list[tuple[str, Records]]]]:
+    """Each case's swept settings, and the outcomes of each controller that has any."""
+    _, seeds, entrants = study.shape
+    cases, firsts = np.unique(outcomes["run"] // (seeds * entrants), return_index=True)
+    for case, first, end in zip(cases, firsts, np.r_[firsts, len(outcomes)][1:], strict=True):
+        whose = (of_case := outcomes[first:end])["run"] % entrants
+        groups = [(label, of_case[whose == place]) for place, label in enumerate(study.labels)]
+        yield study.points[int(case)], [group for group in groups if len(group[1])]
+
+
+def _floor(outcomes: Records) -> Row:
+    floor = float(outcomes["floor"].mean())
+    return {} if math.isnan(floor) else {"floor": floor}
