@@ -9,6 +9,7 @@ import numpy as np
 from rosbags.typesys import Stores, get_typestore
 
 from robot_gb.base.arrays import Floats, Ints, row_of_entries
+from robot_gb.graph.courses import Courses
 from robot_gb.graph.floor import FREE, UNKNOWN
 from robot_gb.graph.world import World
 
@@ -58,9 +59,12 @@ def numbers(values: Floats) -> Iterator[Any]:
 def _roads(world: World, time: int) -> Any:
     assert world.points is not None
     tails, heads = row_of_entries(world.moves), world.moves.indices
-    pairs = np.unique(np.minimum(tails, heads) * np.int64(world.size) + np.maximum(tails, heads))
-    point = _type("geometry_msgs/Point")
-    places = np.array([point(x, y, 0.0) for x, y in world.points.tolist()], object)
+    courses = Courses(world, world.points)
+    size = np.int64(world.size)
+    two_way = np.isin(heads * size + tails, tails * size + heads) & courses.retraced(tails, heads)
+    once = (tails < heads) | ~two_way
+    pieces, point = courses.pieces(tails[once], heads[once]), _type("geometry_msgs/Point")
+    places = np.array([point(x, y, 0.0) for x, y in pieces.corners.tolist()], object)
     nothing = np.zeros(0, np.uint8)
     return _type("visualization_msgs/Marker")(
         header=_header(time),
@@ -69,11 +73,11 @@ def _roads(world: World, time: int) -> Any:
         type=5,  # LINE_LIST
         action=0,  # ADD
         pose=_pose(),
-        scale=_vector(float(np.median(world.lengths)) / 20 if len(pairs) else 1.0),
+        scale=_vector(float(np.median(world.lengths)) / 20 if len(tails) else 1.0),
         color=_type("std_msgs/ColorRGBA")(0.6, 0.6, 0.6, 1.0),
         lifetime=_type("builtin_interfaces/Duration")(0, 0),
         frame_locked=False,
-        points=places[np.column_stack(np.divmod(pairs, world.size)).ravel()].tolist(),
+        points=places[np.column_stack([pieces.starts, pieces.ends]).ravel()].tolist(),
         colors=[],
         texture_resource="",
         texture=_type("sensor_msgs/CompressedImage")(_header(), "", nothing),

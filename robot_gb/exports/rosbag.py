@@ -10,6 +10,7 @@ import numpy as np
 from robot_gb.base.errors import InputError
 from robot_gb.base.extras import require
 from robot_gb.exports.batches import Driver, leg_batches
+from robot_gb.graph.geography import to_lonlat
 from robot_gb.runs.reader import Run
 
 _LAST_SECOND = 2**31 - 1  # of a ROS stamp
@@ -78,7 +79,8 @@ def _messages(run: Run, round_ns: int, every_round: bool) -> Iterator[tuple[str,
             ("/tf", arrivals, map(messages.transform, poses)),
         ]
         if world.projection:
-            series.append(("/fix", arrivals, map(messages.fix, poses, *world.xy[nodes].T.tolist())))
+            lon_lat = to_lonlat(world, world.xy[nodes]).T.tolist()
+            series.append(("/fix", arrivals, map(messages.fix, poses, *lon_lat)))
         series.append(("/reward", ends, messages.numbers(legs["reward"])))
         if not np.isnan(run.totals.regret):
             totals = np.cumsum(np.r_[regret, regrets])[1:]

@@ -4,7 +4,6 @@ from typing import Any
 
 import orjson
 
-from robot_gb.files.rows import NodeText as NodeText
 from robot_gb.files.rows import fill as fill
 
 
