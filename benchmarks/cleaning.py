@@ -10,8 +10,9 @@ import numpy as np
 from measure import print_table, public_map
 
 from robot_gb.base.arrays import Floats
-from robot_gb.rewards.dirt import Dirtfall
 from robot_gb.rewards.observation import LEG, joined
+from robot_gb.rewards.regrow import lower_bound
+from robot_gb.rewards.schedule import Schedule
 from robot_gb.runs.totals import Totals, tally
 from robot_gb_controllers.lap import shortest_lap
 from robot_gb_sim.engine.scenario import build_scenario
@@ -64,7 +65,7 @@ def clean(ground: Ground, controller: str, seed: int, laps: int, **rewards: Any)
         wait, last_visit[node] = max(wait, round - last_visit[node]), round
     return Outcome(
         dirt.reshape(laps, lap).mean(axis=1),
-        Dirtfall.of(session.scenario.truth).floor(len(legs)),
+        lower_bound(Schedule.of(session.scenario.truth), len(legs)),
         max(wait, len(legs) - min(last_visit)) / lap,
         1e6 * seconds / len(legs),
     )

@@ -114,7 +114,7 @@ def figure4(options):
 def on_public_map(name, path, title, options):
     comparison = run(name, options, map={"file": str(path)})
     figure, (axes,) = new_figure(1)
-    draw_curves(axes, comparison, f"{title}, {comparison.study.cases[0].ground.world.size} nodes")
+    draw_curves(axes, comparison, f"{title}, {comparison.study.cases[0].loaded[0].size} nodes")
     return figure
 
 

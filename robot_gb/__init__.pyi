@@ -1,5 +1,6 @@
 from .base.errors import ControllerError as ControllerError
 from .base.errors import InputError as InputError
+from .base.errors import PluginError as PluginError
 from .control.controller import Controller as Controller
 from .control.controller import tour as tour
 from .control.mission import Mission as Mission
@@ -7,4 +8,8 @@ from .control.plan import Plan as Plan
 from .exports import export as export
 from .graph.world import World as World
 from .rewards.belief import Belief as Belief
+from .rewards.field import RewardField as RewardField
+from .rewards.model import RewardModel as RewardModel
+from .rewards.model import Words as Words
 from .runs.reader import Run as Run
+from .sensors.sensor import Sensor as Sensor

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from robot_gb import Belief, Controller, Mission, Plan
-from robot_gb.control.mission import Dynamics
 from robot_gb_controllers.steps import chances, choices_at
 
 _PLAN_ROUNDS = 64
@@ -13,7 +12,7 @@ _PLAN_ROUNDS = 64
 class RandomWalk(Controller):
     """Each round, stays or moves to a neighbour, all with equal chance."""
 
-    dynamics: ClassVar[tuple[Dynamics, ...]] = ("fixed", "regrow")
+    dynamics: ClassVar[tuple[str, ...]] = ("fixed", "regrow")
 
     def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
         choices, draws = choices_at(mission), chances(mission)

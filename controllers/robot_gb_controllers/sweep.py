@@ -7,7 +7,6 @@ import numpy as np
 
 from robot_gb import Belief, Controller, Mission, Plan
 from robot_gb.base.arrays import Ints
-from robot_gb.control.mission import Dynamics
 from robot_gb_controllers.lap import shortest_lap
 
 _PLAN_ROUNDS = 256
@@ -16,7 +15,7 @@ _PLAN_ROUNDS = 256
 class Sweep(Controller):
     """Repeats the shortest lap over every node that it can find."""
 
-    dynamics: ClassVar[tuple[Dynamics, ...]] = ("regrow",)
+    dynamics: ClassVar[tuple[str, ...]] = ("regrow",)
 
     def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
         circuit = Circuit(shortest_lap(mission.world))

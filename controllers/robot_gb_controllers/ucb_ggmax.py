@@ -3,7 +3,7 @@
 from robot_gb import Belief, Mission
 from robot_gb.base.arrays import Floats, Indices
 from robot_gb.base.jit import kernel
-from robot_gb.graph.edges import NO_EDGE, find_edge
+from robot_gb.graph.edges import NO_EDGE, Edges, find_edge
 from robot_gb_controllers.ucb_gg import UcbGG
 
 
@@ -23,6 +23,6 @@ def _best_watcher(
     best = wanted
     for node in nearby:
         better = mean[node] > mean[best] or (mean[node] == mean[best] and node < best)
-        if better and find_edge(view_indptr, view_indices, int(node), wanted) != NO_EDGE:
+        if better and find_edge(Edges(view_indptr, view_indices), int(node), wanted) != NO_EDGE:
             best = node
     return best

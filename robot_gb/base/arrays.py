@@ -1,6 +1,7 @@
 """Names for the array types that the whole project shares."""
 
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+import pickle
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 else:
     Sparse = csr_array
 
+_Value = TypeVar("_Value")
 _Array = TypeVar("_Array", bound=NDArray[Any])
 
 
@@ -43,3 +45,8 @@ def frozen_csr(values: Floats, indices: NDArray[Any], indptr: NDArray[Any]) -> S
 def row_of_entries(matrix: Sparse) -> Indices:
     """The row of each stored entry, to pair with `matrix.indices`."""
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def private_copy(value: _Value) -> _Value:
+    """A copy that shares nothing with `value`, in which read-only arrays stay so."""
+    return cast(_Value, pickle.loads(pickle.dumps(value, protocol=5)))

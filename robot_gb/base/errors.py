@@ -20,8 +20,12 @@ class InputError(RobotGbError):
     exit_status = 2
 
 
-class ControllerError(RobotGbError):
-    """A controller raised, or broke its contract. The message names it."""
+class PluginError(RobotGbError):
+    """A user's own code raised, or broke its contract. The message names it."""
+
+
+class ControllerError(PluginError):
+    """The fault is a controller's."""
 
 
 class IllegalMoveError(ControllerError):

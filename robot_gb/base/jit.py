@@ -26,6 +26,11 @@ def subkernel(function: _Function) -> _Function:
     return _compiled(function, no_cpython_wrapper=True)
 
 
+def inlined(function: _Function) -> _Function:
+    """A subkernel that is written out where it is called, and so may take subkernels."""
+    return _compiled(function, no_cpython_wrapper=True, inline="always")
+
+
 def _compiled(function: _Function, **options: Any) -> _Function:
     options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
     return cast(_Function, numba.njit(**options)(function))

@@ -11,6 +11,8 @@ class Stream(IntEnum):
     FIELD = 2
     SENSING = 3
     CONTROLLER = 4
+    START = 5
+    REWARD_MODEL = 6
 
     def generator(self, seed: int, round: int = 0) -> np.random.Generator:
         """`round` tells apart the things that begin in mid-run."""

@@ -20,6 +20,8 @@ from robot_gb.base.limits import MAX_NUMBER
 
 # Marks a setting that names a file, so that a launch file's paths are taken relative to it.
 IS_PATH = object()
+# Marks a setting that names a plug-in, which may be a class in a file.
+IS_PLUGIN = object()
 # In place of those of Pydantic's messages that speak of Python.
 _MESSAGES = {
     "model_type": "should be a group of `key: value` settings",
@@ -88,11 +90,33 @@ class Settings(BaseModel):
             return given
         spelled = {}
         for key, value in given.items():
-            name = key if key in cls.model_fields else str(key).lower()
-            if name not in cls.model_fields or name in spelled:
+            if (name := cls.setting_called(key)) is None or name in spelled:
                 raise _UnknownKeyError(str(key), suggest(str(key), cls.model_fields))
             spelled[name] = value
         return spelled
+
+    def _adopt(self, plugin: "Settings") -> None:
+        """Keep a plug-in's settings as it read them, so that `0.5` and `"0.50"` are alike."""
+        extras = self.model_extra or {}
+        for key, value in extras.items():
+            if value is not None and (name := plugin.setting_called(key)):
+                extras[key] = getattr(plugin, name)
+
+    @classmethod
+    def setting_called(cls, key: object) -> str | None:
+        """The setting that a key means, in any letter case."""
+        if key in cls.model_fields:
+            return str(key)
+        return next((name for name in cls.model_fields if name.lower() == str(key).lower()), None)
+
+
+def stated(model: type[Settings], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the settings that are None, which asks for the default. An unknown key stays."""
+    return {
+        key: value
+        for key, value in given.items()
+        if value is not None or model.setting_called(key) is None
+    }
 
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -102,6 +126,8 @@ def checked(model: type[_Model], given: object, source: str = "", section: str =
     """Build settings, or raise an `InputError` that names `source` (a file) and the key."""
     try:
         return model.model_validate(given)
+    except InputError as inner:  # of a plug-in's settings, within these
+        raise InputError(f"{source}: {inner}" if source else str(inner)) from None
     except ValidationError as failure:
         error = failure.errors()[0]
         cause = error.get("ctx", {}).get("error")

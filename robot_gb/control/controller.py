@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from robot_gb.base.settings import Settings
-from robot_gb.control.mission import Dynamics, Mission
+from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
 from robot_gb.rewards.belief import Belief
 
@@ -16,7 +16,7 @@ class Controller(Settings):
     A controller is immutable; what it must remember lives in the variables of `plans`.
     """
 
-    dynamics: ClassVar[tuple[Dynamics, ...]] = ("fixed",)
+    dynamics: ClassVar[tuple[str, ...]] = ("fixed",)
     """The reward models under which it makes sense."""
 
     @abstractmethod
@@ -28,6 +28,11 @@ class Controller(Settings):
 
     def check(self, mission: Mission) -> None:
         """Raise `InputError` if the settings cannot work on this mission. Nothing has run yet."""
+
+    @classmethod
+    def suits(cls, mission: Mission) -> bool:
+        """Whether `dynamics` has the mission's reward model, or the one that it is like."""
+        return mission.dynamics in cls.dynamics or mission.model.like in cls.dynamics
 
 
 def tour(mission: Mission, belief: Belief) -> Iterator[Plan]:

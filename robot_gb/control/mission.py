@@ -1,20 +1,18 @@
 """What a controller is told: the map, the sensor and the terms of the run, but no rewards."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats, Indices, Sparse, frozen_csr, read_only
+from robot_gb.base.arrays import Floats, Indices, Sparse, frozen_csr, private_copy, read_only
 from robot_gb.control.plan import Notes, Plan
 from robot_gb.graph.hops import Hops
 from robot_gb.graph.ossp import Ossp
 from robot_gb.graph.world import World
 from robot_gb.rewards.belief import Belief
-from robot_gb.rewards.dirt_belief import DirtBelief
-
-Dynamics = Literal["fixed", "regrow"]
+from robot_gb.rewards.fixed import Fixed
+from robot_gb.rewards.model import RewardModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +27,10 @@ class Mission:
     switch_costs: Floats
     """The cost of each edge of `world.moves`, on the belief's unit scale."""
     reward_range: tuple[float, float] = (0.0, 1.0)
-    dynamics: Dynamics = "fixed"
+    dynamics: str = "fixed"
+    """The reward model's name."""
+    model: type[RewardModel] = Fixed
+    """Its class, which holds none of its settings."""
     rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
     """The controller's own generator. Use no other, and one seed gives one route."""
 
@@ -67,5 +68,15 @@ class Mission:
         return Plan([*path.tolist(), goal], [1] * len(path) + [stay], notes)
 
     def new_belief(self, start: int) -> Belief:
-        kind = DirtBelief if self.dynamics == "regrow" else Belief
-        return kind(self.size, start, self.reward_range)
+        """That of a robot at node `start` which has seen nothing."""
+        return Belief(self.model.knowledge(self.size, self.reward_range), start)
+
+    def copy(self) -> "Mission":
+        """The same mission on arrays of its own, so that no change to it reaches another run."""
+        world, detection, costs = private_copy(
+            (replace(self.world), self.detection, self.switch_costs)
+        )
+        return replace(self, world=world, detection=detection, switch_costs=costs)
+
+
+Dynamics = str

@@ -7,11 +7,12 @@ from typing import Protocol
 import numpy as np
 
 from robot_gb.base.errors import ControllerError, InputError, RobotGbError, StalledError, describe
+from robot_gb.base.plugins import PluginName
 from robot_gb.base.seeds import Stream
+from robot_gb.control.choice import ControllerChoice, make_controller
 from robot_gb.control.detours import OpenPart, direct_stretch
 from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
-from robot_gb.control.plugins import ControllerChoice, make_controller
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import Observation
 
@@ -51,7 +52,7 @@ class ControllerNode:
         round = done + 1 if round is None else round
         if round <= done:
             raise InputError(f"cannot swap the controller at round {round}, which is over")
-        settings = make_controller(controller, self.mission).model_dump(mode="json")
+        settings = make_controller(controller, self.mission)[0].model_dump(mode="json")
         self._swaps[round] = ControllerChoice(name=controller.name, **settings)
         if round == done + 1:
             self.choice = self._swaps[round]
@@ -100,7 +101,8 @@ class ControllerNode:
 
     def blame(self, fault: str) -> str:
         """A message that lays a fault at the present controller's door."""
-        return f"round {self.belief.rounds + 1}: controller {self.choice.name} {fault}"
+        name = PluginName.of(self.choice.name).shown
+        return f"round {self.belief.rounds + 1}: controller {name} {fault}"
 
     def _route(self, goal: int) -> list[int]:
         if self._open_part:
@@ -132,7 +134,7 @@ class ControllerNode:
                     raise StalledError(self.blame(f"made {empty} plans in a row that use no time"))
         except RobotGbError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise ControllerError(self.blame(f"raised {describe(error)}")) from error
         raise StalledError(self.blame("ran out of plans; yield them in a `while True` loop"))
 
@@ -141,7 +143,7 @@ def _plans(
     choice: ControllerChoice, mission: Mission, belief: Belief, part: OpenPart | None
 ) -> Iterator[Plan]:
     # Not a method: a generator that held the node would keep a large map alive after its run.
-    controller = make_controller(choice, mission)
+    controller, mission = make_controller(choice, mission)
     if part:
         yield from part.plans(controller, mission.rng, belief)
     else:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from robot_gb.base.arrays import Indices, Ints, Sparse, read_only
+from robot_gb.base.arrays import Ints, Sparse, read_only
 from robot_gb.base.jit import kernel
-from robot_gb.graph.edges import NO_EDGE, find_edge
+from robot_gb.graph.breadth_first import Frontier, forget, grow, seed
+from robot_gb.graph.edges import NO_EDGE, Edges, find_edge
 
-_UNSEEN = -1
+_NONE = -1
 
 
 class Hops:
@@ -14,17 +15,17 @@ class Hops:
 
     def __init__(self, moves: Sparse) -> None:
         size = moves.shape[0]
-        self._graph = moves.indptr, moves.indices
-        self._scratch = np.full(size, _UNSEEN), np.empty(size, np.int64), np.empty(size, np.int64)
+        self._moves, self._frontier = Edges.of(moves), Frontier.of(size)
+        self._found = np.empty(size, np.int64)
 
     def to_nearest_zero(self, start: int, marks: Ints) -> Ints:
         """The path, `start` first, to the nearest node whose mark is 0; empty if there is none.
 
         Ties go to the lowest index.
         """
-        if not 0 <= start < len(marks) == len(self._scratch[0]):
+        if not 0 <= start < len(marks) == len(self._found):
             raise IndexError("give a node to start from, and one mark for each node")
-        return self._path(start, read_only(np.ascontiguousarray(marks, np.int64)), _UNSEEN)
+        return self._path(start, read_only(np.ascontiguousarray(marks, np.int64)), _NONE)
 
     def tour(self, start: int, visits: Ints) -> Ints:
         """A walk from `start` over every node without a visit, ending at the last of them.
@@ -33,7 +34,7 @@ class Hops:
         longer than the walk round a spanning tree: under 2|V| rounds.
         """
         next_edge, parent, order = np.zeros((3, len(visits)), np.int64)
-        _depth_first(*self._graph, start, next_edge, parent, order)
+        _depth_first(self._moves, start, next_edge, parent, order)
         left = (visits == 0).tolist()
         unmarked = read_only(np.ones(len(visits), np.int64))
         walk: list[int] = []
@@ -49,57 +50,44 @@ class Hops:
         return np.array(walk, np.int64)
 
     def _path(self, start: int, marks: Ints, goal: int) -> Ints:
-        length = _nearest(*self._graph, *self._scratch, start, marks, goal)
-        return self._scratch[2][:length][::-1].copy()
+        length = _nearest(self._moves, self._frontier, start, marks, goal, self._found)
+        return self._found[:length][::-1].copy()
 
 
 @kernel
 def _nearest(
-    indptr: Indices,
-    indices: Indices,
-    parent: Ints,
-    queue: Ints,
-    path: Ints,
-    start: int,
-    marks: Ints,
-    goal: int,
+    moves: Edges, frontier: Frontier, start: int, marks: Ints, goal: int, path: Ints
 ) -> int:
     """Finds `goal` or a zero mark. Fills `path` from there back to `start`; returns its length."""
-    queue[0] = parent[start] = start
-    found = start if marks[start] == 0 or start == goal else _UNSEEN
-    first, last = 0, 1
-    while found == _UNSEEN and first < last:
-        level_end = last
-        for node in queue[first:level_end]:
+    queue = frontier.queue
+    nearest = start if marks[start] == 0 or start == goal else _NONE
+    done, found = 0, seed(frontier, 0, start)
+    while nearest == _NONE and done < found:
+        level_end = found
+        for index in range(done, level_end):
             # Looked up, so that a tour does not scan a hub's edges once for each of its leaves.
-            if goal != _UNSEEN and find_edge(indptr, indices, node, goal) != NO_EDGE:
-                parent[goal], queue[last], found = node, goal, goal
-                last += 1
+            if goal != _NONE and find_edge(moves, queue[index], goal) != NO_EDGE:
+                frontier.parent[goal], nearest = queue[index], goal
                 break
-            for edge in range(indptr[node], indptr[node + 1]):
-                other = indices[edge]
-                if parent[other] == _UNSEEN:
-                    parent[other], queue[last] = node, other
-                    last += 1
-                    if marks[other] == 0 and (found == _UNSEEN or other < found):
-                        found = other
-        first = level_end
+            found = grow(moves, frontier, queue[index], found)
+        for index in range(level_end, found):
+            if marks[queue[index]] == 0 and (nearest == _NONE or queue[index] < nearest):
+                nearest = queue[index]
+        done = level_end
     length = 0
-    while found != _UNSEEN:
-        path[length] = found
+    while nearest != _NONE:
+        path[length] = nearest
         length += 1
-        found = _UNSEEN if found == start else parent[found]
-    for index in range(last):
-        parent[queue[index]] = _UNSEEN
+        nearest = _NONE if nearest == start else frontier.parent[nearest]
+    forget(frontier, found)
     return length
 
 
 @kernel
-def _depth_first(
-    indptr: Indices, indices: Indices, start: int, next_edge: Ints, parent: Ints, order: Ints
-) -> None:
+def _depth_first(moves: Edges, start: int, next_edge: Ints, parent: Ints, order: Ints) -> None:
     """SciPy's rescans a node's edges on each return to it, which is quadratic on a hub."""
     # `next_edge` is one more than the edge to try next, so that 0 means not reached.
+    indptr, indices = moves
     node = parent[start] = order[0] = start
     next_edge[start] = indptr[start] + 1
     reached = 1

@@ -1,20 +1,10 @@
-"""What the robot has learned. It belongs to the node, so it outlives any one controller."""
-
-from collections.abc import Mapping
-from typing import Any
+"""One robot's view of a run: what is known of the map, and its own place and clock."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from robot_gb.base.arrays import Floats, Ints, Records, read_only
-from robot_gb.base.jit import long_kernel, unchecked
-from robot_gb.rewards.observation import LEG, SIGHTING, Observation
-
-COUNT, OWN_COUNT, VISITS, LAST_VISIT = range(4)
-MEAN, DEVIATIONS, OWN_MEAN = range(3)
-_UNKNOWN = -1
-
-Snapshot = Mapping[str, NDArray[Any]]
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.rewards.knowledge import Knowledge, Snapshot
+from robot_gb.rewards.observation import Observation
 
 
 class Belief:
@@ -41,46 +31,31 @@ class Belief:
     """Where the robot is."""
     rounds: int
     """Rounds so far."""
-    unobserved: int
-    """How many nodes have no sample."""
 
-    def __init__(
-        self, size: int, node: int, reward_range: tuple[float, float] = (0.0, 1.0)
-    ) -> None:
-        self._counts = np.zeros((4, size), np.int64)
-        self._moments = np.zeros((3, size))
-        self.count, self.own_count, self.visits, self.last_visit = read_only(self._counts)
-        self.mean, self.deviations, self.own_mean = read_only(self._moments)
-        self.node, self.rounds, self.unobserved = node, 0, size
-        self.low, self.span = float(reward_range[0]), float(reward_range[1] - reward_range[0])
-        self._top = _UNKNOWN
-        nothing = np.empty(0, LEG), np.empty(0, SIGHTING)
-        self._absorb = unchecked(_absorb, self._counts, self._moments, *nothing, 0.0, 1.0, 0, 0)
+    def __init__(self, knowledge: Knowledge, node: int) -> None:
+        self.knowledge, self.node, self.rounds = knowledge, node, 0
+        self.count, self.own_count = knowledge.count, knowledge.own_count
+        self.mean, self.own_mean = knowledge.mean, knowledge.own_mean
+        self.visits, self.last_visit = knowledge.visits, knowledge.last_visit
+        self.deviations, self.low, self.span = knowledge.deviations, knowledge.low, knowledge.span
 
     def update(self, observation: Observation) -> None:
-        """Take in at least one leg. Only the controller node calls this."""
-        self.node, self.rounds, self.unobserved, self._top = self._absorb(
-            self._counts,
-            self._moments,
-            observation.legs,
-            observation.sightings,
-            self.low,
-            self.span,
-            self.unobserved,
-            self._top,
-        )
+        """Take in at least one of this robot's legs. Only the controller node calls this."""
+        self.node, self.rounds = self.knowledge.absorb(observation)
+
+    @property
+    def unobserved(self) -> int:
+        """How many nodes have no sample."""
+        return self.knowledge.unobserved
 
     @property
     def top_mean(self) -> float:
         """`mean.max()`, mostly without a pass over the map."""
-        if self._top == _UNKNOWN:
-            self._top = int(self.mean.argmax())
-        return float(self.mean[self._top])
+        return self.knowledge.top_mean()
 
     def noise(self) -> float:
         """The standard deviation of a sample, pooled over nodes; NaN until one has two samples."""
-        repeats = int(self.count.sum()) - np.count_nonzero(self.count)
-        return float(np.sqrt(self.deviations.sum() / repeats)) if repeats else np.nan
+        return self.knowledge.noise()
 
     def best_place(self) -> int | None:
         """The node with the highest lower bound, so that one lucky sample does not win."""
@@ -94,58 +69,11 @@ class Belief:
 
     def estimates(self) -> Floats:
         """The means in the user's units, NaN where there is no sample."""
-        return np.where(self.count > 0, self.low + self.span * self.mean, np.nan)
+        return self.knowledge.estimates()
 
     def snapshot(self) -> Snapshot:
-        return {
-            "counts": self._counts.copy(),
-            "moments": self._moments.copy(),
-            "place": np.array([self.node, self.rounds]),
-        }
+        return {**self.knowledge.snapshot(), "place": np.array([self.node, self.rounds])}
 
     def restore(self, snapshot: Snapshot) -> None:
-        self._counts[:] = snapshot["counts"]
-        self._moments[:] = snapshot["moments"]
+        self.knowledge.restore(snapshot)
         self.node, self.rounds = snapshot["place"].tolist()
-        self.unobserved = int((self.count == 0).sum())
-        self._top = _UNKNOWN
-
-
-@long_kernel
-def _absorb(
-    counts: Ints,
-    moments: Floats,
-    legs: Records,
-    sightings: Records,
-    low: float,
-    span: float,
-    unobserved: int,
-    top: int,
-) -> tuple[int, int, int, int]:
-    here = now = first = 0
-    for leg in legs:
-        here, now = leg["node"], leg["round"] + leg["rounds"] - 1
-        counts[VISITS, here] += leg["rounds"]
-        counts[LAST_VISIT, here] = now
-        for index in range(first, first + leg["sightings"]):
-            seen = sightings[index]
-            node, added = seen["node"], seen["count"]
-            average = seen["total"] / added
-            spread = max(0.0, seen["squares"] - seen["total"] * average) / (span * span)
-            average = (average - low) / span
-            before = counts[COUNT, node]
-            shift, share = average - moments[MEAN, node], added / (before + added)
-            counts[COUNT, node] = before + added
-            moments[MEAN, node] += shift * share
-            moments[DEVIATIONS, node] += spread + shift * shift * before * share
-            unobserved -= before == 0
-            if node == here:
-                counts[OWN_COUNT, node] += added
-                share = added / counts[OWN_COUNT, node]
-                moments[OWN_MEAN, node] += (average - moments[OWN_MEAN, node]) * share
-            if node == top and shift < 0:
-                top = _UNKNOWN
-            elif top != _UNKNOWN and moments[MEAN, node] > moments[MEAN, top]:
-                top = node
-        first += leg["sightings"]
-    return here, now, unobserved, top

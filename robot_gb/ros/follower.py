@@ -78,7 +78,7 @@ class Follower:
         """A sample from where the robot is; under `regrow`, dirt that it has just collected."""
         if self.paused:
             self.run.unused.count("samples in a pause")
-        elif self.node.mission.dynamics == "fixed":
+        elif not self.node.mission.model.words.stock:
             self._samples.add_value(self._here, value)
         elif self._samples.is_usable(self._here, value):
             self._collected = (self._collected or 0.0) + value
@@ -173,7 +173,7 @@ class Follower:
     def _way_ahead(self) -> list[int]:
         node, points = self.node, self._places.points
         plan, way, metres = node.next_plan(), [node.belief.node], 0.0
-        sweeping = node.mission.dynamics == "regrow"
+        sweeping = bool(node.mission.model.words.stock)
         stretch = direct_stretch(node.mission.world, way[0], plan)
         for place in stretch:
             metres += math.dist(points[way[-1]], points[place])

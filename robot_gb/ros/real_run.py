@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from robot_gb.base.errors import InputError
+from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.node import ControllerNode
-from robot_gb.control.plugins import ControllerChoice
 from robot_gb.files.run_names import RECORD
 from robot_gb.ros.samples import REMEMBERED_CLOUDS, CloudKey, Unused
 from robot_gb.runs.folder import new_folder

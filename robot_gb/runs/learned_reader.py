@@ -10,7 +10,8 @@ from robot_gb.base.errors import InputError
 from robot_gb.control.mission import Mission
 from robot_gb.files.tables import Table, read_table
 from robot_gb.files.text import ending, read_text
-from robot_gb.rewards.belief import COUNT, DEVIATIONS, MEAN, OWN_COUNT, OWN_MEAN, VISITS, Belief
+from robot_gb.rewards.belief import Belief
+from robot_gb.rewards.knowledge import COUNT, DEVIATIONS, MEAN, OWN_COUNT, OWN_MEAN, VISITS
 from robot_gb.runs.learned_marks import marks_of
 from robot_gb.runs.learned_rows import match_rows
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 from zipfile import BadZipFile
@@ -12,6 +13,7 @@ import orjson
 
 from robot_gb.base.arrays import Floats, Records
 from robot_gb.base.errors import InputError
+from robot_gb.base.plugins import PluginName
 from robot_gb.files.run_names import RECORD, SUMMARY, WORLD
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import Observation
@@ -19,6 +21,7 @@ from robot_gb.runs import record
 from robot_gb.runs.folder import FORMAT
 from robot_gb.runs.packing import unpack_arrays
 from robot_gb.runs.record import Event, Frame, Section
+from robot_gb.runs.stored_model import stored_model
 from robot_gb.runs.totals import Totals
 from robot_gb.runs.world_file import unpack_world
 
@@ -48,7 +51,10 @@ class Run:
                 )
             promised = int(self.summary["rounds"])
         with self._reading(WORLD) as path:
-            self.mission, self.start, self.truth = unpack_world(path.read_bytes())
+            mission, self.start, self.truth = unpack_world(path.read_bytes())
+        with self._reading(SUMMARY):
+            model = stored_model(mission.dynamics, self.summary.get("model"))
+        self.mission = replace(mission, model=model)
         self.world = self.mission.world
         self.frames: list[Frame] = []
         self.refresh()
@@ -65,13 +71,21 @@ class Run:
     def finished(self) -> bool:
         return bool(self.summary["finished"])
 
+    @property
+    def caveat(self) -> str:
+        """A sentence that says so if the rewards were made up, and else an empty one."""
+        field = self.summary["settings"].get("rewards", {}).get("field", "table")
+        if not self.truth or field == "table":
+            return ""
+        return f"The rewards are made up (field: {PluginName.of(field).shown})."
+
     def controllers(self) -> list[str]:
         """The names of those that had a turn, in order."""
         settings = self.summary["settings"]
         turns = {1: settings["controller"]}
         turns |= {swap["round"]: swap["controller"] for swap in settings.get("swaps", [])}
         begun = sorted(round for round in turns if round <= max(1, self.totals.rounds))
-        return [Path(turns[round].get("name", "the default")).name for round in begun]
+        return [PluginName.of(turns[round].get("name", "the default")).shown for round in begun]
 
     def refresh(self) -> None:
         """Index the frames that were written since the last look."""

@@ -70,7 +70,7 @@ def read_frame(file: BinaryIO, offset: int, before: Totals) -> Frame | None:
 
 
 def pack_events(events: Sequence[Event]) -> bytes:
-    return compress(orjson.dumps(events, default=_plain, option=_JSON_OPTIONS))
+    return compress(orjson.dumps(events, option=orjson.OPT_SERIALIZE_NUMPY))
 
 
 def unpack_events(packed: bytes) -> list[Event]:
@@ -132,11 +132,3 @@ def _columns(data: bytes | memoryview, types: Sequence[str]) -> list[Any]:
         np.frombuffer(data, kind, rows, rows * sum(widths[:index]))
         for index, kind in enumerate(types)
     ]
-
-
-_JSON_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
-
-
-def _plain(note: Any) -> Any:
-    # Whatever a controller puts in its notes, the run must still be saved.
-    return note.tolist() if isinstance(note, np.ndarray) else str(note)

@@ -8,9 +8,10 @@ from threading import Thread
 from typing import Any
 
 from robot_gb.base.errors import StorageError
+from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.plan import Plan
-from robot_gb.control.plugins import ControllerChoice
 from robot_gb.rewards.observation import LEG, SIGHTING, Observation, joined
+from robot_gb.runs.notes import storable
 from robot_gb.runs.record import Event
 from robot_gb.runs.writer import RunWriter
 
@@ -46,8 +47,9 @@ class Recorder:
         self.note(round, "controller", settings=self._saved(choice))
 
     def plan_made(self, round: int, plan: Plan) -> None:
-        notes = dict(plan.notes) if plan.notes else None
-        self._queue.append({"round": round, "kind": "plan", "nodes": plan.nodes, "notes": notes})
+        # Copies, since they are written later and the controller may change them meanwhile.
+        nodes, notes = plan.nodes.copy(), storable(plan.notes) if plan.notes else None
+        self._queue.append({"round": round, "kind": "plan", "nodes": nodes, "notes": notes})
 
     def add_swap(self, round: int, choice: ControllerChoice) -> None:
         """Add a swap that was made by hand to the settings, which then give this run again."""

@@ -5,36 +5,32 @@ import math
 from robot_gb.base.wording import counted, figure, metres
 from robot_gb.graph.geography import position
 from robot_gb.graph.world import World
-from robot_gb.rewards.cost import COSTS
-from robot_gb.rewards.dirt import Dirtfall
 from robot_gb.runs.reader import Run
 
 
 def summarise(run: Run) -> str:
-    world, belief, cleaning = run.world, run.belief(), run.mission.dynamics == "regrow"
     ending = "Finished" if run.finished else "Stopped after"
     played = f"{counted(run.totals.rounds, 'round')} of {', then '.join(run.controllers())}"
     lines = [f"{ending} {played}: {', '.join(totals_in_words(run))}"]
+    belief, words = run.belief(), run.mission.model.words
     if (best := belief.best_place()) is not None:
-        place, mean, count = _place_name(world, best), belief.estimates()[best], belief.count[best]
-        lines.append(
-            f"dirtiest place: {place}, {mean:.4g} a round over {counted(count, 'round')}"
-            if cleaning
-            else f"best place: {place}, mean {mean:.4g} over {counted(count, 'sample')}"
-        )
+        estimate = words.estimate.replace("{}", f"{belief.estimates()[best]:.4g}")
+        evidence = counted(belief.count[best], words.sample)
+        lines.append(f"{words.best}: {_place_name(run.world, best)}, {estimate} over {evidence}")
+    if run.caveat:
+        lines.append(f"{run.caveat} Give your own with rewards.file:=FILE.")
     lines.append(f"files: {run.folder}")
     return "\n".join(lines)
 
 
 def totals_in_words(run: Run) -> list[str]:
     """`reward 812`, `regret 88.4`, `52 moves`, `20.8 m`: those that the run has."""
-    totals, cost = run.totals, COSTS[run.mission.dynamics]
-    cleaning = run.mission.dynamics == "regrow"
-    words = [f"{'collected' if cleaning else 'reward'} {figure(totals.reward)}"]
+    totals, model = run.totals, run.mission.model
+    words = [f"{model.words.reward} {figure(totals.reward)}"]
     if not math.isnan(totals.regret):
-        words.append(f"{cost.name} {figure(cost.shown(totals.regret, totals.rounds))}")
-        if cleaning:
-            words[-1] += f" (floor {figure(Dirtfall.of(run.truth).floor(totals.rounds))})"
+        words.append(f"{model.words.score} {figure(model.shown(totals.regret, totals.rounds))}")
+        if remark := model.score_remark(run.truth, totals.rounds):
+            words[-1] += f" ({remark})"
     words.append(counted(totals.switches, "move"))
     return words if run.world.points is None else [*words, metres(totals.distance)]
 

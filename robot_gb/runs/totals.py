@@ -8,7 +8,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records, read_only
 from robot_gb.base.jit import long_kernel
-from robot_gb.graph.edges import NO_EDGE, find_edge
+from robot_gb.graph.edges import NO_EDGE, Edges, find_edge
 from robot_gb.graph.world import World
 
 # The regret of each leg, from the legs and the edges that led to them (`NO_EDGE` for a stay). It is
@@ -34,11 +34,11 @@ def tally(
 ) -> tuple[Totals, Floats]:
     """The totals after some more legs, and the regret of each."""
     edges = np.empty(len(legs), np.int32)
-    graph = world.moves.indptr, world.moves.indices, world.lengths
     points = _NO_POINTS if world.points is None else world.points
+    ground = _Ground(Edges.of(world.moves), world.lengths, points)
     node, rounds, reward, regret, switches, distance = before
     node, rounds, reward, switches, distance = _follow(
-        *graph, points, read_only(legs), edges, node, rounds, reward, switches, distance
+        ground, read_only(legs), edges, (node, rounds, reward, switches, distance)
     )
     regrets = score(legs, edges) if score else np.full(len(legs), np.nan)
     # One by one, so that the last digit does not depend on how the legs were batched.
@@ -46,27 +46,26 @@ def tally(
     return Totals(node, rounds, reward, regret, switches, distance), regrets
 
 
+class _Ground(NamedTuple):
+    moves: Edges
+    lengths: Floats
+    points: Floats
+
+
+_Sums = tuple[int, int, float, int, float]  # `Totals` without the regret
+
+
 @long_kernel
-def _follow(
-    indptr: Indices,
-    indices: Indices,
-    lengths: Floats,
-    points: Floats,
-    legs: Records,
-    edges: Indices,
-    here: int,
-    rounds: int,
-    reward: float,
-    switches: int,
-    distance: float,
-) -> tuple[int, int, float, int, float]:
+def _follow(ground: _Ground, legs: Records, edges: Indices, before: _Sums) -> _Sums:
     """Fills in `edges`, and returns the totals after the legs."""
+    moves, lengths, points = ground
+    here, rounds, reward, switches, distance = before
     for index in range(len(legs)):
         leg = legs[index]
         node, edge = leg["node"], NO_EDGE
         if node != here:
             switches += 1
-            edge = find_edge(indptr, indices, here, node)
+            edge = find_edge(moves, here, node)
             if edge != NO_EDGE:
                 distance += lengths[edge]
             elif len(points):  # the robot was carried

@@ -12,14 +12,14 @@ import orjson
 from robot_gb.control.mission import Mission
 from robot_gb.files.run_names import RECORD, ROUTE, SUMMARY, WORLD
 from robot_gb.rewards.belief import Belief
-from robot_gb.rewards.cost import COSTS
 from robot_gb.rewards.observation import Observation
 from robot_gb.runs import record
 from robot_gb.runs.folder import FORMAT
 from robot_gb.runs.packing import Arrays, pack_arrays
 from robot_gb.runs.reader import Run
 from robot_gb.runs.record import Event
-from robot_gb.runs.route_csv import HEADER, RouteRows
+from robot_gb.runs.route_csv import RouteRows
+from robot_gb.runs.stored_model import model_facts
 from robot_gb.runs.totals import Scorer, Totals, tally
 from robot_gb.runs.world_file import pack_world
 
@@ -43,7 +43,7 @@ class RunWriter:
         self.totals = totals
         self.summary = dict(summary)
         self.horizon = mission.horizon
-        self._world, self._dynamics = mission.world, mission.dynamics
+        self._world, self._model = mission.world, mission.model
         # A belief of its own, since the node's is ahead of what has been written.
         self._belief = belief
         self._score = score
@@ -64,13 +64,15 @@ class RunWriter:
         versions = {name: version(name) for name in ("robot-gb", "numpy", "scipy", "numba")}
         versions["python"] = platform.python_version()
         summary = {"format": FORMAT, "settings": settings, "versions": versions}
+        if facts := model_facts(mission.model):
+            summary["model"] = facts
         copy = mission.new_belief(belief.node)
         copy.restore(belief.snapshot())
         totals = Totals(belief.node, regret=0.0 if score else float("nan"))
         writer = cls(folder, mission, copy, totals, summary, score)
         with (folder / WORLD).open("xb") as file:  # of two runs given one folder, one fails here
             file.write(pack_world(mission, belief.node, truth or {}))
-        (folder / ROUTE).write_bytes(HEADER)
+        (folder / ROUTE).write_bytes(writer._rows.header)
         writer.append(Observation.nothing(), [], checkpoint=bool(belief.count.any()))
         writer.write_summary(finished=False)
         return writer
@@ -83,7 +85,7 @@ class RunWriter:
             file.truncate(run.frames[-1].end if run.frames else 0)
         draft = run.folder / f"{ROUTE}.new"
         with draft.open("wb") as file:
-            file.write(HEADER)
+            file.write(writer._rows.header)
             file.writelines(writer._rows(*batch) for batch in run.route())
         draft.replace(run.folder / ROUTE)
         writer.append(Observation.nothing(), [], checkpoint=True)
@@ -116,8 +118,7 @@ class RunWriter:
     def write_summary(self, finished: bool) -> None:
         totals = self.totals._asdict()
         del totals["node"]
-        if self._dynamics == "regrow":
-            totals["mean_dirt"] = float(COSTS["regrow"].shown(totals["regret"], totals["rounds"]))
+        totals |= self._model.figures({}, self.totals.regret, self.totals.rounds)
         self.summary |= {"finished": finished, **totals}
         draft = self.folder / f"{SUMMARY}.new"
         options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE

@@ -1,94 +1,67 @@
 """The `sensor:` section of a launch file."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, ConfigDict, model_validator
 
-from robot_gb.base.settings import ANY_CASE, IS_PATH, Count, Positive, Probability, Settings
+from robot_gb.base.errors import InputError, suggest
+from robot_gb.base.plugins import PluginName
+from robot_gb.base.settings import IS_PATH, IS_PLUGIN, Settings, checked, stated
+from robot_gb.sensors.sensor import SENSORS, Sensor
 
-Model = Literal[
-    "radius",
-    "hops",
-    "table",
-    "none",
-    "star",
-    "k-tree",
-    "connected-stars",
-    "perfect",
-    "clique-groups",
-    "random",
-    "complete",
-]
-_CHANCES = ("p", "p_min")
-# What each model takes, besides `own`.
-KEYS: dict[Model, tuple[str, ...]] = {
-    "radius": ("radius", "profile", "near", "far"),
-    "hops": ("hops", *_CHANCES),
-    "table": ("file",),
-    "none": (),
-    "star": _CHANCES,
-    "k-tree": _CHANCES,
-    "connected-stars": ("groups", *_CHANCES),
-    "perfect": _CHANCES,
-    "clique-groups": ("groups", *_CHANCES),
-    "random": ("density", *_CHANCES),
-    "complete": _CHANCES,
-}
+# Their keys are enough to choose them.
+_IMPLIED = ("radius", "hops", "table", "matrix")
 
 
 class SensorSettings(Settings):
-    """Which places the robot can observe from where, and how often."""
+    """A sensor's name, with its own settings beside it."""
 
-    model: Annotated[Model, ANY_CASE] | None = None
-    """`radius`, `hops`, `table`, `none` (no side observations), or one of the paper's graph
-    families. By default it follows from the other keys, or else suits the map."""
-    radius: Positive | None = None
-    """The sensor's reach in metres. By default three cells, or on a graph at least three edges."""
-    profile: Annotated[Literal["linear", "gaussian", "constant"], ANY_CASE] | None = None
-    """How p goes from `near` to `far`: `linear` (default), `gaussian`, or `constant` at `near`."""
-    own: Annotated[Probability, Field(gt=0)] | None = None
-    """The chance of observing the node that the robot is at; 1 by default."""
-    near: Probability | None = None
-    """The chance of observing a node right beside the robot; 0.95 by default."""
-    far: Probability | None = None
-    """The chance of observing a node at the radius; 0.3 by default, or `near` if that is less."""
-    hops: Count | None = None
-    """How many moves away a node can be observed; 1 by default."""
-    p: Probability | None = None
-    """The chance on every edge of G_r, for `hops` and the families; 0.7 by default."""
-    p_min: Probability | None = None
-    """In place of `p`: draw each edge's chance evenly between this and 1."""
+    model_config = ConfigDict(extra="allow")
+
+    model: Annotated[Annotated[str, AfterValidator(SENSORS.spelled)] | None, IS_PLUGIN] = None
+    """An installed name, `module:Class` or `file.py:Class`. By default it follows from the other
+    keys, or else suits the map."""
     file: Annotated[str | None, IS_PATH] = None
-    """For `table`: a CSV file of one-way `source,target,p` rows."""
-    groups: Count | None = None
-    """How many stars or cliques `connected-stars` and `clique-groups` have."""
-    density: Probability | None = None
-    """The share of all pairs that `random` joins."""
+    """For a sensor that reads one, such as `table`."""
 
-    def given(self) -> list[str]:
-        """The keys in use that belong to some models only."""
-        return [key for key, value in self if value is not None and key not in ("model", "own")]
+    @property
+    def radius(self) -> float | None:
+        """The reach in metres, if the sensor has one to draw."""
+        radius = self._own_settings().get("radius")
+        return float(radius) if isinstance(radius, int | float) else None
 
-    def implied_model(self) -> Model | None:
+    def implied_model(self) -> str | None:
         """The model that is named, or else the first that takes the first key in use."""
-        if self.model or not (given := self.given()):
+        keys = [key for key, value in self._own_settings().items() if value is not None]
+        if self.model or (key := next((key for key in keys if key != "own"), None)) is None:
             return self.model
-        return next(model for model, keys in KEYS.items() if given[0] in keys)
+        name = next((name for name in SENSORS.built_in if key in SENSORS.settings_of(name)), None)
+        if name and name not in _IMPLIED:
+            raise InputError(f"sensor: '{key}' needs a model, such as {name}")
+        return name
+
+    def sensor(self, name: str | None = None) -> Sensor:
+        """The sensor that `model` names, or else `name`, with these settings."""
+        kind = SENSORS.find(name := str(self.model or name))
+        given = self._own_settings()
+        for key, value in list(given.items()):
+            if kind.setting_called(key):
+                continue
+            known = {"model", *SENSORS.settings_of(name, *SENSORS.built_in)}
+            if key not in known:
+                raise InputError(f"sensor.{key}: unknown setting; {suggest(key, known)}")
+            if value is not None:
+                raise InputError(
+                    f"sensor: '{key}' does not apply to model '{PluginName.of(name).shown}', "
+                    f"which takes {', '.join(kind.model_fields)}"
+                )
+            del given[key]
+        return checked(kind, stated(kind, given), section="sensor")
+
+    def _own_settings(self) -> dict[str, Any]:
+        return {**(self.model_extra or {}), **({"file": self.file} if self.file else {})}
 
     @model_validator(mode="after")
-    def _refuse_idle_keys(self) -> "SensorSettings":
-        if (model := self.implied_model()) is None:
-            return self
-        for key in self.given():
-            if key not in KEYS[model]:
-                takes = ", ".join((*KEYS[model], "own"))
-                raise ValueError(f"'{key}' does not apply to model '{model}', which takes {takes}")
-        if self.model is None and model not in ("radius", "hops", "table"):
-            raise ValueError(f"'{self.given()[0]}' needs a model, such as {model}")
-        if self.profile == "constant" and self.far is not None:
-            raise ValueError("'far' does not apply to the constant profile, whose p is 'near'")
-        if self.p is not None and self.p_min is not None:
-            raise ValueError("give 'p' or 'p_min', not both")
-        if model == "table" and self.file is None:
-            raise ValueError("model 'table' needs 'file', a CSV file of source,target,p")
+    def _check_own_settings(self) -> "SensorSettings":
+        self._adopt(self.sensor(self.implied_model() or "none"))
         return self

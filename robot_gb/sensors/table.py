@@ -8,9 +8,20 @@ from robot_gb.base.arrays import Sparse, frozen_csr
 from robot_gb.files.tables import read_table
 from robot_gb.graph.node_tables import nodes_in
 from robot_gb.graph.world import World
+from robot_gb.sensors.sensor import Sensor
 
 
-def read_detections(path: Path, world: World, own: float) -> Sparse:
+class Table(Sensor):
+    """Takes its chances from a file."""
+
+    file: str
+    """A CSV file of one-way `source,target,p` rows."""
+
+    def chances(self, world: World, rng: np.random.Generator) -> Sparse:
+        return _read_detections(Path(self.file), world, self.own)
+
+
+def _read_detections(path: Path, world: World, own: float) -> Sparse:
     """Rows are one-way. A node observes itself with chance `own` unless a row says otherwise."""
     table = read_table(path, ("source", "target", "p"))
     sources, targets = nodes_in(table, "source", world), nodes_in(table, "target", world)

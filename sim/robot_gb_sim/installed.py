@@ -8,7 +8,7 @@ from typing import get_type_hints
 from robot_gb.base.bundled import bundled_launch_files
 from robot_gb.base.errors import InputError
 from robot_gb.base.wording import first_paragraph
-from robot_gb.control.plugins import controller_class, installed_controllers
+from robot_gb.control.choice import CONTROLLERS
 from robot_gb.graph.families import FAMILIES
 from robot_gb.maps.datasets import DATASETS
 from robot_gb.maps.load import BUNDLED_MAPS
@@ -17,7 +17,7 @@ from robot_gb.maps.load import BUNDLED_MAPS
 def catalogue() -> str:
     """Every installed controller with its settings, and the bundled maps and launch files."""
     lines = ["Controllers (--controller NAME, controller.SETTING:=VALUE)"]
-    for name in sorted(installed_controllers()):
+    for name in sorted(CONTROLLERS.installed()):
         try:
             lines += describe_controller(name)
         except InputError as error:  # one broken plugin must not hide the others
@@ -31,7 +31,7 @@ def catalogue() -> str:
 
 def describe_controller(name: str) -> Iterator[str]:
     """Lines that say what a controller does, and give each setting's type, default and help."""
-    controller = controller_class(name)
+    controller = CONTROLLERS.find(name)
     yield f"  {name}: {first_paragraph(controller.__doc__)}".rstrip(": ")
     for key, field in controller.model_fields.items():
         kind = _type_name(field.annotation)

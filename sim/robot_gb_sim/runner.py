@@ -7,8 +7,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from robot_gb.base.errors import ControllerError, InputError
-from robot_gb.control.plugins import ControllerChoice, same_controller
+from robot_gb.base.errors import InputError, PluginError
+from robot_gb.base.plugins import same_plugin
+from robot_gb.control.choice import ControllerChoice
 from robot_gb.files.run_names import PICTURE
 from robot_gb.runs.folder import new_folder, refuse_used_folder
 from robot_gb.runs.reader import Run
@@ -106,14 +107,14 @@ def _drive(sessions: list[Session], folders: list[Path], window: bool) -> bool:
                     session.advance()
         except KeyboardInterrupt:
             return True
-        except ControllerError as error:
+        except PluginError as error:
             kept = folders[0] if len(folders) == 1 else folders[0].parent
             raise type(error)(f"{error}. The rounds before that are in {kept}") from error
     return False
 
 
 def _with_controller(launch: Launch, name: str) -> Launch:
-    if same_controller(name, launch.controller.name):
+    if same_plugin(name, launch.controller.name):
         return launch
     return launch.model_copy(update={"controller": ControllerChoice(name=name)})
 

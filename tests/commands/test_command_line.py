@@ -123,8 +123,8 @@ def test_another_choice_drops_the_settings_of_the_one_in_the_file(tmp_path):
     assert launch("controller:=ucb-gg").controller.model_extra == {"scale": 2}
     assert launch("sensor.model:=hops").sensor.radius is None
     assert launch("sensor.model:=radius").sensor.radius == 2
-    assert launch("rewards.noise:=bernoulli").rewards.sigma is None
-    assert launch("rewards.noise:=gaussian").rewards.sigma == 0.3
+    assert launch("rewards.noise:=bernoulli").rewards.model().sigma is None
+    assert launch("rewards.noise:=gaussian").rewards.model().sigma == 0.3
     assert launch("start:=007", "horizon:=1e6").start == "007"
 
 

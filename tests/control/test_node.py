@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from robot_gb import Controller, ControllerError, InputError, Plan
-from robot_gb.control.plugins import ControllerChoice
+from robot_gb.control.choice import ControllerChoice
 from worlds import legs_of, random_graph, session_on, sightings_of
 
 NAMES = ["ucb-gg", "ucb-ggmax", "lp-gg", "g-ucb", "local-ucb", "q-learning", "random", "scout"]

@@ -7,7 +7,7 @@ from threading import Event
 import pytest
 
 from robot_gb import Controller, InputError, Plan
-from robot_gb.control.plugins import installed_controllers
+from robot_gb.control.choice import CONTROLLERS
 from robot_gb_sim.experiments import checker
 from robot_gb_sim.experiments.checker import check_controller
 
@@ -25,7 +25,7 @@ def faults(choose):
     return {world: why for world, outcome, why in check_controller(Trial) if outcome == "failed"}
 
 
-@pytest.mark.parametrize("name", installed_controllers())
+@pytest.mark.parametrize("name", CONTROLLERS.installed())
 def test_the_built_in_controllers_pass(name):
     assert {verdict.outcome for verdict in check_controller(name)} == {"passed"}
 

@@ -107,6 +107,6 @@ def test_the_same_choice_spelled_otherwise_keeps_its_settings(tmp_path, monkeypa
         "controller: {name: own.py:Own, spread: 3}\nrewards: {noise: gaussian, sigma: 0.4}"
     )
     again = load_launch("a.yaml", {"controller": "./own.py:Own", "rewards.noise": noise})
-    assert (again.controller.spread, again.rewards.sigma) == (3, 0.4)
+    assert (again.controller.spread, again.rewards.model().sigma) == (3, 0.4)
     other = load_launch("a.yaml", {"controller": "own.py:Other", "rewards.dynamics": "Regrow"})
-    assert (other.controller.model_extra, other.rewards.sigma) == ({}, None)
+    assert (other.controller.model_extra, other.rewards.model_extra.get("sigma")) == ({}, None)

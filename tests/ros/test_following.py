@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from robot_gb import Controller, Plan
 from robot_gb.base.errors import IllegalMoveError, InputError
-from robot_gb.control.plugins import ControllerChoice
+from robot_gb.control.choice import ControllerChoice
 from robot_gb.ros.follower import Pose
 from ros.rig import Rig, go_and_stay
 

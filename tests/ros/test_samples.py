@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from robot_gb.base.errors import InputError
-from robot_gb.control.plugins import ControllerChoice
+from robot_gb.control.choice import ControllerChoice
 from robot_gb.ros import samples
 from robot_gb.ros.clouds import sample_rows
 from robot_gb_sim.engine.scenario import build_scenario

@@ -10,8 +10,13 @@ from robot_gb.graph.floor import KEEP_OUT, UNKNOWN
 from robot_gb.graph.world import World
 from robot_gb.maps.floors.grid import grid_world
 from robot_gb.maps.settings import MapSettings
-from robot_gb.sensors.detection import depends_on_seed, detection_matrix, resolve_sensor
-from robot_gb.sensors.settings import KEYS, SensorSettings
+from robot_gb.sensors.detection import detection_matrix, resolve_sensor
+from robot_gb.sensors.sensor import SENSORS
+from robot_gb.sensors.settings import SensorSettings
+from robot_gb_sim.launch_file import load_launch
+from robot_gb_sim.launch_file.building import build_ground
+
+KEYS = {name: SENSORS.settings_of(name) for name in SENSORS.built_in}
 
 
 def line(size=5, *, placed=True):
@@ -94,11 +99,12 @@ def test_a_bad_table_names_its_line(tmp_path, rows, cause):
 @pytest.mark.parametrize("model", [model for model, keys in KEYS.items() if "p" in keys])
 def test_only_the_sensors_that_say_so_depend_on_the_seed(model, p_min):
     first, second = (matrix(line(20), seed, model=model, p_min=p_min) for seed in (1, 2))
-    assert (first != second).any() == depends_on_seed(SensorSettings(model=model, p_min=p_min))
+    launch = load_launch(None, {"sensor": {"model": model, "p_min": p_min}})
+    assert (first != second).any() == build_ground(launch, line(20)).random_sensor
     assert first[first > 0].min() >= (p_min or 0.7)
 
 
-@pytest.mark.parametrize("model", sorted(set(KEYS) - {"table"}))
+@pytest.mark.parametrize("model", sorted(set(KEYS) - {"table", "matrix"}))
 def test_resolved_settings_are_complete(model):
     resolved = resolve_sensor(SensorSettings(model=model), line())
     stored = resolved.model_dump(exclude_none=True)
@@ -143,7 +149,7 @@ def test_keys_that_cannot_take_effect_are_refused(given):
 
 @pytest.mark.parametrize("key", ["radius", "hops"])
 def test_too_many_edges_are_refused(monkeypatch, key):
-    monkeypatch.setattr("robot_gb.sensors.reach.MAX_SENSOR_EDGES", 1000)
+    monkeypatch.setattr("robot_gb.base.limits.MAX_SENSOR_EDGES", 1000)
     with pytest.raises(InputError, match=f"smaller sensor.{key}"):
         matrix(line(100), **{key: 50})
 

@@ -6,7 +6,6 @@ from itertools import count, groupby
 import numpy as np
 import pytest
 
-from robot_gb.rewards.belief import Belief
 from robot_gb.runs.reader import Run
 from robot_gb.runs.writer import RunWriter
 from robot_gb_sim.viewer.clock import Clock
@@ -96,7 +95,7 @@ def test_a_real_robots_run_is_followed_and_shows_reward(recording, tmp_path):
     session = recording("california", horizon=1000)
     session.close()
     mission = session.scenario.mission
-    writer = RunWriter.create(tmp_path, mission, Belief(mission.size, session.scenario.start), {})
+    writer = RunWriter.create(tmp_path, mission, mission.new_belief(session.scenario.start), {})
     running = [True]
     clock = Clock([Followed(Run(tmp_path), lambda: running[0])])
     screen = Screen(clock, (400, 300))

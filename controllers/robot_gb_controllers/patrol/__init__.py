@@ -8,7 +8,6 @@ import numpy as np
 from robot_gb import Belief, Controller, Mission, Plan
 from robot_gb.base.errors import InputError
 from robot_gb.base.settings import Count
-from robot_gb.control.mission import Dynamics
 from robot_gb_controllers.lap import shortest_lap
 from robot_gb_controllers.patrol.rates import Rates
 from robot_gb_controllers.patrol.roaming import Roaming
@@ -24,7 +23,7 @@ _PLANS_A_LESSON = 8
 class Patrol(Controller):
     """Learns the rates of dirt, and returns sooner where more falls."""
 
-    dynamics: ClassVar[tuple[Dynamics, ...]] = ("regrow",)
+    dynamics: ClassVar[tuple[str, ...]] = ("regrow",)
 
     max_wait: Count | None = None
     """The most rounds between two visits to a node; by default ten of `sweep`'s laps."""

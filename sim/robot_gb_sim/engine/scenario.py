@@ -6,14 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats, read_only
-from robot_gb.base.seeds import Stream
+from robot_gb.base.arrays import Floats
 from robot_gb.control.mission import Mission
-from robot_gb.graph.world import World
-from robot_gb.sensors.detection import resolve_sensor
-from robot_gb_sim.launch_file.building import Ground, build_ground, build_mission, switch_costs
+from robot_gb.rewards.model import RewardModel
+from robot_gb_sim.launch_file.building import (
+    Ground,
+    build_ground,
+    build_mission,
+    switch_costs,
+    with_defaults,
+)
 from robot_gb_sim.launch_file.settings import Launch
-from robot_gb_sim.truth.fields import true_means
+from robot_gb_sim.truth.means import model_on, true_means
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,8 @@ class Scenario:
     """With the defaults filled in."""
     mission: Mission
     start: int
+    model: RewardModel
+    """With its settings, which no controller may see."""
     means: Floats
     """The true means, in the user's units."""
     switch_costs: Floats
@@ -42,28 +48,15 @@ class Scenario:
 def build_scenario(launch: Launch, ground: Ground | None = None) -> Scenario:
     ground = ground or build_ground(launch)
     world = ground.world
-    rewards = launch.rewards.resolved(world)
-    launch = launch.model_copy(
-        update={"sensor": resolve_sensor(launch.sensor, world), "rewards": rewards}
-    )
-    means = true_means(rewards, world, Stream.FIELD.generator(launch.seed))
+    changes = true_means(launch.rewards, world, launch.seed)
+    launch = with_defaults(launch, world)
+    launch = launch.model_copy(update={"rewards": launch.rewards.resolved(world)})
     return Scenario(
         launch,
         build_mission(launch, ground),
         ground.start,
-        read_only(np.ascontiguousarray(means, np.float64)),
+        model_on(launch.rewards, world),
+        changes.pop(1),
         switch_costs(launch, world),
-        _changed_means(launch, world),
+        changes,
     )
-
-
-def _changed_means(launch: Launch, world: World) -> dict[int, Floats]:
-    means = {}
-    changes = sorted(launch.rewards.changes or (), key=lambda change: change.round)
-    for number, change in enumerate(changes, 1):
-        own = {"field": change.field, "file": change.file} if change.field or change.file else {}
-        rewards = launch.rewards.model_copy(update=own)
-        means[change.round] = true_means(
-            rewards, world, Stream.FIELD.generator(launch.seed, number)
-        )
-    return means

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from robot_gb.base.errors import IllegalMoveError
-from robot_gb.control.plugins import ControllerChoice
+from robot_gb.control.choice import ControllerChoice
 from robot_gb.rewards.observation import Observation
 from robot_gb.runs.recorder import Recorder
 from robot_gb.runs.writer import RunWriter
+from robot_gb_sim.engine.checksums import checksums_of, refuse_changed_files
 from robot_gb_sim.engine.scenario import Scenario
 from robot_gb_sim.engine.simulator import Simulator
 from robot_gb_sim.launch_file.building import build_node
@@ -20,6 +21,7 @@ class Session:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.node = build_node(scenario.launch, scenario.mission, scenario.start)
+        refuse_changed_files(scenario, self.node.belief)
         self.simulator = Simulator(scenario)
         self.recorder: Recorder | None = None
         self.listen: Callable[[Observation], object] = lambda observation: None
@@ -36,7 +38,10 @@ class Session:
     def record(self, folder: Path) -> None:
         """Keep the run in an empty folder. Call this before the first round, and `close` after."""
         scenario = self.scenario
-        launch = scenario.launch.model_copy(update={"controller": self.node.choice})
+        checksums = checksums_of(scenario, self.node.belief) or None
+        launch = scenario.launch.model_copy(
+            update={"controller": self.node.choice, "checksums": checksums}
+        )
         writer = RunWriter.create(
             folder,
             scenario.mission,

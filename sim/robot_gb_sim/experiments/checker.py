@@ -11,8 +11,8 @@ import numpy as np
 from robot_gb.base.arrays import read_only
 from robot_gb.base.errors import InputError, RobotGbError, describe
 from robot_gb.base.settings import checked
+from robot_gb.control.choice import CONTROLLERS
 from robot_gb.control.mission import Dynamics
-from robot_gb.control.plugins import controller_class
 from robot_gb.graph.world import World
 from robot_gb_sim.engine.scenario import Scenario, build_scenario
 from robot_gb_sim.engine.session import Session
@@ -62,7 +62,7 @@ def check_controller(controller: Any, /, **settings: Any) -> list[Verdict]:
     `controller` is a name, a class or an instance, and `settings` are its own.
     """
     choice = overridden({}, {"controller": as_settings(controller, 0)})["controller"] | settings
-    kind = controller_class(choice["name"])
+    kind = CONTROLLERS.find(choice["name"])
     checked(kind, {k: v for k, v in choice.items() if k != "name"}, section="controller")
     verdicts = []
     for dynamics in kind.dynamics:

@@ -8,18 +8,18 @@ from typing import Any
 
 from robot_gb.base.bundled import bundled_launch_files
 from robot_gb.base.errors import InputError, suggest
+from robot_gb.base.plugins import same_plugin
 from robot_gb.base.settings import Settings, checked
-from robot_gb.control.plugins import same_controller
 from robot_gb.files.text import is_file
 from robot_gb.files.yaml import parse_yaml, read_yaml
-from robot_gb.sensors.settings import KEYS, SensorSettings
+from robot_gb.rewards.model import REWARD_MODELS
+from robot_gb.sensors.sensor import SENSORS
 from robot_gb_sim.launch_file.paths import absolute_paths
+from robot_gb_sim.launch_file.python_objects import as_section, with_nodes_named
+from robot_gb_sim.launch_file.reward_settings import FIELDS
 from robot_gb_sim.launch_file.settings import SECTIONS, Launch
 
 Tree = dict[str, Any]
-
-# A section that may be written as a bare word, and the key that the word stands for.
-_BARE = {"map": "file", "sensor": "model", "rewards": "field", "controller": "name"}
 
 
 def load_launch(
@@ -36,7 +36,7 @@ def load_map_launch(map: Any, overrides: Mapping[str, Any]) -> tuple[Launch, Any
     """Settings for a map given by path, name or settings; a graph is handed back beside them."""
     if isinstance(map, str | PathLike | Mapping):
         return load_launch(None, overridden(overridden({}, {"map": map}), overrides)), None
-    return load_launch(None, overrides), map
+    return load_launch(None, with_nodes_named(overrides, map)), map
 
 
 def find_launch_file(name: str) -> Path:
@@ -90,17 +90,10 @@ def overridden(tree: Tree, overrides: Mapping[str, Any]) -> Tree:
     """A copy of `tree` with `overrides` laid over it. An override of None restores the default."""
     given: Tree = {}
     for dotted, value in overrides.items():
-        dotted = _lowered_key(str(dotted))
-        *parents, key = dotted.split(".")
-        value = _lowered(value, dotted)
-        if isinstance(value, PathLike):
-            value = fspath(value)
-        if not parents and key in _BARE and isinstance(value, str):
-            value = {_BARE[key]: value}
-        for name in (key, *reversed(parents)):
+        for name in reversed(_lowered_key(str(dotted)).split(".")):
             value = {name: value}
-        given = _merged(given, value)
-    tree = {name: _still_applying(name, old, given.get(name)) for name, old in tree.items()}
+        given = _merged(given, _lowered(value, ""))
+    tree = {name: _still_applying(name, old, given) for name, old in tree.items()}
     return _without_nulls(_merged(tree, given), Launch)
 
 
@@ -114,9 +107,14 @@ def _lowered_key(key: str, above: str = "") -> str:
 
 
 def _lowered(value: Any, above: str) -> Any:
-    if isinstance(value, list):
+    """With its keys in lower case, and its sections as a launch file would have them."""
+    if above in (".sensor", ".rewards", ".controller", ".map", ".swaps.controller"):
+        value = as_section(above.rpartition(".")[2], value)
+    if isinstance(value, list) or (isinstance(value, tuple) and above == ".swaps"):
         return [_lowered(item, above) for item in value]
-    if not isinstance(value, Mapping):
+    # What a plug-in's own setting holds is the plug-in's business.
+    is_own = above.startswith((".sensor.", ".rewards.")) and above != ".rewards.changes"
+    if is_own or not isinstance(value, Mapping):
         return value
     keys = {key: _lowered_key(key, above) if isinstance(key, str) else key for key in value}
     return {keys[key]: _lowered(item, f"{above}.{keys[key]}") for key, item in value.items()}
@@ -139,30 +137,40 @@ def _without_nulls(tree: Tree, model: type[Settings] | None) -> Tree:
     }
 
 
-def _still_applying(section: str, old: Any, new: Any) -> Any:
+def _still_applying(section: str, old: Any, given: Tree) -> Any:
     """A file's section, less the settings that belonged to a choice which is now overridden."""
+    if section == "checksums" and isinstance(old, dict):
+        renewed = {"map", "start"}.intersection(given)
+        return {key: value for key, value in old.items() if not (renewed or key in given)}
+    new = given.get(section)
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return old
     outdated: set[str] = set()
-
-    def chosen(key: str, default: str = "") -> str:
-        return str(new.get(key) or default).lower()
-
     renamed = section == "controller" and old.get("name") and "name" in new
-    if renamed and not same_controller(old["name"], new["name"]):
+    if renamed and not same_plugin(old["name"], new["name"]):
         outdated = set(old)
-    if section == "sensor" and (model := chosen("model")) in KEYS:
-        outdated = set(SensorSettings.model_fields) - {"own", *KEYS[model]}
+    if section == "sensor" and (model := new.get("model") or ("matrix" in new and "matrix")):
+        kept = SENSORS.find(str(model))
+        known = SENSORS.settings_of(*SENSORS.built_in, old.get("model"))
+        outdated = {"model"} | {key for key in known if not kept.setting_called(key)}
     if section == "rewards":
-        if chosen("noise", "gaussian") != "gaussian":
-            outdated |= {"sigma"}
-        if chosen("dynamics") == "regrow":
-            outdated |= {"noise", "sigma"}
-        if "dynamics" in new and chosen("dynamics", "fixed") == "fixed":
-            outdated |= {"changes"}
-        if "file" in new or ("field" in new and chosen("field") != "table"):
-            outdated |= {"field", "file"}
+        outdated = _outdated_rewards(old, new)
     return {key: value for key, value in old.items() if key not in outdated}
+
+
+def _outdated_rewards(old: Tree, new: Tree) -> set[str]:
+    outdated: set[str] = set()
+    if str(new.get("noise") or "gaussian").lower() != "gaussian":
+        outdated |= {"sigma"}
+    if "dynamics" in new:
+        model = REWARD_MODELS.find(str(new["dynamics"] or "fixed"))
+        outdated |= REWARD_MODELS.settings_of(old.get("dynamics")) - set(model.model_fields)
+        outdated |= set(model.refuses)
+    field = str(new.get("field")).lower()
+    if "file" in new or "means" in new or ("field" in new and field != "table"):
+        outdated |= {"field", "file", "means"} | (set() if new.get("file") else {"column"})
+        outdated |= FIELDS.settings_of(old.get("field")) - FIELDS.settings_of(new.get("field"))
+    return outdated
 
 
 def _merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> Tree:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator
 
 from robot_gb.base.settings import Count, Settings
-from robot_gb.control.plugins import ControllerChoice
+from robot_gb.control.choice import ControllerChoice
 
 MOST_RUNS = 1_000_000
 

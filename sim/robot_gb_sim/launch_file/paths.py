@@ -5,9 +5,10 @@ from os.path import expanduser, relpath
 from pathlib import Path
 from typing import Any
 
+from robot_gb.base.plugins import with_file_respelled
 from robot_gb.base.settings import IS_PATH, Settings
-from robot_gb.control.plugins import with_file_respelled
 from robot_gb.files.text import is_file
+from robot_gb.maps.settings import MapSettings
 from robot_gb_sim.launch_file.reward_settings import Change
 from robot_gb_sim.launch_file.settings import SECTIONS, Launch
 
@@ -24,7 +25,7 @@ def relative_paths(tree: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 def saved_settings(launch: Launch, folder: Path) -> dict[str, Any]:
     """What `run.json` in `folder` keeps of a launch file."""
-    settings = launch.model_dump(mode="json", exclude_none=True, exclude={"compare"})
+    settings = launch.model_dump(mode="json", exclude_none=True, exclude={"compare"}, fallback=repr)
     return relative_paths(settings, folder)
 
 
@@ -34,7 +35,7 @@ def _respelled(tree: dict[str, Any], base: Path, spell: Callable[[Path], str]) -
         return (base / expanduser(name)).absolute()  # noqa: PTH111
 
     def copied(value: Any) -> Any:
-        """A `file.py:Class` may stand in the controller, in swaps and in a comparison's list."""
+        """A `file.py:Class` may stand wherever a plug-in is named."""
         if isinstance(value, dict):
             return {key: copied(item) for key, item in value.items()}
         if isinstance(value, list):
@@ -43,13 +44,19 @@ def _respelled(tree: dict[str, Any], base: Path, spell: Callable[[Path], str]) -
             return with_file_respelled(value, lambda file: spell(found(file)))
         return value
 
+    def respelled(value: Any) -> Any:
+        if isinstance(value, list):
+            return [respelled(item) for item in value]
+        if not isinstance(value, str):
+            return value
+        path = found(value)
+        return spell(path) if path.suffix or is_file(path) else value  # or it is a bundled name
+
     tree = dict(copied(tree))
     for section, model in _sections(tree):
         for key, field in model.model_fields.items():
-            if IS_PATH in field.metadata and isinstance(section.get(key), str):
-                path = found(section[key])
-                if path.suffix or is_file(path):  # otherwise it is a bundled name
-                    section[key] = spell(path)
+            if IS_PATH in field.metadata and key in section:
+                section[key] = respelled(section[key])
     return tree
 
 
@@ -59,3 +66,20 @@ def _sections(tree: dict[str, Any]) -> list[tuple[dict[str, Any], type[Settings]
     sections += [(tree.get(name), model) for name, model in SECTIONS.items()]
     sections += [(each, Change) for each in (changes if isinstance(changes, list) else [changes])]
     return [(section, model) for section, model in sections if isinstance(section, dict)]
+
+
+def with_marked(value: Any, mark: object, change: Callable[[str], object]) -> Any:
+    """Checked settings with `change` applied to each one that has `mark`, the map's aside.
+
+    `IS_PATH` marks files, and `IS_PLUGIN` the names of plug-ins.
+    """
+    if isinstance(value, tuple):
+        return tuple(with_marked(item, mark, change) for item in value)
+    if not isinstance(value, Settings) or isinstance(value, MapSettings):
+        return value
+    update = {
+        key: change(item) if mark in field.metadata else with_marked(item, mark, change)
+        for key, field in type(value).model_fields.items()
+        if (item := getattr(value, key)) is not None
+    }
+    return value.model_copy(update=update)

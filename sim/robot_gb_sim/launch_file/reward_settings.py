@@ -1,38 +1,76 @@
 """The settings of the true rewards, and of what moving costs."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
-from robot_gb.base.settings import ANY_CASE, IS_PATH, NonNegative, Number, Settings, Whole
-from robot_gb.control.mission import Dynamics
+from robot_gb.base.errors import InputError, suggest
+from robot_gb.base.given import Given
+from robot_gb.base.plugins import PluginName, Plugins
+from robot_gb.base.settings import (
+    IS_PATH,
+    IS_PLUGIN,
+    NonNegative,
+    Number,
+    Settings,
+    Whole,
+    checked,
+    stated,
+)
 from robot_gb.graph.world import World
+from robot_gb.rewards.field import RewardField
+from robot_gb.rewards.model import REWARD_MODELS, RewardModel
 
 MOST_CHANGES = 100
-MOST_DIRT_A_ROUND = 1e9
+# By name alone, since the node on a real robot must not import them.
+FIELDS = Plugins(
+    RewardField,  # type: ignore[type-abstract]
+    "field",
+    "rewards.field",
+    "robot_gb.fields",
+    {
+        "uniform": "robot_gb_sim.truth.fields:Uniform",
+        "hotspots": "robot_gb_sim.truth.fields:Hotspots",
+        "patches": "robot_gb_sim.truth.fields:Patches",
+        "even": "robot_gb_sim.truth.fields:Even",
+    },
+)
 
 
 class FieldSettings(Settings):
-    field: Annotated[
-        Literal["uniform", "hotspots", "patches", "even", "table"] | None, ANY_CASE
-    ] = None
-    """The means. By default `table` given a file, `patches` under `regrow`, and else `hotspots`
-    on a map with coordinates."""
+    """Where the true means come from."""
+
+    field: Annotated[Annotated[str, AfterValidator(FIELDS.spelled)] | None, IS_PLUGIN] = None
+    """An installed name, `module:Class` or `file.py:Class`; or `table`, for `file`."""
     file: Annotated[str | None, IS_PATH] = None
-    """For `table`: a CSV of `node,mean`, `x,y,value` or `lon,lat,value`, or a grey image."""
+    """Your own means: a table by node or by position, or a raster."""
+    column: str | None = None
+    """Which column of that table holds them."""
+    means: Given | None = None
+    """Your own means, in Python."""
+
+    @property
+    def has_source(self) -> bool:
+        return bool(self.field or self.file or self.means)
 
     @model_validator(mode="after")
-    def _table_needs_file(self) -> "FieldSettings":
+    def _one_source(self) -> "FieldSettings":
         if self.field is not None and (self.field == "table") != (self.file is not None):
             raise ValueError("`field: table` and `file` go together; give both or neither")
+        if self.means and (self.field or self.file):
+            raise ValueError("`means` takes the place of `field` and `file`; give only one")
+        if self.column and not self.file:
+            raise ValueError("`column` needs a `file`; give one, or remove it")
+        if self.field not in (None, "table", *FIELDS.built_in):
+            FIELDS.find(str(self.field))
         return self
 
 
 class Change(FieldSettings):
-    """New rates: its own field, or else a new draw of the run's. A bare round will do."""
+    """New means: its own field, or else a new draw of the run's. A bare round will do."""
 
     round: Annotated[Whole, Field(ge=2, lt=2**63)]
-    """The first round of the new rates."""
+    """The first round of the new means."""
 
     @model_validator(mode="before")
     @classmethod
@@ -41,16 +79,51 @@ class Change(FieldSettings):
 
 
 class RewardSettings(FieldSettings):
+    """The settings of the reward model and of the field stand beside these."""
+
+    model_config = ConfigDict(extra="allow")
+
+    dynamics: Annotated[str, AfterValidator(REWARD_MODELS.spelled), IS_PLUGIN] = "fixed"
+    """The reward model: an installed name, `module:Class` or `file.py:Class`."""
     range: tuple[Number, Number] | None = None
-    """The lowest and highest possible mean, if not 0 and 1."""
-    noise: Annotated[Literal["gaussian", "bernoulli", "none"] | None, ANY_CASE] = None
-    """How a sample differs from the mean; `gaussian` by default."""
-    sigma: NonNegative | None = None
-    """The Gaussian noise's standard deviation; by default a tenth of the range."""
-    dynamics: Annotated[Dynamics, ANY_CASE] = "fixed"
-    """`fixed`: a place pays for ever. `regrow`: dirt falls at the field's rates until swept."""
+    """The lowest and highest possible mean, if not the reward model's, which is 0 and 1."""
     changes: Annotated[tuple[Change, ...], Field(max_length=MOST_CHANGES)] | None = None
-    """Under `regrow`, the rounds at which the dirt starts to fall elsewhere."""
+    """The rounds at which other means take over."""
+
+    @property
+    def model_class(self) -> type[RewardModel]:
+        return REWARD_MODELS.find(self.dynamics)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.range or self.model().range
+
+    def model(self) -> RewardModel:
+        """The reward model, with those of these settings that are its own."""
+        kind = self.model_class
+        given = stated(kind, {**self._taken_by(kind), "range": self.range})
+        return checked(kind, given, section="rewards").with_defaults()
+
+    def make_field(self, name: str) -> RewardField:
+        """The field of that name, with those of these settings that are its own."""
+        kind = FIELDS.find(name)
+        return checked(kind, stated(kind, self._taken_by(kind)), section="rewards")
+
+    def usual_field(self, world: World) -> str:
+        return "table" if self.file else self.model_class.usual_field(world)
+
+    def resolved(self, world: World) -> "RewardSettings":
+        """With every default that applies filled in."""
+        model = self.model()
+        defaults = {key: value for key, value in model if key not in model.refuses}
+        if not self.means:
+            defaults["field"] = name = self.field or self.usual_field(world)
+            defaults = ({} if self.file else dict(self.make_field(name))) | defaults
+        return self.model_copy(update=defaults)
+
+    def _taken_by(self, kind: type[Settings]) -> dict[str, Any]:
+        given = self.model_extra or {}
+        return {key: value for key, value in given.items() if kind.setting_called(key)}
 
     @field_validator("changes", mode="before")
     @classmethod
@@ -58,55 +131,41 @@ class RewardSettings(FieldSettings):
         return [given] if isinstance(given, int | float | str | dict) else given
 
     @model_validator(mode="after")
-    def _refuse_contradictions(self) -> "RewardSettings":
-        if self.sigma is not None and self.noise not in (None, "gaussian"):
-            raise ValueError(f"`sigma` does not apply to `noise: {self.noise}`; remove it")
-        if self.range is not None and self.range[0] >= self.range[1]:
-            raise ValueError("`range` is [lowest, highest], and they must differ")
-        if self.dynamics == "regrow":
-            self._check_regrow()
-        elif self.changes:
-            raise ValueError("`changes` needs `dynamics: regrow`; set that, or remove them")
+    def _check_own_settings(self) -> "RewardSettings":
+        kind = self.model_class
+        for key, value in self:
+            if key in kind.refuses and value not in (None, ()):
+                raise ValueError(
+                    f"`{key}` does not apply to `dynamics: {PluginName.of(self.dynamics).shown}`, "
+                    f"as {kind.refuses[key]}; remove it"
+                )
+        self._adopt(self.model())
+        if others := set(self.model_extra or {}) - set(self._taken_by(kind)):
+            self._check_for_fields(others, {*type(self).model_fields, *kind.model_fields})
+        if self.changes:
+            self._check_changes(self.changes)
         return self
 
-    def _check_regrow(self) -> None:
-        for key in ("noise", "sigma"):
-            if getattr(self, key) is not None:
-                raise ValueError(
-                    f"`{key}` does not apply to `dynamics: regrow`, whose dirt is Poisson; "
-                    "remove it"
-                )
-        if self.bounds[0] < 0 or self.bounds[1] > MOST_DIRT_A_ROUND:
-            raise ValueError(
-                "under `dynamics: regrow`, `range` holds rates of dirt; keep it within 0 and "
-                f"{MOST_DIRT_A_ROUND:g}"
-            )
-        changes = self.changes or ()
+    def _check_for_fields(self, keys: set[str], known: set[str]) -> None:
+        for source in self, *(self.changes or ()):
+            if source.field and not source.file:
+                self._adopt(field := self.make_field(source.field))
+                kind = type(field)
+                keys, known = keys - set(self._taken_by(kind)), known | set(kind.model_fields)
+        for key in sorted(keys):
+            raise InputError(f"rewards.{key}: unknown setting; {suggest(key, known)}")
+
+    def _check_changes(self, changes: tuple[Change, ...]) -> None:
         if len({change.round for change in changes}) < len(changes):
             raise ValueError("two `changes` share a round; remove one")
-        alike = self.file is not None or self.field == "even"
-        if alike and any(not (change.field or change.file) for change in changes):
+        if all(change.has_source for change in changes):
+            return
+        is_data = self.file or (self.means and not callable(self.means.value))
+        if is_data or (self.field and not FIELDS.find(self.field).random):
             raise ValueError(
                 "a new draw of this field is the same field; give each of `changes` a `file` or "
                 "a `field`, as in {round: 5000, field: patches}"
             )
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        return self.range or (0.0, 1.0)
-
-    def resolved(self, world: World) -> "RewardSettings":
-        """With every default that applies filled in."""
-        usual = "uniform" if world.points is None else "hotspots"
-        defaults: dict[str, object] = {}
-        if self.dynamics == "regrow":
-            usual = "patches"
-        elif self.noise in (None, "gaussian"):
-            defaults = {"noise": "gaussian", "sigma": 0.1 * (self.bounds[1] - self.bounds[0])}
-        defaults["field"] = "table" if self.file else usual
-        return self.model_copy(
-            update={key: value for key, value in defaults.items() if getattr(self, key) is None}
-        )
 
 
 class SwitchingSettings(Settings):

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator
 
 from robot_gb.base.settings import IS_PATH, Count, Settings, Whole
-from robot_gb.control.plugins import ControllerChoice
+from robot_gb.control.choice import ControllerChoice
 from robot_gb.maps.settings import MapSettings, Place
 from robot_gb.ros.settings import RosSettings
 from robot_gb.sensors.settings import SensorSettings
@@ -39,12 +39,18 @@ class Launch(Settings):
     belief: Annotated[str | None, IS_PATH] = None
     """An exported belief to start from."""
     start: Place | None = None
-    """A position in the map's own frame, a node id or a room; by default the first node."""
+    """A position in the map's own frame, a node id, a room or `random`."""
     horizon: Annotated[Count, Field(le=MOST_ROUNDS)] = 100_000
     """T, the number of rounds."""
     seed: Annotated[Whole, Field(ge=0, lt=2**63)] = 0
     compare: CompareSettings | None = None
     ros: RosSettings | None = None
+    checksums: dict[str, str] | None = None
+    """In a run's `run.json`, those of what it read from files. Another reading is refused."""
+
+    @property
+    def starts_anywhere(self) -> bool:
+        return isinstance(self.start, str) and self.start.lower() == "random"
 
     @field_validator("map", mode="before")
     @classmethod

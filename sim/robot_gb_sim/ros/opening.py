@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from robot_gb.base.errors import InputError
-from robot_gb.control.plugins import ControllerChoice
+from robot_gb.control.choice import ControllerChoice
 from robot_gb.files.run_names import SUMMARY
 from robot_gb.graph.floor import Floor
 from robot_gb.maps.floors.grid import grid_world

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from robot_gb.base.errors import IllegalMoveError, InputError
+from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.plan import Plan
-from robot_gb.control.plugins import ControllerChoice
 from robot_gb.rewards.observation import Observation
 from robot_gb.runs.reader import Run
 from robot_gb.runs.recorder import Recorder

@@ -85,7 +85,7 @@ class RealTimeSim(RosSim):
         mission = self._world.scenario.mission
         observation = self._world.round_at(self._robot.node)
         seen = observation.sightings
-        if mission.dynamics == "regrow":
+        if mission.model.words.stock:
             self._collected.publish(Float32(data=float(observation.legs["reward"][0])))
             seen = seen[seen["node"] != self._robot.node]
         points = np.asarray(mission.world.points)[seen["node"]]

@@ -1,67 +1,68 @@
-"""The true mean reward of every node."""
+"""The built-in fields of rewards."""
 
 import math
-from collections.abc import Callable
-from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
 from robot_gb.base.arrays import Floats
 from robot_gb.graph.world import World
-from robot_gb_sim.launch_file.reward_settings import RewardSettings
+from robot_gb.rewards.field import RewardField
 
 _BUMPS = 6
 _PATCHES = 4
 _AVERAGE_DIRT = 0.09  # of `patches` and of `even`; the patches then get 0.81, and the rest 0.01
 
 
-def true_means(rewards: RewardSettings, world: World, rng: np.random.Generator) -> Floats:
-    """In the user's units, for resolved settings."""
-    if rewards.file is not None:
-        from robot_gb_sim.truth.measurements import read_means
+class Uniform(RewardField):
+    """Each node's mean is drawn by itself, evenly over the range."""
 
-        return read_means(Path(rewards.file), world, rewards.range)
-    low, high = rewards.bounds
-    return low + (high - low) * _FIELDS[str(rewards.field)](world, rng)
+    def means(self, world: World, rng: np.random.Generator) -> Floats:
+        return rng.random(world.size)
 
 
-def hotspots(world: World, rng: np.random.Generator) -> Floats:
+class Hotspots(RewardField):
     """A low floor, and the highest of a few Gaussian bumps that stand on random nodes."""
-    centres = rng.integers(world.size, size=_BUMPS)
-    heights, widths = rng.uniform(0.4, 0.9, _BUMPS), rng.uniform(0.03, 0.08, _BUMPS)
-    widths *= span(world) or 1.0
-    bumps = np.zeros(world.size)
-    for centre, height, width in zip(centres, heights, widths, strict=True):
-        bump = height * np.exp(-0.5 * (distances_from(world, centre) / width) ** 2)
-        np.maximum(bumps, bump, out=bumps)
-    return 0.05 + bumps
+
+    def means(self, world: World, rng: np.random.Generator) -> Floats:
+        centres = rng.integers(world.size, size=_BUMPS)
+        heights, widths = rng.uniform(0.4, 0.9, _BUMPS), rng.uniform(0.03, 0.08, _BUMPS)
+        widths *= span(world) or 1.0
+        bumps = np.zeros(world.size)
+        for centre, height, width in zip(centres, heights, widths, strict=True):
+            bump = height * np.exp(-0.5 * (distances_from(world, centre) / width) ** 2)
+            np.maximum(bumps, bump, out=bumps)
+        return 0.05 + bumps
 
 
-def patches(world: World, rng: np.random.Generator) -> Floats:
+class Patches(RewardField):
     """A few patches round random nodes cover a tenth of the floor and get nine tenths of the dirt.
 
     They spread along the map, so none passes through a wall.
     """
-    from scipy.sparse.csgraph import dijkstra
 
-    dirty, moves = np.zeros(world.size, bool), world.distances()
-    for share in np.array_split(np.arange(math.ceil(world.size / 10)), _PATCHES):
-        if len(share):
-            centre = int(rng.choice(np.flatnonzero(~dirty)))
-            # The straight line rounds off what would be a diamond on a grid.
-            far = dijkstra(moves, indices=[centre])[0] + distances_from(world, centre)
-            dirty[np.argsort(np.where(dirty, np.inf, far), kind="stable")[: len(share)]] = True
-    dirty_share = dirty.mean()
-    rest = 0.1 / (1 - dirty_share) if dirty_share < 1 else 0.0
-    return _AVERAGE_DIRT * np.where(dirty, 0.9 / dirty_share, rest)
+    def means(self, world: World, rng: np.random.Generator) -> Floats:
+        from scipy.sparse.csgraph import dijkstra
+
+        dirty, moves = np.zeros(world.size, bool), world.distances()
+        for share in np.array_split(np.arange(math.ceil(world.size / 10)), _PATCHES):
+            if len(share):
+                centre = int(rng.choice(np.flatnonzero(~dirty)))
+                # The straight line rounds off what would be a diamond on a grid.
+                far = dijkstra(moves, indices=[centre])[0] + distances_from(world, centre)
+                dirty[np.argsort(np.where(dirty, np.inf, far), kind="stable")[: len(share)]] = True
+        dirty_share = dirty.mean()
+        rest = 0.1 / (1 - dirty_share) if dirty_share < 1 else 0.0
+        return _AVERAGE_DIRT * np.where(dirty, 0.9 / dirty_share, rest)
 
 
-_FIELDS: dict[str, Callable[[World, np.random.Generator], Floats]] = {
-    "uniform": lambda world, rng: rng.random(world.size),
-    "hotspots": hotspots,
-    "patches": patches,
-    "even": lambda world, rng: np.full(world.size, _AVERAGE_DIRT),
-}
+class Even(RewardField):
+    """Every node has the same mean."""
+
+    random: ClassVar[bool] = False
+
+    def means(self, world: World, rng: np.random.Generator) -> Floats:
+        return np.full(world.size, _AVERAGE_DIRT)
 
 
 def distances_from(world: World, node: int) -> Floats:

@@ -1,84 +1,68 @@
 """The paper's model: a place pays for ever. A stay of any length costs one set of draws."""
 
 import math
+from typing import NamedTuple
 
-from robot_gb.base.arrays import Floats, Indices, Ints, Records
-from robot_gb.base.jit import long_kernel, subkernel
-from robot_gb.graph.edges import NO_EDGE, find_edge
-from robot_gb_sim.engine.scenario import Scenario
-from robot_gb_sim.truth.draws import State, binomial, chi_square, normal, state_at
+import numpy as np
+
+from robot_gb.base.arrays import Floats, Indices, Ints, Records, read_only
+from robot_gb.base.given import Given
+from robot_gb.base.jit import inlined, long_kernel, subkernel
+from robot_gb.rewards.fixed import Fixed
+from robot_gb.rewards.schedule import Schedule
+from robot_gb_sim.truth.draws import State, binomial, chi_square, normal
+from robot_gb_sim.truth.drive import Log, Progress, Terrain, Truth, drive, with_tolls
 
 _BERNOULLI = -1.0  # in place of sigma
 
 
-class FixedModel:
+class _Facts(NamedTuple):
+    laws: Floats
+    """Each node's mean and sigma, side by side."""
+    low: float
+    high: float
+
+
+class FixedTruth(Truth):
     whole_stays = True
 
-    def __init__(self, scenario: Scenario) -> None:
-        rewards = scenario.launch.rewards
-        sigma = _BERNOULLI if rewards.noise == "bernoulli" else rewards.sigma or 0.0
-        self.drive, self.facts = _drive, (scenario.means, sigma, *rewards.bounds)
-        self._gaps = scenario.means.max() - scenario.means
-        self._switch_costs, self._tolled = scenario.switch_costs, scenario.switch_costs.any()
+    def __init__(self, model: Fixed, schedule: Schedule, tolls: Floats, seed: int) -> None:
+        means = schedule.means[0]
+        laws = np.empty((len(means), 2))
+        sigma = model.sigma.value if isinstance(model.sigma, Given) else model.sigma or 0.0
+        laws[:, 0], laws[:, 1] = means, _BERNOULLI if model.noise == "bernoulli" else sigma
+        self.kernel, self.facts = _drive, _Facts(read_only(laws), *model.range)
+        self._gaps, self._tolls = means.max() - means, tolls if tolls.any() else None
 
     def regrets(self, legs: Records, edges: Indices) -> Floats:
-        regrets: Floats = legs["rounds"] * self._gaps[legs["node"]]
-        if self._tolled:
-            moves = edges != NO_EDGE
-            regrets[moves] += self._switch_costs[edges[moves]]
-        return regrets
+        return with_tolls(legs["rounds"] * self._gaps[legs["node"]], self._tolls, edges)
+
+
+@inlined
+def _observe(
+    facts: _Facts, state: State, node: int, count: int, now: int
+) -> tuple[State, float, float]:
+    return _samples(state, count, facts.laws[node, 0], facts.laws[node, 1], facts.low, facts.high)
+
+
+@inlined
+def _collect(
+    facts: _Facts, state: State, node: int, unseen: int, observed: float, now: int
+) -> float:
+    """The robot collects its own reward even when it fails to observe it."""
+    return observed + _observe(facts, state, node, unseen, now)[1] if unseen else observed
 
 
 @long_kernel
 def _drive(
-    move_indptr: Indices,
-    move_indices: Indices,
-    view_indptr: Indices,
-    view_indices: Indices,
-    chances: Floats,
-    key: int,
-    means: Floats,
-    sigma: float,
-    low: float,
-    high: float,
-    legs: Records,
-    sightings: Records,
-    legs_used: int,
-    sightings_used: int,
-    nodes: Ints,
-    stays: Ints,
-    here: int,
-    now: int,
+    facts: _Facts,
+    terrain: Terrain,
+    log: Log,
+    plan: tuple[Ints, Ints],
+    progress: Progress,
     until: int,
-) -> tuple[int, int, int, int]:
-    """Stops before a leg that is illegal, ends after `until` or might not fit the buffers."""
-    for index in range(len(nodes)):
-        node, rounds = nodes[index], stays[index]
-        if rounds > until - now or max(legs_used, sightings_used) >= len(legs):
-            break
-        if node != here and find_edge(move_indptr, move_indices, here, node) == NO_EDGE:
-            break
-        state = state_at(key, now)
-        first, reward, unseen = sightings_used, 0.0, rounds
-        for edge in range(view_indptr[node], view_indptr[node + 1]):
-            state, count = binomial(state, rounds, chances[edge])
-            if count:
-                other = view_indices[edge]
-                state, total, squares = _samples(state, count, means[other], sigma, low, high)
-                seen = sightings[sightings_used]
-                seen["node"], seen["count"] = other, count
-                seen["total"], seen["squares"] = total, squares
-                sightings_used += 1
-                if other == node:
-                    reward, unseen = total, rounds - count
-        if unseen:  # the robot collects its own reward even when it fails to observe it
-            reward += _samples(state, unseen, means[node], sigma, low, high)[1]
-        leg = legs[legs_used]
-        leg["round"], leg["node"], leg["rounds"] = now + 1, node, rounds
-        leg["sightings"], leg["reward"] = sightings_used - first, reward
-        legs_used += 1
-        here, now = node, now + rounds
-    return legs_used, sightings_used, here, now
+) -> Progress:
+    return drive(_observe, _collect, facts, terrain, log, plan, progress, until)
 
 
 @subkernel

@@ -5,9 +5,10 @@ from functools import cache
 import numpy as np
 
 from robot_gb.base.errors import InputError
+from robot_gb.base.plugins import PluginName
 from robot_gb.base.wording import counted, figure, first_paragraph
+from robot_gb.control.choice import CONTROLLERS
 from robot_gb.control.mission import Mission
-from robot_gb.control.plugins import controller_class, installed_controllers
 from robot_gb.graph.geography import position
 from robot_gb.graph.world import World
 from robot_gb_sim.viewer.place_names import place_name
@@ -15,16 +16,16 @@ from robot_gb_sim.viewer.scene import Scene
 
 
 def short_name(controller: str) -> str:
-    return controller.rpartition(":")[2]
+    return PluginName.of(controller).attribute
 
 
 @cache
 def method(controller: str) -> str:
     """How an installed controller works. A stored run's own files are never imported."""
-    if controller not in installed_controllers():
+    if controller not in CONTROLLERS.installed():
         return ""
     try:
-        return first_paragraph(controller_class(controller).__doc__)
+        return first_paragraph(CONTROLLERS.find(controller).__doc__)
     except InputError:
         return ""
 
@@ -51,8 +52,8 @@ def node_figures(mission: Mission, scene: Scene, node: int) -> list[tuple[str, s
     rows = [("estimate", estimate)]
     if scene.means is not None:
         rows.append(("truth", figure(scene.means[node])))
-    if scene.dirt is not None:
-        rows.append(("dirt lying", figure(scene.dirt[node])))
+    if scene.stock is not None:
+        rows.append((f"{mission.model.words.stock} lying", figure(scene.stock[node])))
     rows += [("samples", f"{samples:,}"), ("rounds spent", f"{belief.visits[node]:,}")]
     if belief.last_visit[node]:
         rows.append(("last visit", f"round {belief.last_visit[node]:,}"))

@@ -8,8 +8,8 @@ import pygame
 from pygame.event import Event
 
 from robot_gb.base.errors import InputError
+from robot_gb.control.choice import CONTROLLERS
 from robot_gb.control.mission import Mission
-from robot_gb.control.plugins import controller_class, installed_controllers
 from robot_gb_sim.viewer.captions import short_name
 from robot_gb_sim.viewer.live import Driven
 from robot_gb_sim.viewer.popups import SwapMenu
@@ -196,7 +196,7 @@ class Controls:
 
 
 def _suited_to(mission: Mission) -> Iterator[str]:
-    for name in installed_controllers():
+    for name in CONTROLLERS.installed():
         with suppress(InputError):  # one broken plugin must not hide the others
-            if mission.dynamics in controller_class(name).dynamics:
+            if CONTROLLERS.find(name).suits(mission):
                 yield name

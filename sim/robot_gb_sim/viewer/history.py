@@ -9,7 +9,6 @@ import numpy as np
 from robot_gb.base.arrays import Ints
 from robot_gb.runs.reader import Run
 from robot_gb.runs.record import Event, Section
-from robot_gb_sim.launch_file.building import DEFAULT_CONTROLLERS
 from robot_gb_sim.viewer.notes import Notes
 from robot_gb_sim.viewer.stretch import UNRECORDED, Stretch
 
@@ -32,8 +31,7 @@ class History:
         settings = run.summary["settings"]
         first = {"round": 1, "controller": settings.get("controller", {})}
         self.controllers: dict[int, str] = {
-            swap["round"]: swap["controller"].get("name")
-            or DEFAULT_CONTROLLERS[run.mission.dynamics]
+            swap["round"]: swap["controller"].get("name") or run.mission.model.controllers[-1]
             for swap in (first, *settings.get("swaps", ()))
         }
         """The name of each controller, by its first round."""

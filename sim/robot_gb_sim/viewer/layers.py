@@ -8,7 +8,6 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.control.mission import Mission
-from robot_gb.rewards.dirt_belief import DirtBelief
 from robot_gb_sim.viewer.scene import Scene
 from robot_gb_sim.viewer.style import NO_VALUE, Colours, ramp, round_up
 
@@ -75,33 +74,30 @@ def layers_for(mission: Mission, scene: Scene) -> list[Layer]:
     def visit_scale(scene: Scene) -> Scale:
         return Scale("magma", 1, round_up(max(10, scene.belief.visits.max()), (1,)), True)
 
-    def dirt(scene: Scene, nodes: Ints) -> Floats:
-        if scene.dirt is not None:
-            return scene.dirt[nodes]
-        belief = scene.belief
-        assert isinstance(belief, DirtBelief)
-        since = scene.time - belief.last_seen[nodes]
-        return np.asarray(belief.lying[nodes] + estimates(scene, nodes) * since)
+    def stock(scene: Scene, nodes: Ints) -> Floats:
+        if scene.stock is not None:
+            return scene.stock[nodes]
+        return scene.belief.knowledge.stock(nodes, scene.time)
 
-    def dirt_scale(scene: Scene) -> Scale:
+    def stock_scale(scene: Scene) -> Scale:
         # What the dirtiest node holds when a good patrol comes by.
         rates = np.nan_to_num(scene.belief.estimates()) if scene.means is None else scene.means
         roots = np.sqrt(rates.clip(0))
         return Scale("cividis", 0, round_up(roots.max() * roots.sum() or 1))
 
-    quantity = "dirt rate" if mission.dynamics == "regrow" else "mean reward"
-    unseen = "not seen"
+    words, unseen = mission.model.words, "not seen"
     layers = [
-        Layer("Belief", f"Estimated {quantity}", lambda _: rewards, estimates, unseen),
+        Layer("Belief", f"Estimated {words.quantity}", lambda _: rewards, estimates, unseen),
         Layer("Uncertainty", "Uncertainty, √(log t / n)", lambda _: widths, uncertainty, unseen),
-        Layer("Truth", f"True {quantity}, hidden from the robot", lambda _: rewards, truth),
+        Layer("Truth", f"{words.truth}, hidden from the robot", lambda _: rewards, truth),
         Layer("Visits", "Rounds spent there", visit_scale, visits, "none"),
         MOVES,
         SENSING,
     ]
-    if mission.dynamics == "regrow":
-        meaning = "Dirt lying, as estimated" if scene.dirt is None else "Dirt lying"
-        layers.insert(0, Layer("Dirt", meaning, dirt_scale, dirt, unseen * (scene.dirt is None)))
+    if name := words.stock.capitalize():
+        estimated = scene.stock is None
+        meaning = f"{name} lying, as estimated" if estimated else f"{name} lying"
+        layers.insert(0, Layer(name, meaning, stock_scale, stock, unseen * estimated))
     return [layer for layer in layers if layer.values is not truth or scene.means is not None]
 
 

@@ -6,9 +6,10 @@ from concurrent.futures import Future, wait
 from functools import partial
 from time import perf_counter
 
-from robot_gb.control.plugins import ControllerChoice
+from robot_gb.control.choice import ControllerChoice
 from robot_gb.rewards.observation import Observation
 from robot_gb.runs.reader import Run
+from robot_gb.runs.totals import tally
 from robot_gb_sim.engine.session import Session
 from robot_gb_sim.engine.worker import Worker
 from robot_gb_sim.viewer.playback import Playback
@@ -87,8 +88,7 @@ class Driven(Playback):
         self._stay = None
         if stay is not None:
             run, legs, sightings = self.run, stay.legs, stay.sightings
-            means = run.truth["means"]
-            regrets = legs["rounds"] * (means.max() - means[legs["node"]])
+            regrets = tally(run.world, run.totals, legs, self._session.simulator.regrets)[1]
             self._stay = Stretch(
                 run.world, UNRECORDED, run.totals, legs, regrets, lambda: sightings
             )

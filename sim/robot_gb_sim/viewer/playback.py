@@ -6,8 +6,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats
 from robot_gb.rewards.belief import Belief
-from robot_gb.rewards.dirt import Dirtfall
-from robot_gb.rewards.dirt_belief import DirtBelief
+from robot_gb.rewards.schedule import Schedule
 from robot_gb.runs.reader import Run
 from robot_gb.runs.record import Section
 from robot_gb_sim.viewer.history import History
@@ -22,7 +21,7 @@ class Playback:
         self.run = run
         self.history = History(run)
         self.has_regret = not math.isnan(run.totals.regret)
-        self._fall = Dirtfall.of(run.truth) if run.truth else None
+        self._schedule = Schedule.of(run.truth) if run.truth else None
         self._belief = run.belief(0)
         self._best: tuple[int, int | None] = -1, None
         self._stretches: list[Stretch] = []
@@ -67,10 +66,9 @@ class Playback:
         if self._best[0] != belief.rounds:
             self._best = belief.rounds, belief.best_place()
         scene = Scene(belief, np.array([self.run.start]), time=time, best=self._best[1])
-        if self._fall:
-            scene.means = self._fall.rates_at(time)
-            if isinstance(belief, DirtBelief):
-                scene.dirt = self._fall.lying(belief.last_visit, time)
+        if schedule := self._schedule:
+            scene.means = schedule.means_at(time)
+            scene.stock = self.run.mission.model.true_stock(schedule, belief.last_visit, time)
         if round:
             stretch = self.stretch(round)
             leg = stretch.leg_at(round)

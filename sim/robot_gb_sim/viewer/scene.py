@@ -29,8 +29,8 @@ class Scene:
     best: int | None = None
     means: Floats | None = None
     """The true ones, which a real robot's run lacks."""
-    dirt: Floats | None = None
-    """Where dirt comes back, how much truly lies at each node."""
+    stock: Floats | None = None
+    """Where something such as dirt piles up, how much truly lies at each node."""
     time: float = 0.0
     """Rounds so far; 2.5 is halfway through the third."""
     stay_left: int = 0

@@ -7,7 +7,6 @@ from pygame import Rect
 
 from robot_gb.base.wording import counted, figure, metres
 from robot_gb.graph.world import World
-from robot_gb.rewards.cost import COSTS
 from robot_gb_sim.viewer import captions, legend
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.chart import draw_chart
@@ -20,10 +19,6 @@ from robot_gb_sim.viewer.style import LANES, MUTED, PANEL, RAISED, TEXT
 from robot_gb_sim.viewer.symbols import symbols_for
 
 WIDTH = 310
-_COST_MEANINGS = {
-    "fixed": "reward lost by not being at the best place",
-    "regrow": "left lying, averaged over the rounds",
-}
 
 
 class Sidebar:
@@ -33,7 +28,7 @@ class Sidebar:
         self._canvas, self._rect, self._lanes = canvas, rect, lanes
         self._inner = rect.inflate(-32 * canvas.unit, -20 * canvas.unit)
         self._floor = self._inner.bottom - legend.HEIGHT * canvas.unit
-        self._dynamics = lanes[0].run.mission.dynamics
+        self._model = lanes[0].run.mission.model
         self._y = 0.0
 
     def draw(self, scenes: Sequence[Scene], chosen: int, layer: Layer, thinned: bool) -> None:
@@ -41,6 +36,7 @@ class Sidebar:
         canvas.box(self._rect, PANEL)
         self._y = inner.top
         self._draw_score(scenes)
+        self._paragraph(self._lanes[0].run.caveat, 11, MUTED, 1)
         self._rule(self._y + 6 * canvas.unit)
         self._y += 14 * canvas.unit
         self._draw_reasons(self._lanes[chosen].run.world, scenes[chosen], LANES[chosen])
@@ -53,9 +49,9 @@ class Sidebar:
         curves = [lane.curve(scene) for lane, scene in zip(lanes, scenes, strict=True)]
         title, meaning = "Reward", "collected so far"
         if lanes[0].has_regret:
-            cost = COSTS[self._dynamics]
-            title, meaning = cost.name.capitalize(), _COST_MEANINGS[self._dynamics]
-            curves = [(at, cost.shown(total, np.ceil(at).astype(np.int64))) for at, total in curves]
+            model = self._model
+            title, meaning = model.words.score.capitalize(), model.words.score_meaning
+            curves = [(at, model.shown(sums, np.ceil(at).astype(np.int64))) for at, sums in curves]
         scores = [figure(values[-1]) for _, values in curves]
         y = self._next(26)
         canvas.text(title, (inner.left, y), 16, bold=True)
@@ -73,9 +69,7 @@ class Sidebar:
             return
         scene = scenes[0]
         if lanes[0].has_regret:
-            self._pair(
-                "dirt collected" if self._dynamics == "regrow" else "reward", figure(scene.reward)
-            )
+            self._pair(self._model.words.reward, figure(scene.reward))
         measured = lanes[0].run.world.points is not None
         driven = metres(scene.distance) if measured else counted(round(scene.distance), "move")
         self._pair("driven", driven)

@@ -5,11 +5,12 @@ import pytest
 from scipy import stats
 
 from controllers.cleaning.floors_to_clean import cleaning, dirt_by_round, grid, table
+from robot_gb import Belief
 from robot_gb.base.errors import IllegalMoveError, InputError
 from robot_gb.control.plan import Plan
-from robot_gb.rewards.dirt import Dirtfall
-from robot_gb.rewards.dirt_belief import DirtBelief
+from robot_gb.rewards.dirt_knowledge import DirtKnowledge
 from robot_gb.rewards.observation import LEG, SIGHTING, Observation
+from robot_gb.rewards.schedule import Schedule
 from robot_gb.runs.reader import Run
 from robot_gb.runs.summary import summarise
 from robot_gb_sim.truth.draws import poisson, state_at
@@ -39,15 +40,15 @@ def test_a_stored_run_keeps_the_dirt_of_every_round(tmp_path):
     legs, costs = map(np.concatenate, zip(*run.route(), strict=True))
     expected = dirt_by_round(session.scenario, legs["node"])
     assert costs == pytest.approx(expected)
-    fall = Dirtfall.of(run.truth)
+    fall = Schedule.of(run.truth)
     for round in (1, 249, 250, 251, 400, 900):
-        lying = fall.lying(run.belief(round).last_visit, round)
+        lying = fall.sums_since(run.belief(round).last_visit, round)
         assert lying.sum() == pytest.approx(expected[round - 1])
-    assert (fall.rates_at(249) == session.scenario.means).all()
-    assert (fall.rates_at(250) == session.scenario.changes[250]).all()
-    assert (fall.rates_at(250) != fall.rates_at(249)).any()
-    floor = np.mean([np.sqrt(fall.rates_at(round)).sum() ** 2 / 2 for round in range(1, 901)])
-    assert f"mean dirt {expected.mean():,.0f} (floor {floor:,.1f})" in summarise(run)
+    assert (fall.means_at(249) == session.scenario.means).all()
+    assert (fall.means_at(250) == session.scenario.changes[250]).all()
+    assert (fall.means_at(250) != fall.means_at(249)).any()
+    floor = np.mean([np.sqrt(fall.means_at(round)).sum() ** 2 / 2 for round in range(1, 901)])
+    assert f"mean dirt {expected.mean():,.0f} (lower bound {floor:,.1f})" in summarise(run)
     assert (run.belief().mean == session.node.belief.mean).all()
 
 
@@ -103,13 +104,14 @@ def test_the_belief_learns_rates_and_their_noise():
 
 
 def test_a_belief_worked_by_hand_and_a_warm_start():
-    belief = DirtBelief(3, 0)
+    belief = Belief(DirtKnowledge(3), 0)
     legs = np.array([(1, 0, 4, 1, 2.0), (5, 1, 1, 0, 7.0)], LEG)
     belief.update(Observation(legs, np.array([(1, 1, 6.0, 36.0)], SIGHTING)))
     assert belief.count.tolist() == [4, 5, 0]
     assert belief.mean == pytest.approx([2 / 4, 7 / 5, 0])
     learned = {name: belief.snapshot()[name] for name in ("counts", "moments")}
-    belief.restore({**learned, "place": np.array([0, 0])})
+    belief = Belief(DirtKnowledge(3), 0)
+    belief.restore({**belief.snapshot(), **learned})
     belief.update(Observation(np.array([(1, 1, 1, 0, 5.0)], LEG), np.empty(0, SIGHTING)))
     assert belief.mean[1] == pytest.approx(12 / 6)
 

@@ -1,14 +1,14 @@
-"""What the robot has learned of a floor on which dirt comes back."""
+"""What is known of a floor on which dirt comes back."""
 
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Records, read_only
 from robot_gb.base.jit import kernel
-from robot_gb.rewards.belief import Belief, Snapshot
+from robot_gb.rewards.knowledge import Knowledge, Snapshot
 from robot_gb.rewards.observation import SIGHTING, Observation
 
 
-class DirtBelief(Belief):
+class DirtKnowledge(Knowledge):
     """A sample is one round's fall of dirt: `mean` is a node's rate, and `count` the rounds that
     it was measured over. Two readings of a node differ by all that fell between them.
     """
@@ -18,29 +18,38 @@ class DirtBelief(Belief):
     last_seen: Ints
     """The round of that reading, or 0."""
 
-    def __init__(
-        self, size: int, node: int, reward_range: tuple[float, float] = (0.0, 1.0)
-    ) -> None:
-        super().__init__(size, node, reward_range)
+    def __init__(self, size: int, reward_range: tuple[float, float] = (0.0, 1.0)) -> None:
+        super().__init__(size, reward_range)
         self._lying, self._last_seen = np.zeros(size), np.zeros(size, np.int64)
         self.lying, self.last_seen = read_only(self._lying), read_only(self._last_seen)
 
-    def update(self, observation: Observation) -> None:
+    def absorb(self, observation: Observation) -> tuple[int, int]:
         """A leg's reward is what it collected; a sighting's mean is what lay there at its end."""
         legs, readings = observation.legs.copy(), observation.sightings
         falls = np.empty(len(legs) + len(readings), SIGHTING)
         _difference(self._lying, self._last_seen, legs, read_only(readings), falls)
-        super().update(Observation(legs, falls))
+        return super().absorb(Observation(legs, falls))
+
+    def intervals(self) -> tuple[Floats, Floats]:
+        """The exact interval of a Poisson rate."""
+        from scipy.special import gammaincinv
+
+        count = np.where(self.count > 0, self.count, np.nan)
+        dirt = (self.estimates() * count).clip(0)
+        low = np.where(dirt > 0, gammaincinv(dirt, 0.025), 0)
+        return low / count, gammaincinv(dirt + 1, 0.975) / count
+
+    def stock(self, nodes: Ints, round: float) -> Floats:
+        since = round - self.last_seen[nodes]
+        return np.asarray(self.lying[nodes] + self.estimates()[nodes] * since)
 
     def snapshot(self) -> Snapshot:
         readings = {"lying": self._lying.copy(), "last_seen": self._last_seen.copy()}
         return {**super().snapshot(), **readings}
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Learned rates come without readings, and start on a clean floor."""
         super().restore(snapshot)
-        self._lying[:] = snapshot.get("lying", 0.0)
-        self._last_seen[:] = snapshot.get("last_seen", self.rounds)
+        self._lying[:], self._last_seen[:] = snapshot["lying"], snapshot["last_seen"]
 
 
 @kernel

@@ -1,0 +1,122 @@
+"""What is known of a map's rewards, whichever robot found it out and wherever that is now."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_gb.base.arrays import Floats, Ints, Records, read_only
+from robot_gb.base.jit import long_kernel, unchecked
+from robot_gb.rewards.observation import LEG, SIGHTING, Observation
+
+COUNT, OWN_COUNT, VISITS, LAST_VISIT = range(4)
+MEAN, DEVIATIONS, OWN_MEAN = range(3)
+_UNKNOWN = -1
+
+Snapshot = Mapping[str, NDArray[Any]]
+
+
+class _Tables(NamedTuple):
+    counts: Ints
+    moments: Floats
+    low: float
+    span: float
+
+
+class Knowledge:
+    """Sums of the samples of each node, on the unit scale. `Belief` says what each array holds."""
+
+    def __init__(self, size: int, reward_range: tuple[float, float] = (0.0, 1.0)) -> None:
+        self.low, self.span = float(reward_range[0]), float(reward_range[1] - reward_range[0])
+        self._tables = _Tables(
+            np.zeros((4, size), np.int64), np.zeros((3, size)), self.low, self.span
+        )
+        self.count, self.own_count, self.visits, self.last_visit = read_only(self._tables.counts)
+        self.mean, self.deviations, self.own_mean = read_only(self._tables.moments)
+        self.unobserved, self._top = size, _UNKNOWN
+        nothing = np.empty(0, LEG), np.empty(0, SIGHTING)
+        self._absorb = unchecked(_absorb, self._tables, *nothing, 0, 0)
+
+    def absorb(self, observation: Observation) -> tuple[int, int]:
+        """Take in at least one leg. Returns the last leg's node and last round."""
+        node, round, self.unobserved, self._top = self._absorb(
+            self._tables, observation.legs, observation.sightings, self.unobserved, self._top
+        )
+        return node, round
+
+    def top_mean(self) -> float:
+        if self._top == _UNKNOWN:
+            self._top = int(self.mean.argmax())
+        return float(self.mean[self._top])
+
+    def noise(self) -> float:
+        repeats = self._repeats()
+        return float(np.sqrt(self.deviations.sum() / repeats)) if repeats else np.nan
+
+    def estimates(self) -> Floats:
+        return np.where(self.count > 0, self.low + self.span * self.mean, np.nan)
+
+    def spreads(self) -> Floats:
+        """Each node's own standard deviation, in the user's units; NaN below two samples."""
+        repeats = np.where(self.count > 1, self.count - 1, np.nan)
+        return np.asarray(self.span * np.sqrt(self.deviations / repeats))
+
+    def intervals(self) -> tuple[Floats, Floats]:
+        """95% intervals of the estimates, in the user's units; NaN where nothing can be said."""
+        from scipy.special import stdtrit
+
+        # A few samples say little of their own spread, and a noisy node is noisier than the pool.
+        noise = np.fmax(self.noise() * self.span, self.spreads())
+        count = np.where(self.count > 0, self.count, np.nan)
+        margin = stdtrit(float(self._repeats()), 0.975) * noise / np.sqrt(count)
+        return self.estimates() - margin, self.estimates() + margin
+
+    def stock(self, nodes: Ints, round: float) -> Floats:
+        """How much is thought to have piled up at these nodes, under a model in which any does."""
+        return np.zeros(len(nodes))
+
+    def snapshot(self) -> Snapshot:
+        return {"counts": self._tables.counts.copy(), "moments": self._tables.moments.copy()}
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._tables.counts[:] = snapshot["counts"]
+        self._tables.moments[:] = snapshot["moments"]
+        self.unobserved, self._top = int((self.count == 0).sum()), _UNKNOWN
+
+    def _repeats(self) -> int:
+        return int(self.count.sum() - np.count_nonzero(self.count))
+
+
+@long_kernel
+def _absorb(
+    tables: _Tables, legs: Records, sightings: Records, unobserved: int, top: int
+) -> tuple[int, int, int, int]:
+    counts, moments, low, span = tables
+    here = now = first = 0
+    for leg in legs:
+        here, now = leg["node"], leg["round"] + leg["rounds"] - 1
+        counts[VISITS, here] += leg["rounds"]
+        counts[LAST_VISIT, here] = now
+        for index in range(first, first + leg["sightings"]):
+            seen = sightings[index]
+            node, added = seen["node"], seen["count"]
+            average = seen["total"] / added
+            spread = max(0.0, seen["squares"] - seen["total"] * average) / (span * span)
+            average = (average - low) / span
+            before = counts[COUNT, node]
+            shift, share = average - moments[MEAN, node], added / (before + added)
+            counts[COUNT, node] = before + added
+            moments[MEAN, node] += shift * share
+            moments[DEVIATIONS, node] += spread + shift * shift * before * share
+            unobserved -= before == 0
+            if node == here:
+                counts[OWN_COUNT, node] += added
+                share = added / counts[OWN_COUNT, node]
+                moments[OWN_MEAN, node] += (average - moments[OWN_MEAN, node]) * share
+            if node == top and shift < 0:
+                top = _UNKNOWN
+            elif top != _UNKNOWN and moments[MEAN, node] > moments[MEAN, top]:
+                top = node
+        first += leg["sightings"]
+    return here, now, unobserved, top

@@ -1,0 +1,130 @@
+"""The contract that every reward model keeps."""
+
+from collections.abc import Generator, Mapping
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar
+
+import numpy as np
+from pydantic import model_validator
+
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.given import Given
+from robot_gb.base.plugins import Plugins
+from robot_gb.base.settings import ANY_CASE, NonNegative, Number, Settings
+from robot_gb.graph.world import World
+from robot_gb.rewards.knowledge import Knowledge
+from robot_gb.rewards.schedule import Schedule
+
+_Total = TypeVar("_Total", float, Floats)
+
+
+class Words(NamedTuple):
+    """What summaries, pictures and the window call things."""
+
+    score: str = "regret"
+    score_meaning: str = "reward lost by not being at the best place"
+    reward: str = "reward"
+    quantity: str = "mean reward"
+    truth: str = "The field of rewards"
+    best: str = "best place"
+    estimate: str = "mean {}"
+    sample: str = "sample"
+    stock: str = ""
+    """What piles up at a place until the robot collects it, if anything does."""
+
+
+class RewardModel(Settings):
+    """How rewards behave. Subclass this, and write `means`, `samples` or `score`.
+
+    Annotated attributes with defaults are its settings, which go under `rewards:`. A controller
+    is given only the class, so it learns none of them.
+    """
+
+    like: ClassVar[str] = "fixed"
+    """The built-in model whose controllers suit this one, and as which its stored runs open."""
+    words: ClassVar[Words] = Words()
+    averaged: ClassVar[bool] = False
+    """Whether people are shown the score for an average round, and not its total."""
+    controllers: ClassVar[tuple[str, ...]] = ("ucb-ggmax", "ucb-gg", "lp-gg", "g-ucb", "scout")
+    """Those that `compare` runs unless told otherwise. The last is the default of a run."""
+    knowledge: ClassVar[type[Knowledge]] = Knowledge
+    refuses: ClassVar[Mapping[str, str]] = {"changes": "it needs `dynamics: regrow`"}
+    """The keys under `rewards:` that make no sense here, and `switching`, each with the reason."""
+    figure_names: ClassVar[tuple[str, ...]] = ()
+    """What `figures` returns."""
+
+    range: tuple[Number, Number] = (0.0, 1.0)
+    """The lowest and highest possible mean."""
+    noise: Annotated[Literal["gaussian", "bernoulli", "none"], ANY_CASE] = "gaussian"
+    """How a sample differs from the mean."""
+    sigma: NonNegative | Given | None = None
+    """The Gaussian noise's standard deviation; by default a tenth of the range."""
+
+    def means(self, field: Floats, rng: np.random.Generator) -> Generator[Floats, Ints, None]:
+        """Yield every node's true mean for each round in turn, in the user's units.
+
+        `field` has the means that `rewards.field` gives. Each `yield` returns the nodes at which
+        a robot worked in that round. Draw only from `rng`, and one seed gives one run.
+        """
+        while True:
+            yield field
+
+    def samples(self, nodes: Ints, means: Floats, rng: np.random.Generator) -> Floats:
+        """Return one sample for each of `nodes`, whose true means in this round are `means`."""
+        low, high = self.range
+        if self.noise == "bernoulli":
+            return np.where(rng.uniform(low, high, len(means)) < means, high, low)
+        sigma = self.sigma.value[nodes] if isinstance(self.sigma, Given) else self.sigma or 0.0
+        return means + sigma * rng.standard_normal(len(means))
+
+    def score(self, means: Floats, worked: Ints) -> float:
+        """Return the cost of a round with these true `means`, spent at the nodes `worked`."""
+        return float(means.max() - means[worked].sum())
+
+    @classmethod
+    def usual_field(cls, world: World) -> str:
+        return "uniform" if world.points is None else "hotspots"
+
+    @classmethod
+    def shown(cls, total: _Total, rounds: int | Ints) -> _Total:
+        """The figure that goes by `words.score`, from the total over so many rounds."""
+        if not cls.averaged:
+            return total
+        return total / np.maximum(rounds, 1)  # type: ignore[return-value]
+
+    @classmethod
+    def figures(cls, truth: Mapping[str, Any], total: float, rounds: int) -> dict[str, float]:
+        """What a run reports besides its `total` score. Those that need `truth` may be missing."""
+        return {}
+
+    @classmethod
+    def score_remark(cls, truth: Mapping[str, Any], rounds: int) -> str:
+        """What to say beside the score of a simulated run, such as how low it could be."""
+        return ""
+
+    @classmethod
+    def true_stock(cls, schedule: Schedule, last_visit: Ints, round: float) -> Floats | None:
+        """How much of `words.stock` is expected at each node when `round` ends."""
+        return None
+
+    def with_defaults(self) -> "RewardModel":
+        """With the defaults that follow from other settings filled in."""
+        if self.sigma is not None or self.noise != "gaussian":
+            return self
+        return self.model_copy(update={"sigma": 0.1 * (self.range[1] - self.range[0])})
+
+    @model_validator(mode="after")
+    def _refuse_contradictions(self) -> "RewardModel":
+        if self.sigma is not None and self.noise != "gaussian":
+            raise ValueError(f"`sigma` does not apply to `noise: {self.noise}`; remove it")
+        if self.range[0] >= self.range[1]:
+            raise ValueError("`range` is [lowest, highest], and they must differ")
+        return self
+
+
+REWARD_MODELS = Plugins(
+    RewardModel,
+    "reward model",
+    "rewards.dynamics",
+    "robot_gb.reward_models",
+    {"fixed": "robot_gb.rewards.fixed:Fixed", "regrow": "robot_gb.rewards.regrow:Regrow"},
+)

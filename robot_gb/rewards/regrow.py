@@ -1,0 +1,77 @@
+"""The reward model of cleaning."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import model_validator
+
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.wording import figure
+from robot_gb.graph.world import World
+from robot_gb.rewards.dirt_knowledge import DirtKnowledge
+from robot_gb.rewards.knowledge import Knowledge
+from robot_gb.rewards.model import RewardModel, Words
+from robot_gb.rewards.schedule import Schedule
+
+MOST_DIRT_A_ROUND = 1e9
+
+
+class Regrow(RewardModel):
+    """Dirt falls at the field's rates, and lies there until the robot sweeps it up."""
+
+    like: ClassVar[str] = "regrow"
+    words: ClassVar[Words] = Words(
+        score="mean dirt",
+        score_meaning="left lying, averaged over the rounds",
+        reward="dirt collected",
+        quantity="dirt rate",
+        truth="True dirt rate",
+        best="dirtiest place",
+        estimate="{} a round",
+        sample="round",
+        stock="dirt",
+    )
+    averaged: ClassVar[bool] = True
+    controllers: ClassVar[tuple[str, ...]] = ("sweep", "patrol")
+    knowledge: ClassVar[type[Knowledge]] = DirtKnowledge
+    refuses: ClassVar[Mapping[str, str]] = {
+        "noise": "its dirt is Poisson",
+        "sigma": "its dirt is Poisson",
+        "switching": "its only cost is the dirt left lying",
+    }
+    figure_names: ClassVar[tuple[str, ...]] = ("mean_dirt", "floor")
+
+    @classmethod
+    def usual_field(cls, world: World) -> str:
+        return "patches"
+
+    @classmethod
+    def figures(cls, truth: Mapping[str, Any], total: float, rounds: int) -> dict[str, float]:
+        bound = {"floor": lower_bound(Schedule.of(truth), rounds)} if truth else {}
+        return {"mean_dirt": float(cls.shown(total, rounds)), **bound}
+
+    @classmethod
+    def score_remark(cls, truth: Mapping[str, Any], rounds: int) -> str:
+        return f"lower bound {figure(lower_bound(Schedule.of(truth), rounds))}"
+
+    @classmethod
+    def true_stock(cls, schedule: Schedule, last_visit: Ints, round: float) -> Floats:
+        return schedule.sums_since(last_visit, round)
+
+    @model_validator(mode="after")
+    def _refuse_other_than_rates(self) -> "Regrow":
+        if self.range[0] < 0 or self.range[1] > MOST_DIRT_A_ROUND:
+            raise ValueError(
+                "under `dynamics: regrow`, `range` holds rates of dirt; keep it within 0 and "
+                f"{MOST_DIRT_A_ROUND:g}"
+            )
+        return self
+
+
+def lower_bound(rates: Schedule, rounds: int) -> float:
+    """`sum(sqrt(rate))^2 / 2`, averaged over the first rounds.
+
+    It is the least mean dirt that a robot with free travel could keep up.
+    """
+    return float(rates.shares(max(1, rounds)) @ np.sqrt(rates.means).sum(axis=1) ** 2 / 2)
