@@ -1,3 +1,6 @@
+import re
+import subprocess
+import sys
 from importlib.util import find_spec
 
 import pytest
@@ -15,3 +18,24 @@ def test_the_commands_say_what_is_missing(command, tmp_path):
     with pytest.raises(InputError, match=r"lacks rclpy.*source your ROS install"):
         CliRunner().invoke(app, words, catch_exceptions=False)
     assert not out.exists()
+
+
+def test_a_real_robot_s_run_imports_no_simulator_and_no_window(tmp_path):
+    script = """
+import sys
+import robot_gb_sim.cli
+from robot_gb.runs.summary import summarise
+from robot_gb_sim.launch_file import load_launch
+from robot_gb_sim.ros.opening import new_run
+from robot_gb_sim.ros.process import drawn
+from robot_gb_sim.ros.running import run_controller
+
+run = new_run(load_launch("house"), None)
+run.begin(0)
+run.node.next_plan()
+summarise(drawn(run.close()))
+print(*sys.modules)
+"""
+    modules = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert "robot_gb_sim.ros.controlling" in modules
+    assert re.findall(r"robot_gb_sim\.(?:viewer|truth|engine)\S*|pygame", modules) == []

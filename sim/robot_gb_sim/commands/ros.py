@@ -51,7 +51,7 @@ def controller(
 ) -> None:
     """Drive a Nav2 robot, or ros sim. Without map.file, the map comes from the map topic."""
     from robot_gb_sim.launch_file import load_launch
-    from robot_gb_sim.ros.running import run_controller
+    from robot_gb_sim.ros.controlling import run_controller
 
     given = options.overrides(assignments, controller=controller, horizon=horizon, seed=seed)
     launch = load_launch(file, given | ({"ros.lock_step": True} if lock_step else {}))
