@@ -1,15 +1,18 @@
 """A ROS occupancy map as a world, with the rooms that it names."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from robot_gb.files.text import composed
 from robot_gb.graph.floor import FREE, KEEP_OUT, WALL, Floor
 from robot_gb.graph.world import World
 from robot_gb.maps.floors.grid import grid_world
 from robot_gb.maps.floors.images import read_greys
+from robot_gb.maps.floors.outdoors import without_outdoors
 from robot_gb.maps.floors.raster import outline, touched_pixels
 from robot_gb.maps.floors.ros_map import find_image, read_floor, read_keys
 from robot_gb.maps.settings import MapSettings
@@ -21,12 +24,26 @@ def read_occupancy_map(
     path: Path, settings: MapSettings, start: str | Sequence[float] | None = None
 ) -> World:
     keys = read_keys(path)
-    world = grid_world(keys.floor(*read_greys(find_image(path, keys))), settings, path)
-    if not keys.robot_gb_rooms or world.xy is None:
+    boxes = {
+        composed(name): np.sort(np.reshape(corners, (2, 2)), axis=0)
+        for name, corners in keys.robot_gb_rooms.items()
+    }
+    if isinstance(start, str):
+        middles = {name.casefold(): box.mean(axis=0).tolist() for name, box in boxes.items()}
+        start = middles.get(composed(start).casefold())
+    grey, opaque = read_greys(find_image(path, keys))
+    greys = np.asarray(grey) if keys.is_plain else None
+    floor = without_outdoors(keys.floor(grey, opaque), settings, start, path, greys)
+    world = grid_world(floor, settings, path)
+    if not boxes or world.xy is None:
         return world
     rooms = np.full(world.size, "", object)
-    for name, box in keys.robot_gb_rooms.items():
-        rooms[((box[:2] <= world.xy) & (world.xy <= box[2:])).all(axis=1)] = name
+    for name, (low, high) in boxes.items():
+        inside = ((low <= world.xy) & (world.xy <= high)).all(axis=1)
+        rooms[inside] = name
+        if not inside.any():
+            notice = f"{path}: the room {name!r:.40} holds no place for the robot."
+            logging.getLogger("robot_gb").info(notice)
     return replace(world, rooms=rooms.tolist())
 
 

@@ -15,10 +15,10 @@ from robot_gb.files.text import composed, is_file
 from robot_gb.files.yaml import read_yaml
 from robot_gb.graph.floor import FREE, UNKNOWN, WALL, Floor
 from robot_gb.maps.floors.images import read_greys
+from robot_gb.maps.floors.outdoors import GRAIN, WHITE
 from robot_gb.maps.settings import Side
 
 _SAVED_UNKNOWN = 205
-_SAVED_GREYS = {0, _SAVED_UNKNOWN, 254, 255}
 
 
 def _pose(value: object) -> object:
@@ -52,6 +52,11 @@ class Occupancy(BaseModel):
             raise ValueError("free_thresh is above occupied_thresh; swap them")
         return self
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the image is as map savers draw it: white floor, black walls, grey unknown."""
+        return self.mode == "trinary" and not self.negate
+
     def floor(self, grey: Image.Image, opaque: Image.Image | None) -> Floor:
         levels = np.arange(256)
         if self.mode == "raw":
@@ -60,9 +65,11 @@ class Occupancy(BaseModel):
             p = (levels if self.negate else 255 - levels) / 255
         kinds = np.select([p >= self.occupied_thresh, p <= self.free_thresh], [WALL, FREE], UNKNOWN)
         # Some map savers write unknown as a grey that their own free_thresh calls free.
-        suspect = self.mode == "trinary" and not self.negate and kinds[_SAVED_UNKNOWN] != UNKNOWN
-        if suspect and _SAVED_GREYS.issuperset(np.flatnonzero(grey.histogram(opaque))):
-            kinds[_SAVED_UNKNOWN] = UNKNOWN
+        if self.is_plain and kinds[_SAVED_UNKNOWN] == FREE:
+            counts = np.array(grey.histogram(opaque)) * (kinds == FREE)
+            saved = slice(_SAVED_UNKNOWN - GRAIN, _SAVED_UNKNOWN + GRAIN + 1)
+            if 2 * counts[saved].sum() > counts[:WHITE].sum():
+                kinds[saved] = np.where(kinds[saved] == FREE, UNKNOWN, kinds[saved])
         pixels = np.asarray(grey.point(kinds.tolist()))
         if opaque is not None:
             pixels = np.where(np.asarray(opaque), pixels, np.uint8(UNKNOWN))
