@@ -33,6 +33,6 @@ def node_values(table: Table, world: World, column: str) -> Floats:
         more = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
         raise InputError(
             f"{table.path}: no row for node '{world.ids[missing[0]]}'{more}; "
-            f"give every node of the map a {column}"
+            f"give every node of the map a value"
         )
     return values

@@ -1,25 +1,41 @@
 """A user's own measurements as the true mean of each node."""
 
 import logging
+import re
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from robot_gb.base import limits
-from robot_gb.base.arrays import Floats, Ints, Mask
+from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.errors import InputError
+from robot_gb.base.units import is_degrees, is_unit, metres_per
+from robot_gb.base.wording import counted
+from robot_gb.files.point_features import PointFeatures, read_point_features
+from robot_gb.files.table_text import heading_of, headings_of
 from robot_gb.files.tables import Table, read_table
-from robot_gb.files.text import ending
-from robot_gb.graph.floor import Floor
-from robot_gb.graph.geography import to_points, to_xy
+from robot_gb.files.text import composed, ending
+from robot_gb.graph.geography import (
+    LONLAT,
+    METRES,
+    crs_name,
+    crs_of,
+    in_degrees,
+    is_on_earth,
+    reprojected,
+    to_points,
+)
 from robot_gb.graph.node_tables import node_values
 from robot_gb.graph.world import World
 from robot_gb.maps.formats import PICTURE_ENDINGS
-from robot_gb.maps.places import on_map
+from robot_gb.runs.learned_rows import match_rows
+from robot_gb_sim.truth.spreading import filled, spread
 
-_log = logging.getLogger("robot_gb")
-_BY_NODE, _BY_XY, _BY_DEGREES = ("node", "mean"), ("x", "y", "value"), ("lon", "lat", "value")
-_CANDIDATES = 6
+_NODE, _XY, _DEGREES = ("node",), ("x", "y"), ("lon", "lat")
+# What an exported belief calls its values, and the columns by which it is known.
+_ESTIMATE, _BELIEF = "estimate", ("node", "estimate", "count")
 
 
 def read_means(
@@ -30,110 +46,132 @@ def read_means(
 ) -> Floats:
     """A mean per node in the user's units, which lie in `value_range` (0 to 1 if None).
 
-    The file is a table of `node,mean`, a table of points (`x,y,value` or `lon,lat,value`), or a
-    grey image of the whole map, in which black is the bottom of the range and white the top.
+    The file is a table of nodes or of points, GeoJSON points, an exported belief, a raster or a
+    grey image. `column` names the values among several columns, properties or bands.
     """
-    low, high = value_range or (0.0, 1.0)
-    if ending(Path(path)) in PICTURE_ENDINGS:
-        return np.clip(low + (high - low) * _greys_at_nodes(Path(path), world), low, high)
-    # On a geographic map, x and y may be some other frame's.
-    by_position = (_BY_DEGREES, _BY_XY) if world.projection else (_BY_XY, _BY_DEGREES)
-    table = read_table(path, *by_position, _BY_NODE)
-    values = table.numbers(table.layout[-1])
+    path, (low, high) = Path(path), value_range or (0.0, 1.0)
+    if ending(path) in PICTURE_ENDINGS:
+        from robot_gb_sim.truth.rasters import raster_means
+
+        means = raster_means(path, world, low, high, column)
+        # Scaling may round past the ends of the range.
+        if len(bad := np.flatnonzero(np.abs(means.clip(low, high) - means) > 1e-9 * (high - low))):
+            raise InputError(f"{path}: {_out_of_range(means, bad[0], low, high)}")
+        return means.clip(low, high)
+    table, heading = _with_values(_read(path, world, column), column)
+    if heading == _ESTIMATE and all(map(table.has, _BELIEF)):
+        return _learned_means(table, world, low, high)
+    values = table.numbers(heading)
     if len(bad := np.flatnonzero((values < low) | (values > high))):
-        raise table.error(
-            bad[0],
-            f"{values[bad[0]]:g} is outside the rewards' range, {low:g} to {high:g}; set "
-            f"rewards.range to hold every value, from {values.min():g} to {values.max():g}",
-        )
+        raise table.error(bad[0], _out_of_range(values, bad[0], low, high))
     # Beside positions, a column `id` numbers the measurements, and only `node` names nodes.
-    placed = table.layout != _BY_NODE and world.points is not None
+    placed = table.layout[0] != "node" and world.points is not None
     if "node" in table.headings or (table.has("node") and not placed):
-        return node_values(table, world, "mean")
-    return np.clip(_spread(table, values, world), low, high)  # a mean can round past its values
+        return node_values(table, world, heading)
+    # A mean can round past its values.
+    return spread(_points(table, world), values, world, path).clip(low, high)
 
 
-def _spread(table: Table, values: Floats, world: World) -> Floats:
-    """A node gets the average of the points beside it, or else the nearest point's value."""
-    points = _points(table, world)
+def _out_of_range(values: Floats, bad: int, low: float, high: float) -> str:
+    return (
+        f"{values[bad]:g} is outside the rewards' range, {low:g} to {high:g}; set "
+        f"rewards.range to hold every value, from {np.nanmin(values):g} to {np.nanmax(values):g}"
+    )
+
+
+def _read(path: Path, world: World, column: str | None) -> Table:
+    if ending(path) in (".geojson", ".json"):
+        return read_point_features(path)
+    # On a map with a place on earth, x and y may be some other frame's.
+    places = (_DEGREES, _XY, _NODE) if world.projection else (_XY, _DEGREES, _NODE)
+    # A title is less likely to name the values too.
+    wanted = "value" if column is None else headings_of([composed(column)])[0]
+    with suppress(InputError):
+        return read_table(path, *((*place, wanted) for place in places))
+    return read_table(path, *places)
+
+
+def _with_values(table: Table, column: str | None) -> tuple[Table, str]:
+    """The heading of the values, and the table with that heading on one column alone."""
+    places = {heading_of(name, table.headings) for name in (*_NODE, *_XY, *_DEGREES, "id")}
+    others = [i for i, name in enumerate(table.headings) if name and name not in places]
+    titles = {i: table.titles[i].strip() for i in others}
+    if column is not None:
+        column = composed(column).strip()
+        found = [i for i in others if titles[i].casefold() == column.casefold()]
+        found = found or [i for i in others if table.headings[i] == headings_of([column])[0]]
+    elif usual := heading_of("value", table.headings) or heading_of(_ESTIMATE, table.headings):
+        return table, usual
+    else:
+        found = others
+    if not others:
+        raise InputError(f"{table.path}: has no column of values; add one headed 'value'")
+    if len(found) != 1:
+        cause = "several columns" if found else f"no column {column!r:.40}"
+        cure = f"set rewards.column to one of {', '.join(titles.values()):.300}"
+        raise InputError(f"{table.path}: has {cause} of values; {cure}")
+    heading = table.headings[found[0]]
+    headings = [name * (name != heading or i in found) for i, name in enumerate(table.headings)]
+    return replace(table, headings=headings), heading
+
+
+def _learned_means(table: Table, world: World, low: float, high: float) -> Floats:
+    """A run's estimates. Noise takes some out of its range, and it may have seen no others."""
+    seen = np.array([bool(cell) for cell in table.text(_ESTIMATE, required=False)], bool)
+    values = np.where(seen, table.numbers(_ESTIMATE, empty=0.0), np.nan)
+    mark = table.text("model")[0] if table.has("model") and len(table) else ""
+    if theirs := re.search(r"(-?[\d.]+(?:e[-+]\d+)?) to (-?[\d.]+(?:e[-+]\d+)?)", mark):
+        with suppress(ValueError):
+            values = values.clip(float(theirs[1]), float(theirs[2]))
+    slack = 1e-8 * max(abs(low), abs(high))  # the mark has nine digits
+    if len(bad := np.flatnonzero((values < low - slack) | (values > high + slack))):
+        raise table.error(bad[0], _out_of_range(values, bad[0], low, high))
+    if world.points is None or not any(table.text("x", required=False) if table.has("x") else ()):
+        means = values[match_rows(table, world)]
+    else:
+        points = _points(table, world)
+        rows = _rows_of_nodes(table, points, world)
+        means = values[rows] if len(rows) else spread(points[seen], values[seen], world, table.path)
+    if np.isnan(means).all():
+        raise InputError(f"{table.path}: has no estimate for any node of this map")
+    if unseen := int(np.isnan(means).sum()):
+        notice = (
+            f"{table.path}: has no estimate for {counted(unseen, 'node')}; the nearest is used."
+        )
+        logging.getLogger("robot_gb").info(notice)
+    return filled(means, world).clip(low, high)
+
+
+def _rows_of_nodes(table: Table, points: Floats, world: World) -> Ints:
+    """The row of each node; none at all if they are the nodes of another grid on the map."""
     assert world.points is not None
-    inside = on_map(world, points)
-    if not inside.any():
-        raise InputError(f"{table.path}: no point lies on the map; check the columns and units")
-    if not inside.all():
-        _log.info(f"{table.path}: left out {(~inside).sum():,} points that lie off the map.")
-    points, values = points[inside], values[inside]
-
-    # Nodes that were left out still claim their points, so that a cut changes no average.
-    nodes, distances, _ = _nearest(points, world.all_points, world.floor)
-    reach = np.full(world.size + 1, world.cell or 0.0)
-    np.maximum.at(reach, world.moves.indices, world.lengths)
-    beside = (nodes < world.size) & (distances <= reach[np.minimum(nodes, world.size)])
-    counts = np.bincount(nodes[beside], minlength=world.size)
-    means = np.bincount(nodes[beside], values[beside], world.size) / np.maximum(counts, 1)
-
-    bare = np.flatnonzero(counts == 0)
-    spots, spot_of_point = np.unique(points @ [1, 1j], return_inverse=True)
-    spot_values = np.bincount(spot_of_point, values) / np.bincount(spot_of_point)
-    nearest, _, seen = _nearest(world.points[bare], np.c_[spots.real, spots.imag], world.floor)
-    means[bare] = spot_values[nearest]
-    if not seen.all() and counts.any():
-        means[bare[~seen]] = means[_nearest_along_map(world, counts > 0)[bare[~seen]]]
-    return means
+    row_of = {name.removeprefix("'"): row for row, name in enumerate(table.text("node"))}
+    rows = np.array([row_of.get(name, -1) for name in world.ids])
+    same = (rows >= 0).all() and np.allclose(points[rows], world.points, rtol=0, atol=0.01)
+    return rows if same else rows[:0]
 
 
 def _points(table: Table, world: World) -> Floats:
+    """Each row's position in the metres of `world.points`."""
     if world.points is None:
         raise InputError(f"{table.path}: the map has no coordinates; give a table of node,mean")
-    if table.layout == _BY_DEGREES and world.projection is None:
-        raise InputError(f"{table.path}: the map is not geographic; give x,y,value in its metres")
-    bounds = (360, 90) if world.projection else (limits.MAX_METRES, limits.MAX_METRES)
-    axes = zip(table.layout, bounds, strict=False)
-    return to_points(world, np.column_stack([table.numbers(axis, -b, b) for axis, b in axes]))
-
-
-def _nearest(sources: Floats, targets: Floats, floor: Floor | None) -> tuple[Ints, Floats, Mask]:
-    """The nearest target that no wall hides, or else the nearest; how far; and whether in sight."""
-    from scipy.spatial import KDTree
-
-    tree = KDTree(targets, balanced_tree=False)
-    distances, nearest = map(np.asarray, tree.query(sources))
-    if floor is None:
-        return nearest, distances, np.ones(len(sources), bool)
-    from robot_gb.graph.clearance import visible
-
-    spots, seen = floor.to_pixels(np.r_[sources, targets]), np.zeros(len(sources), bool)
-    for rank in range(1, min(_CANDIDATES, len(targets)) + 1):
-        hidden = np.flatnonzero(~seen)
-        far, others = (np.ravel(column) for column in tree.query(sources[hidden], [rank]))
-        clear = visible(floor, spots, np.c_[hidden, len(sources) + others])
-        found = hidden[clear]
-        nearest[found], distances[found], seen[found] = others[clear], far[clear], True
-    return nearest, distances, seen
-
-
-def _nearest_along_map(world: World, measured: Mask) -> Ints:
-    from scipy.sparse.csgraph import dijkstra
-
-    found = dijkstra(world.distances(), False, np.flatnonzero(measured), True, min_only=True)
-    return np.asarray(found[2], np.int64)
-
-
-def _greys_at_nodes(path: Path, world: World) -> Floats:
-    """From 0 to 1. The image is stretched over the floor, or else over the nodes' bounds."""
-    from robot_gb.maps.floors.images import read_greys
-
-    if world.points is None or world.xy is None:
-        raise InputError(f"{path}: the map has no coordinates to lay it over; use node,mean rows")
-    if world.floor is not None:
-        shares = world.floor.to_pixels(world.points) / world.floor.pixels.shape[::-1]
-    else:
-        whole = np.r_[world.xy, to_xy(world, world.all_points[world.size :])]
-        span = np.ptp(whole, axis=0)
-        shares = (world.xy - whole.min(axis=0)) / np.where(span > 0, span, 1)
-    image, opaque = read_greys(path, upright=True)
-    size = np.array(image.size)
-    columns, rows = np.clip(shares * size, 0, size - 1).astype(np.int64).T
-    under = size[1] - 1 - rows, columns
-    greys: Floats = np.asarray(image)[under] / 255
-    return greys if opaque is None else greys * np.asarray(opaque)[under]
+    axes = _DEGREES if table.layout[0] == "lon" else _XY
+    crs = ours = crs_of(world)
+    units = [unit if is_unit(unit := table.unit(axis)) else "" for axis in axes]
+    if isinstance(table, PointFeatures):
+        usual = LONLAT if world.projection else ours
+        crs = crs_name(table.crs, table.path) if table.crs else usual
+    elif axes == _DEGREES or any(map(is_degrees, units)):
+        crs = LONLAT
+    elif any(units) and (in_degrees(world) or not world.projection):
+        crs = METRES
+    if is_on_earth(crs) != is_on_earth(ours):
+        cause = "has a place on earth; give lon,lat,value"
+        if is_on_earth(crs):
+            cause = "is not geographic; give x,y,value in its own frame"
+        raise InputError(f"{table.path}: the map {cause}")
+    bounds = (360, 90) if crs == LONLAT else (limits.MAX_METRES, limits.MAX_METRES)
+    xy = np.column_stack([table.numbers(axis, -b, b) for axis, b in zip(axes, bounds, strict=True)])
+    if crs == METRES and any(units):
+        xy *= [metres_per(unit or max(units), table.path) for unit in units]
+    return to_points(world, reprojected(xy, crs, ours))
