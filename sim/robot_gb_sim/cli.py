@@ -7,6 +7,7 @@ import typer
 
 from robot_gb.base.errors import RobotGbError
 from robot_gb_sim.commands import check, compare, export, fetch, listing, maps, replay, ros, running
+from robot_gb_sim.terminal import controls_spelled_out
 
 app = typer.Typer(
     help="Simulate a robot that learns the most rewarding place on a map.",
@@ -27,6 +28,7 @@ app.command("fetch")(fetch.fetch)
 app.add_typer(ros.app, name="ros")
 
 
+@controls_spelled_out()
 def main() -> None:
     notices = logging.getLogger("robot_gb")
     notices.setLevel(logging.INFO)

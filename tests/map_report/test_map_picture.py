@@ -44,3 +44,11 @@ def test_only_an_earlier_map_picture_is_replaced(tmp_path, name):
         draw_map(*dot, path)
     with Image.open(path) as kept:
         assert kept.size == (3, 3)
+
+
+def test_the_rewards_get_a_panel_that_names_their_source():
+    world = World.from_edges("abc", [0, 1], [1, 2], xy=np.array([[0, 0], [1, 0], [1, 1.0]]))
+    panel = map_figure(*sensed(world), (np.array([0.2, 0.9, 0.5]), "made up (uniform)")).axes[2]
+    dots = panel.collections[-1]
+    assert panel.get_title("left") == "Rewards: made up (uniform)"
+    assert dots.get_offsets()[dots.get_array().argmax()].tolist() == [1, 0]

@@ -4,28 +4,34 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
+from robot_gb.base.wording import figure
 from robot_gb_sim.commands import options
 
 
 def describe(
-    map: options.Map,
+    map: Annotated[
+        str, Argument(metavar="MAP", help="A map or launch file, or the name of a bundled one.")
+    ],
     assignments: options.Assignments = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     picture: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw G_c and G_r over the map.")
+        Path | None, Option(metavar="FILE", help="Draw G_c, G_r and the rewards over the map.")
     ] = None,
     theory: Annotated[bool, Option("--theory", help="Add the theorems' quantities.")] = False,
 ) -> None:
-    """Show how a map is read: nodes, edges, bounds and p*."""
-    from robot_gb_sim.map_report import describe_map
+    """Show how a map and its rewards are read: nodes, edges, bounds and p*."""
+    from robot_gb_sim.map_report import describe_map, rewards_source
 
     settings = options.overrides(assignments)
     report = describe_map(map, picture=picture, theory=theory, **settings)
     if as_json:
         print(json.dumps(report))
         return
+    rewards = report["rewards"]
+    span = f"from {figure(rewards['lowest'])} to {figure(rewards['highest'])}"
+    report["rewards"] = f"{rewards_source(rewards)}, {span}, highest at node {rewards['best']}"
     report |= report.pop("theory", {})
     for name, value in report.items():
         if value is not None:

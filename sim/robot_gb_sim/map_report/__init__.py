@@ -1,14 +1,21 @@
 """How a map was read: what `robot-gb map` prints."""
 
-from os import PathLike
+import re
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from robot_gb.sensors.detection import resolve_sensor
-from robot_gb_sim.engine.scenario import build_scenario
-from robot_gb_sim.launch_file import load_map_launch
+from robot_gb.base.bundled import bundled_launch_files
+from robot_gb.files.run_names import SUMMARY
+from robot_gb.files.text import ending, is_file, read_head
+from robot_gb.files.yaml import read_yaml
+from robot_gb.graph.geography import crs_of, in_degrees
+from robot_gb.graph.world import World
+from robot_gb.maps.load import BUNDLED_MAPS
+from robot_gb_sim.engine.scenario import Scenario, build_scenario
+from robot_gb_sim.launch_file import load_launch, load_map_launch
 from robot_gb_sim.launch_file.building import build_ground
 
 
@@ -20,32 +27,81 @@ def describe_map(
     theory: bool = False,
     **settings: Any,
 ) -> dict[str, Any]:
-    """A map's figures. `map` and `settings` are as for `run`.
+    """A map's figures. `map` and `settings` are as for `run`, or `map` is a launch file.
 
-    `picture` is a file to draw G_c and G_r in. `theory` adds the quantities of the theorems.
+    `picture` is a file to draw G_c, G_r and the rewards in. `theory` adds the quantities of the
+    theorems.
     """
-    launch, graph = load_map_launch(map, settings)
+    if isinstance(map, str | PathLike) and _is_launch_file(fspath(map)):
+        launch, graph = load_launch(map, settings), None
+    else:
+        launch, graph = load_map_launch(map, settings)
     ground = build_ground(launch, graph)
+    scenario = build_scenario(launch, ground)
     world, xy = ground.world, ground.world.xy
     two_way = int(world.moves.multiply(world.moves.T).nnz)
     report: dict[str, Any] = {
         "nodes": world.size,
         "edges": world.moves.nnz - two_way // 2,
         "one_way_edges": world.moves.nnz - two_way,
-        "frame": "none" if xy is None else "geographic" if world.projection else "metres",
+        "frame": _frame(world),
+        "crs": crs_of(world) if world.projection else None,
         "bounds": None if xy is None else np.r_[xy.min(axis=0), xy.max(axis=0)].tolist(),
         "cell": world.cell,
         "start": world.ids[ground.start],
-        "sensor": resolve_sensor(launch.sensor, world).model_dump(exclude_none=True),
+        "sensor": scenario.launch.sensor.model_dump(exclude_none=True),
         "in_view": ground.detection.nnz / world.size,
         "p_star": float(ground.detection.data.min()),
+        "rewards": _rewards(scenario),
     }
     if theory:
         from robot_gb_sim.map_report.theory import theory_figures
 
-        report["theory"] = theory_figures(build_scenario(launch, ground))
+        report["theory"] = theory_figures(scenario)
     if picture is not None:
         from robot_gb_sim.map_report.picture import draw_map
 
-        draw_map(world, ground.detection, ground.start, Path(picture))
+        rewards = scenario.means, rewards_source(report["rewards"])
+        draw_map(world, ground.detection, ground.start, Path(picture), rewards)
     return report
+
+
+def rewards_source(rewards: dict[str, Any]) -> str:
+    """Where the `rewards` of a report come from, in words."""
+    if rewards["made_up"]:
+        return f"made up ({rewards['field']})"
+    return Path(rewards["file"]).name if rewards["file"] else "as given"
+
+
+def _rewards(scenario: Scenario) -> dict[str, Any]:
+    settings, means = scenario.launch.rewards, scenario.means
+    return {
+        "field": settings.field,
+        "file": settings.file,
+        "made_up": settings.field not in (None, "table"),
+        "lowest": float(means.min()),
+        "highest": float(means.max()),
+        "best": scenario.mission.world.ids[int(means.argmax())],
+    }
+
+
+def _frame(world: World) -> str:
+    if world.xy is None:
+        return "none"
+    if world.projection:
+        return "geographic" if in_degrees(world) else "projected"
+    return world.crs or "metres"
+
+
+def _is_launch_file(name: str) -> bool:
+    """A name that is both a bundled map's and a bundled launch file's means the map."""
+    if not is_file(name):
+        return name in bundled_launch_files() and name not in BUNDLED_MAPS
+    path = Path(name)
+    # A long map in YAML is not parsed twice.
+    if ending(path) not in (".yaml", ".yml") or not re.search(
+        r"(?i)\bmap\b\S*\s*:", read_head(path)
+    ):
+        return path.name == SUMMARY
+    keys = read_yaml(path)
+    return isinstance(keys, dict) and any(key.lower().split(".")[0] == "map" for key in keys)

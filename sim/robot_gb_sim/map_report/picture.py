@@ -1,11 +1,10 @@
-"""The picture of `robot-gb map --picture`: G_c and G_r over the original, side by side."""
+"""The picture of `robot-gb map --picture`: G_c, G_r and the rewards over the original."""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize
@@ -16,10 +15,11 @@ from numpy.typing import NDArray
 from robot_gb.base.arrays import Floats, Indices, Sparse, row_of_entries
 from robot_gb.base.errors import InputError
 from robot_gb.files.output import new_file
+from robot_gb.graph.courses import Courses
 from robot_gb.graph.world import World
 from robot_gb.layout import drawing_points
-from robot_gb.pictures.ground import draw_edges, draw_world
-from robot_gb.pictures.style import BEST, FAINT, INK, ROAD, ROUTE, STYLE
+from robot_gb.pictures.ground import draw_moves, draw_world
+from robot_gb.pictures.style import BEST, FAINT, INK, ROAD, ROUTE, STYLE, any_script, shown
 
 _ENDINGS = (".png", ".svg", ".pdf")
 # Written into the file, so that drawing again replaces this picture but never a user's own.
@@ -27,41 +27,53 @@ _TITLE = "robot-gb map picture"
 _ALL_VIEWS = 30  # up to this many nodes, all of G_r is drawn
 _WHOLE_MAP, _CLOSE_UP = 1200, 400  # nodes: the most shown whole, and those of a close-up
 _MOST_MARKS = 4000
+_MOST_DOTS = 60_000
+
+# The mean of each node, and where those come from.
+Rewards = tuple[Floats, str]
 
 
-def draw_map(world: World, detection: Sparse, start: int, path: Path) -> None:
+def draw_map(
+    world: World, detection: Sparse, start: int, path: Path, rewards: Rewards | None = None
+) -> None:
     """PNG, SVG or PDF, by the path's ending."""
     if path.suffix.lower() not in _ENDINGS:
         raise InputError(f"{path}: a picture's name should end in {', '.join(_ENDINGS)}")
     if path.is_file() and (old := path.read_bytes()) and _TITLE.encode() not in old:
         raise InputError(f"{path} holds something else and is never replaced; give another name")
-    with new_file(path, force=True) as draft, rc_context(STYLE):
-        figure = map_figure(world, detection, start)
+    with new_file(path, force=True) as draft, any_script(STYLE):
+        figure = map_figure(world, detection, start, rewards)
         figure.savefig(draft, dpi=130, bbox_inches="tight", metadata={"Title": _TITLE})
 
 
-def map_figure(world: World, detection: Sparse, start: int) -> Figure:
+def map_figure(
+    world: World, detection: Sparse, start: int, rewards: Rewards | None = None
+) -> Figure:
     schematic = world.points is None
     points = drawing_points(world)
     world = replace(world, points=points)
     width, height = np.ptp(points, axis=0) + (np.ptp(points, axis=0).max() / 20 or 1)
     wide = width > 2.2 * height
+    count = 2 if rewards is None else 3
     size = (
-        (11, 2.6 + 20 * max(height / width, 0.25))
+        (11, count * (1.3 + 10 * max(height / width, 0.25)))
         if wide
-        else (14, 1.6 + 6 * min(height / width, 1.2))
+        else (count * 7, 1.6 + 6 * min(height / width, 1.2))
     )
     figure = Figure(size, layout="compressed")
-    moves_axes, views_axes = figure.subplots(*((2, 1) if wide else (1, 2)))
+    panels = figure.subplots(*((count, 1) if wide else (1, count)))
+    moves_axes, views_axes = panels[:2]
     _draw_moves(moves_axes, world)
     _draw_views(views_axes, moves_axes, world, detection, start)
-    for axes in moves_axes, views_axes:
+    if rewards is not None:
+        _draw_rewards(panels[2], world, *rewards)
+    for axes in panels:
         label = "start" if axes is moves_axes else None
         axes.plot(*points[start], "s", ms=7, mfc="white", mec=INK, zorder=6, label=label)
         if schematic:
             axes.set_axis_off()
     note = "Schematic layout: this map has no coordinates" if schematic else None
-    figure.legend(loc="outside lower center", ncols=5, frameon=False, title=note)
+    figure.legend(loc="outside lower center", ncols=6, frameon=False, title=note)
     return figure
 
 
@@ -79,8 +91,11 @@ def _draw_moves(axes: Axes, world: World) -> None:
         axes.plot(*points.T, "o", ms=3 * width, mew=0, color=ROUTE, zorder=3)
     tails, heads = (world.moves > world.moves.T).nonzero()
     if 0 < len(tails) <= _MOST_MARKS:
-        along = points[heads] - points[tails]
-        middles = points[tails] + along / 2
+        # Each arrow lies on the middle piece of its edge.
+        corners, _, starts, ends, moves = Courses(world, points).pieces(tails, heads)
+        middle = np.searchsorted(moves, np.arange(len(tails))) + np.bincount(moves) // 2
+        along = corners[ends[middle]] - corners[starts[middle]]
+        middles = corners[starts[middle]] + along / 2
         arrow = {"pivot": "mid", "units": "inches", "width": 0.012, "scale": 12, "headwidth": 6}
         along /= np.hypot(*along.T)[:, None] + 1e-12
         axes.quiver(*middles.T, *along.T, color=BEST, zorder=4, **arrow)  # type: ignore[arg-type]
@@ -126,6 +141,28 @@ def _draw_views(axes: Axes, overview: Axes, world: World, detection: Sparse, sta
     key.ax.set_ylim(0, 1)
 
 
+def _draw_rewards(axes: Axes, world: World, means: Floats, source: str) -> None:
+    points = drawing_points(world)
+    draw_world(axes, world)
+    axes.set_autoscale_on(False)
+    axes.set_title(f"Rewards: {shown(source)}", loc="left", weight="bold")
+    # A fair sample of a large map, with the high means on top.
+    nodes = np.random.default_rng(0).permutation(world.size)[:_MOST_DOTS]
+    nodes = nodes[np.argsort(means[nodes], kind="stable")]
+    dots = axes.scatter(
+        points[nodes, 0],
+        points[nodes, 1],
+        s=float(np.clip(50_000 / len(nodes), 1.5, 70)),
+        c=means[nodes],
+        norm=Normalize(means.min(), means.max()),
+        linewidths=0,
+        zorder=3,
+        rasterized=len(nodes) > _MOST_MARKS,
+    )
+    axes.plot(*points[means.argmax()], "*", ms=13, mfc=BEST, mec="white", zorder=7, label="highest")
+    axes.figure.colorbar(dots, ax=axes, label="mean reward", aspect=30, pad=0.02)
+
+
 def _watchers(points: Floats, detection: Sparse, nodes: Indices, start: int) -> Indices:
     """The start and a few nodes spread among `nodes`, whose views do not overlap."""
     chosen: list[int] = []
@@ -142,7 +179,7 @@ def _watchers(points: Floats, detection: Sparse, nodes: Indices, start: int) -> 
 def _draw_lines(axes: Axes, world: World, width: float, colour: str) -> None:
     tails, heads = row_of_entries(world.moves), world.moves.indices
     widths = np.full(len(tails), width)
-    draw_edges(axes, drawing_points(world), tails, heads, widths, colour, zorder=2)
+    draw_moves(axes, Courses(world, drawing_points(world)), tails, heads, widths, colour, zorder=2)
 
 
 def _some(items: NDArray[Any]) -> NDArray[Any]:

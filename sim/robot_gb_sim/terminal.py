@@ -1,0 +1,30 @@
+"""Keeps the escape codes in users' ids and names from acting on the terminal."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any, TextIO, cast
+
+_CONTROLS = [code for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\t\n"]
+_SPELLED = {code: f"\\x{code:02x}" for code in _CONTROLS}
+
+
+@contextmanager
+def controls_spelled_out() -> Iterator[None]:
+    """All that is printed meanwhile shows a control character as text, such as `\\x1b`."""
+    out, errors = (cast(TextIO, _Spelling(stream)) for stream in (sys.stdout, sys.stderr))
+    with redirect_stdout(out), redirect_stderr(errors):
+        yield
+
+
+class _Spelling:
+    def __init__(self, stream: TextIO) -> None:
+        # Rich draws progress bars with codes of its own, on the stream that has this name.
+        self.rich_proxied_file = stream
+
+    def write(self, text: str) -> int:
+        self.rich_proxied_file.write(text.translate(_SPELLED))
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.rich_proxied_file, name)
