@@ -13,6 +13,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from math import isqrt
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -57,7 +58,7 @@ def _tables(folder: Path, nodes: int) -> Input:
     places = (f"{n},{x},{y}\n" for n, (x, y) in enumerate(xy))
     return {
         "file": _write(folder / "e.csv", "source,target\n", (f"{a},{b}\n" for a, b in edges)),
-        "nodes": _write(folder / "n.csv", "id,x,y\n", places),
+        "nodes": _write(folder / "n.csv", "id,x (m),y (m)\n", places),
     }
 
 
@@ -109,15 +110,59 @@ def _osm(name: str) -> Writer:
     return write
 
 
-def _graphml(folder: Path, nodes: int) -> Input:
+def _graphml(folder: Path, nodes: int, bent: bool = False) -> Input:
     import networkx as nx
 
     xy, edges = _roads(nodes)
     graph: Any = nx.MultiDiGraph(crs="epsg:4326")
     graph.add_nodes_from((n, {"x": str(x), "y": str(y)}) for n, (x, y) in enumerate(xy))
     graph.add_edges_from(edges + [edge[::-1] for edge in edges], length="100.0")
+    for a, b, data in graph.edges(data=True) if bent else ():
+        data["geometry"] = _curve(xy[a], xy[b])
     nx.write_graphml(graph, folder / "m.graphml")
     return {"file": str(folder / "m.graphml")}
+
+
+def _curve(start: list[float], end: list[float]) -> str:
+    """A road with three bends, as WKT."""
+    (x, y), across, up = start, end[0] - start[0], end[1] - start[1]
+    bows = (0.25, 0.1), (0.5, 0.15), (0.75, 0.1)
+    bends = [(x + at * across - off * up, y + at * up + off * across) for at, off in bows]
+    return f"LINESTRING ({', '.join(f'{x:.6f} {y:.6f}' for x, y in (start, *bends, end))})"
+
+
+def _gmns(folder: Path, nodes: int) -> Input:
+    xy, edges = _roads(nodes)
+    places = (f"{n},{x},{y}\n" for n, (x, y) in enumerate(xy))
+    _write(folder / "node.csv", "node_id,x_coord,y_coord\n", places)
+    _write(folder / "config.csv", "long_length,crs\nmile,EPSG:4326\n")
+    links = (f'{n},{a},{b},false,0.07,"{_curve(xy[a], xy[b])}"\n' for n, (a, b) in enumerate(edges))
+    heading = "link_id,from_node_id,to_node_id,directed,length,geometry\n"
+    return {"file": _write(folder / "link.csv", heading, links)}
+
+
+def _rmf(folder: Path, nodes: int) -> Input:
+    import yaml
+
+    xy, edges = _roads(nodes)
+    level = {
+        "lanes": [[a, b, {"speed_limit": 0}] for a, b in edges + [edge[::-1] for edge in edges]],
+        "vertices": [[(x + 121) * 2000, (y - 38) * 2000, {"name": ""}] for x, y in xy],
+    }
+    text = yaml.dump({"building_name": "b", "levels": {"L1": level}}, default_flow_style=None)
+    return {"file": _write(folder / "0.yaml", text)}
+
+
+def _patrol_graph(folder: Path, nodes: int) -> Input:
+    xy, edges = _roads(nodes)
+    ways: list[list[str]] = [[] for _ in xy]
+    for a, b in edges + [edge[::-1] for edge in edges]:
+        ways[a].append(f"{b}\nN\n60\n")
+    rows = (
+        f"\n{n}\n{(x + 121) * 5e4:.0f}\n{(y - 38) * 5e4:.0f}\n{len(ways[n])}\n{''.join(ways[n])}"
+        for n, (x, y) in enumerate(xy)
+    )
+    return {"file": _write(folder / "m.graph", f"{len(xy)}\n999\n999\n0.05\n0\n0\n", rows)}
 
 
 def _shelves(nodes: int) -> tuple[int, list[tuple[int, int]]]:
@@ -225,6 +270,10 @@ READERS: dict[str, tuple[Writer, int]] = {
     "OSM, bzip2": (_osm("m.osm.bz2"), 20_000),
     "OSM, PBF": (_osm("m.osm.pbf"), 20_000),
     "GraphML": (_graphml, 5_000),
+    "GraphML with geometry": (partial(_graphml, bent=True), 5_000),
+    "GMNS with geometry": (_gmns, 20_000),
+    "Open-RMF graph": (_rmf, 300),
+    "patrolling_sim graph": (_patrol_graph, 200),
     "means by node": (_means("nodes.csv"), 20_000),
     "means from points": (_means("points.csv"), 20_000),
     "means from an image": (_means("m.png"), 20_000),

@@ -3,6 +3,7 @@
 import logging
 import re
 from array import array
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,7 @@ def read_osm(path: Path, settings: MapSettings) -> World:
     try:
         things: Any = osmium.FileProcessor(file, osmium.osm.NODE | osmium.osm.WAY)
         for thing in things.with_filter(osmium.filter.KeyFilter("highway", "barrier")):
-            tags = dict(thing.tags)
+            tags = dict(islice(thing.tags, len(thing.tags)))  # running off their end is slow
             if thing.is_node():
                 if osm_tags.blocks(tags, settings.ways):
                     barriers.append(thing.id)

@@ -57,15 +57,14 @@ def read_road_network(path: Path, settings: MapSettings) -> World:
 
 
 def _in_degrees(xy: Floats, tails: Floats, heads: Floats, stated: Floats) -> bool:
-    """Either the lengths are those on the globe, or short roads lie far from the origin."""
+    """Either short roads lie far from the origin, or the lengths are those on the globe."""
     if (np.abs(xy) > (180, 90)).any():
         return False
-    straight = straight_lengths(tails, heads)
-    on_globe = metres_between(frame_for(LONLAT, xy, ""), tails, heads)
-    if fitting_unit(stated, on_globe):
-        return True
     away = np.maximum(xy.min(axis=0), -xy.max(axis=0)).max()
-    return bool(np.median(straight) < _LONGEST_ROAD and away > np.ptp(xy, axis=0).max() / 4)
+    short = np.median(straight_lengths(tails, heads)) < _LONGEST_ROAD
+    if short and away > np.ptp(xy, axis=0).max() / 4:
+        return True
+    return bool(fitting_unit(stated, metres_between(frame_for(LONLAT, xy, ""), tails, heads)))
 
 
 def _metres(stated: Floats, tails: Floats, heads: Floats, frame: Frame) -> Floats:
