@@ -30,9 +30,10 @@ def point_feature(position: bytes, properties: bytes) -> bytes:
     return b',\n{"type":"Feature",%b,"properties":{%b}}' % (geometry, properties)
 
 
-def write_collection(path: Path, world: World, parts: Iterable[bytes]) -> None:
+def write_collection(path: Path, world: World, parts: Iterable[bytes], caveat: str = "") -> None:
     """`parts` join into the features, each of which starts with a comma."""
     frame = b"" if world.projection else json_members(crs=_METRES) + b","
+    frame += json_members(description=caveat) + b"," if caveat else b""
     with path.open("wb") as file:
         file.write(b'{"type":"FeatureCollection",%b"features":[' % frame)
         for index, part in enumerate(parts):
@@ -41,7 +42,7 @@ def write_collection(path: Path, world: World, parts: Iterable[bytes]) -> None:
 
 
 def write_route(run: Run, path: Path) -> None:
-    write_collection(path, run.world, _features(run))
+    write_collection(path, run.world, _features(run), run.caveat)
 
 
 def _features(run: Run) -> Iterable[bytes]:
@@ -52,6 +53,7 @@ def _features(run: Run) -> Iterable[bytes]:
     if run.totals.switches:  # a line needs two points
         totals = {"kind": "route", **run.totals._asdict(), "finished": run.finished}
         del totals["node"]
+        totals |= {"caveat": run.caveat} if run.caveat else {}  # web maps show only properties
         yield b',\n{"type":"Feature","properties":%b,' % orjson.dumps(totals)
         yield b'"geometry":{"type":"LineString","coordinates":['
         yield from positions(np.array([run.start]))

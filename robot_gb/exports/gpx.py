@@ -39,10 +39,13 @@ def write_gpx(run: Run, path: Path) -> None:
 
     with path.open("wb") as file:
         file.write(_OPENING)
+        caveat = f"<desc>{_text(run.caveat)}</desc>".encode() if run.caveat else b""
+        if caveat:
+            file.write(b"<metadata>%b</metadata>\n" % caveat)
         for kind, node in (b"start", run.start), (b"best place", run.belief().best_place()):
             if node is not None:
                 file.write(b"<wpt %b<type>%b</type></wpt>\n" % (*places(np.array([node])), kind))
-        file.write(b"<trk><name>route</name><trkseg>\n")
+        file.write(b"<trk><name>route</name>%b<trkseg>\n" % caveat)
         for legs, regrets in leg_batches(run):
             figures = legs["round"], legs["rounds"], legs["reward"], regrets
             nodes = [here, *legs["node"].tolist()]

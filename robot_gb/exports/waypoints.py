@@ -19,6 +19,8 @@ def write_waypoints(run: Run, path: Path) -> None:
     """A waypoint for the first leg, each move and each bend, facing the way the robot came."""
     count = 0
     with path.open("wb") as file:
+        if run.caveat:
+            file.write(f"# {' '.join(run.caveat.split())}\n".encode())
         if run.world.projection:
             frame = " ".join(run.world.projection.split())
             file.write(f"# Metres east and north, in {frame}\n".encode())

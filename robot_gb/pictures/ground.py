@@ -151,7 +151,8 @@ def _draw_keepouts(axes: Axes, world: World) -> None:
             outlines.append(Path(ring if clockwise == hole else ring[::-1], closed=True))
     if outlines:
         style = {"fc": _FLOOR_COLOURS[KEEP_OUT], "ec": _KEEP_OUT_EDGE, "lw": 0.8, "zorder": 0.5}
-        axes.add_artist(PathPatch(Path.make_compound_path(*outlines), label="keep-out", **style))
+        label = "keep-out" if axes is axes.figure.axes[0] else None  # once in a figure's legend
+        axes.add_artist(PathPatch(Path.make_compound_path(*outlines), label=label, **style))
 
 
 def _draw_floor(axes: Axes, floor: Floor, view: Floats | None) -> Floats:

@@ -3,9 +3,11 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from matplotlib import rc_context, rcParams
+from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 
 INK, FAINT, ROAD, ROUTE, BEST = "#26303b", "#6b7683", "#c3cad2", "#2a7ab9", "#d55e00"
@@ -32,7 +34,12 @@ def any_script(style: dict[Any, Any]) -> Iterator[None]:
         yield
 
 
-def shown(text: str) -> str:
+@any_script(STYLE)
+def save(figure: Figure, path: Path) -> None:
+    figure.savefig(path, dpi=130, facecolor="white")
+
+
+def shown(text: str, longest: int = 24) -> str:
     """A user's text on one short line, without the characters that XML forbids."""
-    text = "".join(letter if letter.isprintable() else " " for letter in text[:100])
-    return text if len(text) <= 24 else text[:23] + "…"
+    text = "".join(letter if letter.isprintable() else " " for letter in text[: longest + 1])
+    return text if len(text) <= longest else text[: longest - 1] + "…"
