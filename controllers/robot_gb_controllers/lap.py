@@ -1,31 +1,51 @@
 """A short closed walk over every node: the travelling salesman's problem, counted in moves."""
 
-from weakref import WeakKeyDictionary
+from hashlib import sha256
+from typing import NamedTuple
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats, Indices, Ints, Sparse, frozen_csr, read_only
-from robot_gb.base.jit import long_kernel, subkernel
+from robot_gb.base.arrays import Floats, Ints, Sparse, frozen_csr, read_only
+from robot_gb.base.jit import inlined, long_kernel, subkernel
+from robot_gb.graph.breadth_first import UNSEEN, Frontier, forget, grow, seed
+from robot_gb.graph.edges import Edges
 from robot_gb.graph.hops import Hops
 from robot_gb.graph.world import World
 
 _TRIES = 40  # at each jump in a pass
 _FARTHEST_APART = 20_000  # an exchange rewrites all of the order between its cuts
 _UPHILL = 0.004  # the chance that an exchange may lengthen the lap by two moves
+_LAPS_KEPT = 16
 
-_laps: WeakKeyDictionary[World, Ints] = WeakKeyDictionary()
+_laps: dict[bytes, Ints] = {}
+
+
+class _Tour(NamedTuple):
+    order: Ints
+    """Each node once, and the first again."""
+    gaps: Ints
+    """The moves from each of those to the next."""
+    place: Ints
+    """Where each node is in `order`."""
 
 
 def shortest_lap(world: World) -> Ints:
     """The nodes of a lap, the first one move from the last. It depends on the map alone."""
-    if world not in _laps:
-        hops = Hops(world.moves)
-        walk = hops.tour(0, np.zeros(world.size, np.int64))
-        walk = np.r_[walk, _path(hops, np.ones(world.size, np.int64), walk[-1], 0)]
-        firsts = np.r_[np.sort(np.unique(walk, return_index=True)[1]), len(walk) - 1]
-        order, gaps = _shorten(world.moves, walk[firsts], np.diff(firsts))
-        _laps[world] = read_only(_fill_in(hops, order, gaps))
-    return _laps[world]
+    # By content, since each run of a user's controller has its own copy of the world.
+    key = sha256(world.moves.indptr.tobytes() + world.moves.indices.tobytes()).digest()
+    if (lap := _laps.get(key)) is None:
+        if len(_laps) >= _LAPS_KEPT:
+            _laps.clear()
+        lap = _laps[key] = read_only(_find_lap(world))
+    return lap
+
+
+def _find_lap(world: World) -> Ints:
+    hops = Hops(world.moves)
+    walk = hops.tour(0, np.zeros(world.size, np.int64))
+    walk = np.r_[walk, _path(hops, np.ones(world.size, np.int64), walk[-1], 0)]
+    firsts = np.r_[np.sort(np.unique(walk, return_index=True)[1]), len(walk) - 1]
+    return _fill_in(hops, *_shorten(world.moves, walk[firsts], np.diff(firsts)))
 
 
 def _path(hops: Hops, ones: Ints, start: int, goal: int) -> Ints:
@@ -43,42 +63,22 @@ def _fill_in(hops: Hops, order: Ints, gaps: Ints) -> Ints:
 
 
 def _shorten(moves: Sparse, order: Ints, gaps: Ints) -> tuple[Ints, Ints]:
-    """`order` has each node once and the first again; `gaps` are the moves from each to the next.
-
-    Passes run forwards and backwards in turn, so that both ends of every jump are worked on.
-    """
+    """Passes run forwards and backwards in turn, so that both ends of a jump are worked on."""
     size, columns = len(gaps), moves.tocsc()
-    graphs = moves, frozen_csr(columns.data, columns.indices, columns.indptr)
-    two_way = np.array_equal(moves.indices, columns.indices) and np.array_equal(
-        moves.indptr, columns.indptr
-    )
+    graphs = Edges.of(moves), Edges.of(frozen_csr(columns.data, columns.indices, columns.indptr))
+    two_way = all(map(np.array_equal, *graphs))
     # Steps of work, some 4 ns each, end the search: the clock must never change a lap.
     work = min(100 * size**2, 70_000_000) + min(8000 * size, 400_000_000) + 500 * size
     rng = np.random.default_rng(0)
-    place, depth, queue = (np.zeros(size, np.int64) for _ in range(3))
+    place, frontier = np.zeros(size, np.int64), Frontier.of(size)
     best = order.copy(), gaps.copy()
     while work > 0 and best[1].sum() > size:
         for graph in graphs:
             place[order[:-1]] = np.arange(size)
             jumps = rng.permutation(order[:-1][gaps > 1])
             luck = rng.random(min(4 * _TRIES * len(jumps), 1 << 16) + 1)
-            work -= (
-                size
-                + 2000
-                + _exchange(
-                    graph.indptr,
-                    graph.indices,
-                    two_way,
-                    order,
-                    gaps,
-                    place,
-                    depth,
-                    queue,
-                    jumps,
-                    luck,
-                    work,
-                )
-            )
+            tour = _Tour(order, gaps, place)
+            work -= size + 2000 + _exchange(graph, two_way, tour, frontier, jumps, luck, work)
             order, gaps = order[::-1].copy(), gaps[::-1].copy()
         if gaps.sum() < best[1].sum():
             best = order.copy(), gaps.copy()
@@ -87,14 +87,10 @@ def _shorten(moves: Sparse, order: Ints, gaps: Ints) -> tuple[Ints, Ints]:
 
 @long_kernel
 def _exchange(
-    indptr: Indices,
-    indices: Indices,
+    moves: Edges,
     two_way: bool,
-    order: Ints,
-    gaps: Ints,
-    place: Ints,
-    depth: Ints,
-    queue: Ints,
+    tour: _Tour,
+    frontier: Frontier,
     jumps: Ints,
     luck: Floats,
     most_work: int,
@@ -103,12 +99,13 @@ def _exchange(
 
     Exchanges that gain nothing are made too. They move a jump about until it meets another.
     """
+    order, gaps, place = tour
     size, work, drawn = len(gaps), 0, 0
     for node in jumps:
         for _ in range(_TRIES):
             drawn = (drawn + 4) % (len(luck) - 4)
             i = place[node]
-            near, first = _nearby(indptr, indices, node, luck[drawn])
+            near, first = _nearby(moves, node, luck[drawn])
             turn = two_way and luck[drawn + 1] < 0.5
             if turn:
                 j = k = place[near]
@@ -116,7 +113,7 @@ def _exchange(
                 saved = gaps[i] + gaps[j] - first
             else:
                 j = (place[near] - 1) % size
-                near, second = _nearby(indptr, indices, order[j], luck[drawn + 2])
+                near, second = _nearby(moves, order[j], luck[drawn + 2])
                 k = (place[near] - 1) % size
                 tail, head = order[k], order[i + 1]
                 saved = gaps[i] + gaps[j] + gaps[k] - first - second
@@ -128,20 +125,20 @@ def _exchange(
             if not in_order or too_far or work > most_work:
                 continue
             saved += 2 * (luck[drawn + 3] < _UPHILL)
-            last, searched = _moves_between(indptr, indices, depth, queue, tail, head, saved)
+            last, searched = _moves_between(moves, frontier, tail, head, saved)
             work += searched
             if last > saved:
                 continue
             if turn:
-                _reverse(order, gaps, place, low, high)
+                _reverse(tour, low, high)
                 gaps[low], gaps[high] = first, last
                 node = order[high]
             else:
                 middle = i + j + k - low - high
                 cut_i, cut_j, cut_k = order[i], order[j], order[k]
-                _reverse(order, gaps, place, low, middle)
-                _reverse(order, gaps, place, middle, high)
-                _reverse(order, gaps, place, low, high)
+                _reverse(tour, low, middle)
+                _reverse(tour, middle, high)
+                _reverse(tour, low, high)
                 gaps[place[cut_i]], gaps[place[cut_j]], gaps[place[cut_k]] = first, second, last
                 node = cut_k
             work += (high - low) // 2
@@ -149,41 +146,37 @@ def _exchange(
 
 
 @subkernel
-def _nearby(indptr: Indices, indices: Indices, node: int, luck: float) -> tuple[int, int]:
+def _nearby(moves: Edges, node: int, luck: float) -> tuple[int, int]:
     """The end of a random walk, mostly of one move, and its length."""
-    moves = 1 + (luck > 0.7) + (luck > 0.9)
+    indptr, indices = moves
+    length = 1 + (luck > 0.7) + (luck > 0.9)
     luck *= 1024
-    for _ in range(moves):
+    for _ in range(length):
         luck = (luck - int(luck)) * (indptr[node + 1] - indptr[node])
         node = indices[indptr[node] + int(luck)]
-    return node, moves
+    return node, length
 
 
-@subkernel
+@inlined
 def _moves_between(
-    indptr: Indices, indices: Indices, depth: Ints, queue: Ints, start: int, goal: int, most: int
+    moves: Edges, frontier: Frontier, start: int, goal: int, most: int
 ) -> tuple[int, int]:
     """The fewest moves, or one more than `most`; and the edges searched."""
-    queue[0], depth[start] = start, 1
-    first, last, searched = 0, 1, 0
-    while first < last and depth[goal] == 0 and depth[queue[first]] <= most:
-        node = queue[first]
-        first += 1
-        searched += indptr[node + 1] - indptr[node]
-        for edge in range(indptr[node], indptr[node + 1]):
-            other = indices[edge]
-            if depth[other] == 0:
-                depth[other], queue[last] = depth[node] + 1, other
-                last += 1
-    moves = depth[goal] - 1 if depth[goal] else most + 1
-    for index in range(last):
-        depth[queue[index]] = 0
-    return moves, searched
+    queue, depth, _ = frontier
+    done, found, searched = 0, seed(frontier, 0, start), 0
+    while done < found and depth[goal] == UNSEEN and depth[queue[done]] < most:
+        node = queue[done]
+        searched += moves.indptr[node + 1] - moves.indptr[node]
+        done, found = done + 1, grow(moves, frontier, node, found)
+    fewest = most + 1 if depth[goal] == UNSEEN else depth[goal]
+    forget(frontier, found)
+    return fewest, searched
 
 
 @subkernel
-def _reverse(order: Ints, gaps: Ints, place: Ints, before: int, last: int) -> None:
+def _reverse(tour: _Tour, before: int, last: int) -> None:
     """Turns round what follows `before`, up to `last`, with the gaps inside it."""
+    order, gaps, place = tour
     for step in range((last - before) // 2):
         left, right = before + 1 + step, last - step
         order[left], order[right] = order[right], order[left]

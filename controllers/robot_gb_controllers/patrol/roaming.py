@@ -1,11 +1,15 @@
 """Routes over the ripest nodes. A node is ripe, at 1, when its ideal wait has passed."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from robot_gb import World
-from robot_gb.base.arrays import Floats, Indices, Ints, Mask
+from robot_gb.base.arrays import Floats, Indices, Ints, frozen_csr
 from robot_gb.base.jit import kernel, subkernel
+from robot_gb.graph.breadth_first import UNSEEN, Frontier, forget, grow, seed
+from robot_gb.graph.edges import Edges
 
 # Free travel would make it 1/2. But clean floor is also swept on the way to dirty floor.
 _EXPONENT = 0.57
@@ -15,11 +19,33 @@ _PULL = 0.4  # the worth of a move towards ripe ground
 _OVERDUE = 4.0  # the ripeness of any node by the time that it has used up its safe wait
 
 
+class _Ground(NamedTuple):
+    moves: Edges
+    usual_degree: int
+    paces: Floats
+    pull: Floats
+    last_visit: Ints
+
+
+class _Beams(NamedTuple):
+    """Scratch arrays. `paths` and `gains` hold the beams of one depth and of the next, in turn."""
+
+    paths: Indices
+    gains: Floats
+    ranks: Floats
+    steps: Ints
+    stamps: Ints
+    """The last search that worked out a node's tidiness, and the last that entered it."""
+    tidiness: Floats
+
+
 class Roaming:
     """A beam search finds the next few moves, and ripe ground pulls it from afar."""
 
     def __init__(self, world: World, rounds: int, safe_wait: int, rng: np.random.Generator) -> None:
-        size, self._moves, self._into = world.size, world.moves, world.moves.tocsc()
+        size, into = world.size, world.moves.tocsc()
+        self._moves, self._frontier = Edges.of(world.moves), Frontier.of(size)
+        self._into = Edges.of(frozen_csr(into.data, into.indices, into.indptr))
         self._rounds, self._safe_wait = rounds, safe_wait
         self._usual_degree = max(1, int(np.median(np.diff(world.moves.indptr))))
         # A zone is a little less than a plan's work, so a pull lasts until it is renewed.
@@ -31,7 +57,7 @@ class Roaming:
         remotest = int(dijkstra(world.moves, indices=[0]).argmax())
         self._across = float(dijkstra(world.moves, indices=[remotest]).max())
         self._paces = np.zeros(size)
-        self._scratch = (
+        self._beams = _Beams(
             np.zeros((2, _BEAMS, _DEPTH + 1), np.int32),
             np.zeros((2, _BEAMS)),
             np.zeros(_BEAMS),
@@ -56,72 +82,34 @@ class Roaming:
         pull, route = ripeness * (2 * self._across), np.empty(self._rounds, np.int64)
         # Sorting 16-bit numbers takes linear time.
         order = np.argsort((ripeness * (-32767 / ripeness.max())).astype(np.int16), kind="stable")
-        _spread(
-            self._into.indptr,
-            self._into.indices,
-            order,
-            np.empty_like(order),
-            np.zeros(len(order), bool),
-            pull,
-        )
+        _spread(self._into, self._frontier, order, pull)
         paces = np.maximum(self._paces, hurry)
-        _search(
-            self._moves.indptr,
-            self._moves.indices,
-            self._usual_degree,
-            paces,
-            pull,
-            last_visit,
-            *self._scratch,
-            here,
-            now,
-            route,
-        )
+        ground = _Ground(self._moves, self._usual_degree, paces, pull, last_visit)
+        _search(ground, self._beams, here, now, route)
         return route
 
 
 @kernel
-def _spread(
-    indptr: Indices, indices: Indices, order: Ints, queue: Ints, reached: Mask, pull: Floats
-) -> None:
+def _spread(into: Edges, frontier: Frontier, order: Ints, pull: Floats) -> None:
     """Raises each node's pull to the best of any other's, less 1 for each move to get there."""
-    first = last = 0
+    queue, depth, _ = frontier
+    done = found = 0
     for source in order:
-        while first < last and not reached[source] and pull[queue[first]] - 1 > pull[source]:
-            node = queue[first]
-            first += 1
-            for edge in range(indptr[node], indptr[node + 1]):
-                other = indices[edge]
-                if not reached[other]:
-                    reached[other], pull[other], queue[last] = True, pull[node] - 1, other
-                    last += 1
-        if not reached[source]:
-            reached[source], queue[last] = True, source
-            last += 1
+        while done < found and depth[source] == UNSEEN and pull[queue[done]] - 1 > pull[source]:
+            node, before = queue[done], found
+            done, found = done + 1, grow(into, frontier, node, found)
+            for index in range(before, found):
+                pull[queue[index]] = pull[node] - 1
+        if depth[source] == UNSEEN:
+            found = seed(frontier, found, source)
+    forget(frontier, found)
 
 
 @kernel
-def _search(
-    indptr: Indices,
-    indices: Indices,
-    usual_degree: int,
-    paces: Floats,
-    pull: Floats,
-    last_visit: Ints,
-    paths: Indices,
-    gains: Floats,
-    ranks: Floats,
-    steps: Ints,
-    stamps: Ints,
-    tidiness: Floats,
-    here: int,
-    now: int,
-    route: Ints,
-) -> None:
-    """Fills `route`. `paths` and `gains` hold the beams of one depth and of the next, in turn.
-
-    `stamps` hold the last search that worked out a node's tidiness, and the last that entered it.
-    """
+def _search(ground: _Ground, scratch: _Beams, here: int, now: int, route: Ints) -> None:
+    """Fills `route`."""
+    (indptr, indices), _, paces, pull, last_visit = ground
+    paths, gains, ranks, steps, stamps, tidiness = scratch
     for first in range(0, len(route), _KEPT):
         paths[0, 0, 0], gains[0, 0], stamps[1, here], beams = here, 0.0, now, 1
         for depth in range(1, _DEPTH + 1):
@@ -141,9 +129,7 @@ def _search(
                     else:
                         if stamps[0, node] != now:
                             stamps[0, node] = now
-                            tidiness[node] = _lead(
-                                indptr, indices, usual_degree, paces, last_visit, node, now
-                            )
+                            tidiness[node] = _lead(ground, node, now)
                         ripeness = (now + depth - last_visit[node]) * paces[node]
                         gain += _TIDINESS * tidiness[node]
                     gain += ripeness + max(0.0, ripeness - 1)
@@ -180,16 +166,9 @@ def _search(
 
 
 @subkernel
-def _lead(
-    indptr: Indices,
-    indices: Indices,
-    usual_degree: int,
-    paces: Floats,
-    last_visit: Ints,
-    node: int,
-    now: int,
-) -> float:
+def _lead(ground: _Ground, node: int, now: int) -> float:
     """By how much a node is riper than its neighbours. A wall counts as a clean neighbour."""
+    (indptr, indices), usual_degree, paces, _, last_visit = ground
     ripeness, around = (now - last_visit[node]) * paces[node], 0.0
     for edge in range(indptr[node], indptr[node + 1]):
         other = indices[edge]

@@ -69,3 +69,8 @@ def test_the_lap_is_joined_where_the_longest_wait_is_shortest(seed):
     circuit.join(0, last_visit)
     choices = [np.roll(lap, -1 - place) for place in np.flatnonzero(lap == 0)]
     assert longest(circuit.follow(20)) == min(map(longest, choices))
+
+
+def test_a_copy_of_a_map_takes_no_new_search_and_another_map_has_its_own_lap():
+    assert shortest_lap(world_of(grid(4, 6))) is shortest_lap(world_of(grid(4, 6)))
+    assert checked_lap(grid(4, 6)) != checked_lap(grid(6, 4))
