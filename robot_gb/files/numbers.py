@@ -4,6 +4,11 @@ import re
 from collections.abc import Sequence
 
 _NAMES = {",": "comma", ".": "point"}
+# Full-width digits and marks, the minus sign, and the spaces and apostrophe between thousands.
+_ASCII = {0xFEE0 + code: code for code in range(0x2B, 0x3A)} | str.maketrans(
+    "\u2212\u00a0\u2009\u202f\u2019", "-   '"
+)
+_SPACED = re.compile(r"(?<![^\0+-])[1-9]\d{0,2}([ ']\d{3})+(?![^\0.,])")
 # `1,234` and `1.234` can each be read in two ways.
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _DECIMAL = re.compile(r"\s*[-+]?\d+([.,])\d+\s*")
@@ -22,7 +27,9 @@ class AmbiguousNumberError(ValueError):
 def with_decimal_points(column: list[str], separator: str, table: Sequence[str]) -> list[str]:
     """A column's cells as `float` reads them. The other cells of the `table` settle doubts."""
     joined = "\0".join(column)
-    plain = joined.replace("\N{MINUS SIGN}", "-")
+    plain = joined if joined.isascii() else joined.translate(_ASCII)
+    if " " in plain or "'" in plain:
+        plain = _SPACED.sub(lambda number: re.sub("[ ']", "", number[0]), plain)
     if plain != joined:
         column = plain.split("\0")
     if group := _thousands_mark(column, plain):

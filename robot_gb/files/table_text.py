@@ -79,13 +79,21 @@ def headings_of(titles: Sequence[str]) -> list[str]:
 
 def split_unit(title: str) -> tuple[str, str]:
     """A column's heading, and its unit or an empty one."""
-    if bracketed := re.search(r"[(\[]([^)\]]*)", title):
+    if bracketed := re.search(r"[(\[\uff08]([^)\]\uff09]*)", title):
         return _plain(title), bracketed[1].strip()
     for gap in islice(re.finditer(r"[ _/-]+", title), 3):
         name, unit = _plain(title[: gap.start()]), title[gap.end() :].strip()
         if name in _MEASURED and unit and _plain(title) not in _MEASURED and is_unit(unit):
             return name, unit
     return _plain(title), ""
+
+
+def units_in(row: Sequence[str], headings: Sequence[str]) -> list[str] | None:
+    """Each column's unit, if `row` is the line of units that data loggers put below the header."""
+    units = [cell.strip(" ()[]-") for cell in row]
+    stated = [unit for unit, name in zip(units, headings, strict=False) if name in _MEASURED]
+    known = all(unit and not re.search(r"\d", unit) and is_unit(unit) for unit in stated)
+    return units if stated and (known or not any(units)) else None
 
 
 def heading_of(column: str, headings: list[str]) -> str | None:
@@ -123,7 +131,7 @@ def split_rows(
 
 
 def _plain(title: str) -> str:
-    return re.sub(r"[(\[].*|[\W_]", "", title.lower())
+    return re.sub(r"[(\[\uff08].*|[\W_]", "", title.lower())
 
 
 def _fits(below: list[str], separator: str, width: int, needed: int) -> bool:

@@ -13,7 +13,14 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Ints, Mask
 from robot_gb.base.errors import InputError
 from robot_gb.files.numbers import AmbiguousNumberError, with_decimal_points
-from robot_gb.files.table_text import find_bare_row, find_header, heading_of, split_rows, split_unit
+from robot_gb.files.table_text import (
+    find_bare_row,
+    find_header,
+    heading_of,
+    split_rows,
+    split_unit,
+    units_in,
+)
 from robot_gb.files.text import composed, lines_of, read_text
 
 
@@ -100,8 +107,12 @@ def read_table(path: str | Path, *layouts: Sequence[str]) -> Table:
         found = f"it starts with {first!r:.60}" if first else "it is empty"
         raise InputError(f"{path}: needs a header line with the columns {wanted}; {found}")
     skipped, separator, titles, headings, layout = header
-    rows = split_rows(path, text, skipped, separator, len(headings))
-    return Table(path, layout, headings, separator, *rows, titles)
+    cells, lines = split_rows(path, text, skipped, separator, len(headings))
+    if units := units_in(cells[: len(headings)], headings):
+        pairs = zip(titles, units, strict=True)
+        titles = [f"{title} ({unit})" if unit else title for title, unit in pairs]
+        cells, lines = cells[len(headings) :], lines[1:]
+    return Table(path, layout, headings, separator, cells, lines, titles)
 
 
 def read_bare_table(path: Path, columns: Sequence[str]) -> Table:

@@ -37,7 +37,7 @@ def test_a_sensor_on_a_wall_speaks_for_a_room_without_another(tmp_path):
     assert set(found[world.xy[:, 0] > 6]) == {0.9}
 
 
-SURVEY = "Survey\nid,x,y,CO2 (ppm),CO2 (raw),Temp\n1,0,0,400,4,20\n2,1,1,800,8,21\n"
+SURVEY = "Survey\nid,x,y,CO2 (ppm),CO2 (raw),Temp\n1,0,0,400,4,20\n2,1,1,800,8,21\n3,1,1,,9,\n"
 
 
 @pytest.mark.parametrize(("column", "ends"), [("temp", [20, 21]), ("co2 (PPM)", [400, 800])])
@@ -52,7 +52,12 @@ def test_a_survey_of_several_columns_names_them(tmp_path, column):
 
 
 @pytest.mark.parametrize(
-    "text", ["x,y,dust\n0,0,0.2\n1,1,0.4\n", "x (cm),y_cm,value\n0,0,0.2\n100,100,0.4\n"]
+    "text",
+    [
+        "x,y,dust\n0,0,0.2\n1,1,0.4\n",
+        "x (cm),y_cm,value\n0,0,0.2\n100,100,0.4\n",
+        "x,y,value\n[cm],[cm],-\n0,0,0.2\n100,100,0.4\n",
+    ],
 )
 def test_a_lone_column_needs_no_name_and_units_are_obeyed(tmp_path, text):
     assert means(tmp_path, text, load("grid", size=2))[::3] == [0.2, 0.4]

@@ -33,6 +33,7 @@ from robot_gb.maps.formats import PICTURE_ENDINGS
 from robot_gb.runs.learned_rows import match_rows
 from robot_gb_sim.truth.spreading import filled, spread
 
+_log = logging.getLogger("robot_gb")
 _NODE, _XY, _DEGREES = ("node",), ("x", "y"), ("lon", "lat")
 # What an exported belief calls its values, and the columns by which it is known.
 _ESTIMATE, _BELIEF = "estimate", ("node", "estimate", "count")
@@ -61,15 +62,25 @@ def read_means(
     table, heading = _with_values(_read(path, world, column), column)
     if heading == _ESTIMATE and all(map(table.has, _BELIEF)):
         return _learned_means(table, world, low, high)
-    values = table.numbers(heading)
-    if len(bad := np.flatnonzero((values < low) | (values > high))):
-        raise table.error(bad[0], _out_of_range(values, bad[0], low, high))
     # Beside positions, a column `id` numbers the measurements, and only `node` names nodes.
     placed = table.layout[0] != "node" and world.points is not None
-    if "node" in table.headings or (table.has("node") and not placed):
+    by_node = "node" in table.headings or (table.has("node") and not placed)
+    # In a survey of several quantities, not every row has them all.
+    values = table.numbers(heading) if by_node or column is None else _with_gaps(table, heading)
+    if len(bad := np.flatnonzero((values < low) | (values > high))):
+        raise table.error(bad[0], _out_of_range(values, bad[0], low, high))
+    if by_node:
         return node_values(table, world, heading)
+    known = ~np.isnan(values)
+    if empty := int((~known).sum()):
+        _log.info(f"{path}: left out {counted(empty, 'row')} with no value for {column!r:.40}.")
     # A mean can round past its values.
-    return spread(_points(table, world), values, world, path).clip(low, high)
+    return spread(_points(table, world)[known], values[known], world, path).clip(low, high)
+
+
+def _with_gaps(table: Table, heading: str) -> Floats:
+    given = np.array([bool(cell) for cell in table.text(heading, required=False)], bool)
+    return np.where(given, table.numbers(heading, empty=0.0), np.nan)
 
 
 def _out_of_range(values: Floats, bad: int, low: float, high: float) -> str:
@@ -117,8 +128,8 @@ def _with_values(table: Table, column: str | None) -> tuple[Table, str]:
 
 def _learned_means(table: Table, world: World, low: float, high: float) -> Floats:
     """A run's estimates. Noise takes some out of its range, and it may have seen no others."""
-    seen = np.array([bool(cell) for cell in table.text(_ESTIMATE, required=False)], bool)
-    values = np.where(seen, table.numbers(_ESTIMATE, empty=0.0), np.nan)
+    values = _with_gaps(table, _ESTIMATE)
+    seen = ~np.isnan(values)
     mark = table.text("model")[0] if table.has("model") and len(table) else ""
     if theirs := re.search(r"(-?[\d.]+(?:e[-+]\d+)?) to (-?[\d.]+(?:e[-+]\d+)?)", mark):
         with suppress(ValueError):
@@ -135,10 +146,8 @@ def _learned_means(table: Table, world: World, low: float, high: float) -> Float
     if np.isnan(means).all():
         raise InputError(f"{table.path}: has no estimate for any node of this map")
     if unseen := int(np.isnan(means).sum()):
-        notice = (
-            f"{table.path}: has no estimate for {counted(unseen, 'node')}; the nearest is used."
-        )
-        logging.getLogger("robot_gb").info(notice)
+        bare = counted(unseen, "node")
+        _log.info(f"{table.path}: has no estimate for {bare}; the nearest is used.")
     return filled(means, world).clip(low, high)
 
 
