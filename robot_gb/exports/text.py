@@ -4,8 +4,6 @@ from typing import Any
 
 import orjson
 
-from robot_gb.files.rows import fill as fill
-
 
 def json_value(value: Any) -> bytes:
     return orjson.dumps([value])[1:-1]  # a slice is a copy; orjson's own holds kilobytes to spare

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Mapping
 
 from robot_gb.base.arrays import Floats, Records
-from robot_gb.files.rows import Column, NodeText, fill, number_cells
-from robot_gb.files.rows import text_cell as text_cell
+from robot_gb.files.rows import Column, NodeText, fill, number_cells, text_cell
 from robot_gb.graph.world import World
 
-HEADER = b"round,node,x,y,rounds,reward,regret\n"
+_USUAL = ("round", "node", "x", "y", "rounds", "reward", "regret")
 
 
 class RouteRows:
@@ -22,7 +21,7 @@ class RouteRows:
     ) -> None:
         self._world, self._more = world, more or {}
         self._places = NodeText(world.size, self._place)
-        self.header = b",".join([HEADER.rstrip(), *map(str.encode, self._more)]) + b"\n"
+        self.header = ",".join([*_USUAL, *self._more]).encode() + b"\n"
 
     def __call__(self, legs: Records, regrets: Floats) -> bytes:
         places = self._places(legs["node"])

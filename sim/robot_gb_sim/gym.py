@@ -1,7 +1,8 @@
 """The simulator as a Gymnasium environment. Importing this registers `RobotGb-v0`."""
 
 from collections import deque
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +10,15 @@ from numpy.typing import NDArray
 
 from robot_gb.base.errors import InputError
 from robot_gb.base.extras import require
+from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
+from robot_gb.maps.settings import MapSettings
 from robot_gb.rewards.observation import Observation
 from robot_gb_sim.engine.scenario import build_scenario
 from robot_gb_sim.engine.scorekeeper import Scorekeeper
 from robot_gb_sim.engine.simulator import Simulator
 from robot_gb_sim.launch_file import load_launch, load_map_launch
-from robot_gb_sim.launch_file.building import build_ground
+from robot_gb_sim.launch_file.building import build_ground, ground_for_seed
 
 require("gymnasium", "gym", "The Gymnasium environment")
 
@@ -56,10 +59,11 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
             self._launch, graph = load_map_launch(settings.pop("map"), settings)
         else:
             self._launch, graph = load_launch(launch or "house", settings), None
-        self._ground = build_ground(self._launch, graph)
+        # The spaces must stay fixed, so a random map or sensor is not drawn again.
+        self._ground = replace(build_ground(self._launch, graph), random_sensor=False)
+        self._launch = self._launch.model_copy(update={"map": MapSettings()})
         self._scenario = build_scenario(self._launch, self._ground)
-        self.mission = mission = self._scenario.mission
-        """What a controller is told: G_c, P and the positions."""
+        self._mission = mission = self._scenario.mission
         actions = int(np.diff(mission.world.moves.indptr).max()) + 1
         width = int(np.diff(mission.detection.indptr).max())
         self.action_space = spaces.Discrete(actions)
@@ -74,12 +78,17 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
         self._actions, self._place, self._step_to = actions, cache(self._at), cache(Plan.stay)
         self._picture: Any = None
 
+    @cached_property
+    def mission(self) -> Mission:
+        """What a controller is told: G_c, P and the positions. Changing it changes no episode."""
+        return self._mission.copy()
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[View, dict[str, Any]]:
         """Begin an episode, and return its first observation and `info`.
 
-        The means and noise are those of a run with this `seed`. Without one they are drawn anew.
+        The means, the noise and a random start are those of a run with this `seed`, or else new.
         The map and P never change. `options` must be empty: settings go to `gymnasium.make`.
         """
         if options:
@@ -89,11 +98,12 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
             )
         super().reset(seed=seed)
         seed = int(self.np_random.integers(2**63)) if seed is None else seed
-        scenario = build_scenario(self._launch.model_copy(update={"seed": seed}), self._ground)
+        launch = self._launch.model_copy(update={"seed": seed})
+        scenario = build_scenario(launch, ground_for_seed(launch, self._ground))
         self._simulator = Simulator(scenario)
         self._scorekeeper = Scorekeeper(scenario, self._simulator.regrets)
         self._here = self._place(scenario.start)
-        self._belief = self.mission.new_belief(scenario.start) if self.render_mode else None
+        self._belief = self._mission.new_belief(scenario.start) if self.render_mode else None
         self._trail: deque[int] = deque(maxlen=_TRAIL)
         self._seen = Observation.nothing()
         return self._view(), {"action_mask": self.action_masks()}
@@ -104,7 +114,7 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
         Returns the observation, the reward net of any switching cost, False, whether the horizon is
         reached, and `info`: the `action_mask`, and at the horizon the episode's `regret`.
         """
-        simulator, horizon = self._simulator, self.mission.horizon
+        simulator, horizon = self._simulator, self._mission.horizon
         plans, costs, _ = self._here
         if not 0 <= (action := int(action)) < len(plans):
             if not 0 <= action < self._actions:
@@ -134,7 +144,7 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
             from robot_gb_sim.viewer.picture import MapPicture
 
             radius = self._scenario.launch.sensor.radius
-            self._picture = MapPicture(self.mission, size=(640, 480), sensor_radius=radius)
+            self._picture = MapPicture(self._mission, size=(640, 480), sensor_radius=radius)
         detected = self._seen.sightings["node"]
         return self._picture.draw(self._belief, trail=list(self._trail), detected=detected)
 
@@ -145,7 +155,7 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
         return {"node": self._simulator.node, "detected": nodes, "samples": samples}
 
     def _at(self, node: int) -> _Place:
-        world = self.mission.world
+        world = self._mission.world
         targets = [node, *world.neighbours(node).tolist()]
         costs = self._scenario.switch_costs[slice(*world.moves.indptr[node : node + 2])]
         mask = self._masks[self._actions - len(targets) :][: self._actions]

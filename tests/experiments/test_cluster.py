@@ -1,9 +1,11 @@
 import json
+import runpy
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 from threading import Thread
 
 import pytest
@@ -56,7 +58,11 @@ def dask(tmp_path):
 def test_workers_need_no_files_and_may_all_die(dask, tables, monkeypatch, untimed, caplog):
     address, start_worker = dask
     own = {"name": f"{tables.parent}/own.py:Hop", "pause": 0.02}
-    arguments = {"controllers": ["ucb-gg", own], "runs": 10, "sweep": {"rewards.sigma": [0, 0.2]}}
+    arguments = {"controllers": ["ucb-gg", own], "runs": 10}
+    plugins = shutil.copy(Path(__file__).with_name("own_plugins.py"), tables.parent)
+    arguments |= {"start": "random", "rewards.dynamics": runpy.run_path(plugins)["Grazed"]}
+    arguments |= {"sensor": f"{plugins}:Patchy"}
+    arguments["sweep"] = {"sensor.share": [0.2, 0.6]}
     expected = compare(tables, jobs=1, **arguments)
     first = start_worker()
 

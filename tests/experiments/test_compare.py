@@ -1,5 +1,5 @@
-import gc
 import re
+import weakref
 from pathlib import Path
 
 import networkx as nx
@@ -12,7 +12,6 @@ from robot_gb import Controller, InputError, Plan
 from robot_gb_sim import compare
 from robot_gb_sim.engine import scorekeeper
 from robot_gb_sim.experiments import planning, workers
-from robot_gb_sim.experiments.case import Stage
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.runner import play
 
@@ -100,7 +99,7 @@ def test_mean_dirt_is_shown_with_its_floor(tables):
     floor = np.sqrt([0.1, 0.5, 0.3, 0.9]).sum() ** 2 / 2
     assert found.summary[0]["mean"] == pytest.approx(pd.DataFrame(found).regret.mean() / 300)
     assert found.results[0]["floor"] == pytest.approx(floor)
-    assert re.search(rf"mean dirt.*\(floor\) +{floor:.2f}", str(found), re.DOTALL)
+    assert re.search(rf"mean dirt.*\(lower bound\) +{floor:.2f}", str(found), re.DOTALL)
 
 
 @pytest.mark.parametrize(
@@ -229,14 +228,11 @@ def test_a_million_combinations_are_not_built_ahead():
     study = planning.plan_study(
         LINE, {"compare": {"controllers": "ucb-gg", "runs": 1, "sweep": sweep}}
     )
+    first = weakref.ref(study.stages[0])
     runs = np.arange(999_970, 1_000_000)
     assert [type(report) for report in workers.run_here(study, runs)] == [bytes] * 30
     assert study.points[999_998] == {"sensor.p": 1, "rewards.sigma": 0.998}
-    gc.collect()
-    stages = [each for each in gc.get_objects() if type(each) is Stage]
-    assert (
-        len([each for each in stages if each.launch.sensor.p and each.launch.horizon == 400]) == 1
-    )
+    assert first() is None
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

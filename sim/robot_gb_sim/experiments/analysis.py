@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Records
-from robot_gb.rewards.cost import COSTS
 from robot_gb_sim.experiments.study import Study
 from robot_gb_sim.experiments.sweep import Row
 from robot_gb_sim.experiments.trial import curve_rounds
 
-_FIGURES = ("regret", "reward", "switches", "distance", "seconds")
+_TOTALS = ("regret", "reward", "switches", "distance", "seconds")
 
 
 def run_row(study: Study, run: int, figures: Row) -> Row:
@@ -20,25 +19,24 @@ def run_row(study: Study, run: int, figures: Row) -> Row:
     return {"controller": study.labels[entrant], "seed": seed, **figures, **study.points[case]}
 
 
+def result_columns(study: Study) -> list[str]:
+    own = study.model.figure_names
+    return ["controller", "seed", *_TOTALS, *study.points.axes, *own, "episodes"]
+
+
 def result_rows(study: Study, outcomes: Records) -> Iterator[Row]:
-    cost = COSTS[study.dynamics]
     for outcome in outcomes:
-        figures = dict(zip(outcomes.dtype.names or (), outcome.item(), strict=True))
-        row = run_row(study, figures["run"], {name: figures[name] for name in _FIGURES})
-        if cost.name != "regret":
-            row[cost.name.replace(" ", "_")] = float(cost.shown(row["regret"], figures["rounds"]))
-        if not math.isnan(figures["floor"]):
-            row["floor"] = figures["floor"]
-        yield row | {"episodes": figures["episodes"]}
+        row = run_row(study, int(outcome["run"]), {key: outcome[key].item() for key in _TOTALS})
+        row |= zip(study.model.figure_names, outcome["figures"].tolist(), strict=True)
+        yield row | {"episodes": int(outcome["episodes"])}
 
 
 def summary_rows(study: Study, outcomes: Records) -> Iterator[Row]:
-    cost = COSTS[study.dynamics]
     for point, groups in _by_case(study, outcomes):
         baseline = None
         for label, mine in groups:
             seeds = mine["run"] // len(study.labels)
-            scores = cost.shown(mine["regret"], mine["rounds"])
+            scores = study.model.shown(mine["regret"], mine["rounds"])
             if baseline is None:
                 baseline, differences = (label, seeds, scores), np.empty(0)
             else:
@@ -49,7 +47,7 @@ def summary_rows(study: Study, outcomes: Records) -> Iterator[Row]:
             keys = "difference", "difference_ci95"
             row |= zip(keys, map(float, interval(differences)), strict=True)
             row |= {"against": baseline[0], "seconds": float(mine["seconds"].mean())}
-            row |= point | _floor(mine)
+            row |= point | _floor(study, mine)
             spread = np.quantile(scores, [0.5, 0.9, 1]).tolist()
             row |= zip(("median", "p90", "worst"), spread, strict=True)
             row["worst_seed"] = study.locate(int(mine["run"][scores.argmax()]))[1]
@@ -57,12 +55,11 @@ def summary_rows(study: Study, outcomes: Records) -> Iterator[Row]:
 
 
 def curve_rows(study: Study, outcomes: Records) -> Iterator[Row]:
-    cost = COSTS[study.dynamics]
     for point, groups in _by_case(study, outcomes):
         for label, mine in groups:
             rounds, columns = np.unique(curve_rounds(int(mine["rounds"][0])), return_index=True)
-            means, halves = interval(cost.shown(mine["curve"][:, columns], rounds))
-            rest = point | _floor(mine)
+            means, halves = interval(study.model.shown(mine["curve"][:, columns], rounds))
+            rest = point | _floor(study, mine)
             for round, mean, half in zip(
                 rounds.tolist(), means.tolist(), halves.tolist(), strict=True
             ):
@@ -90,6 +87,7 @@ def _by_case(study: Study, outcomes: Records) -> Iterator[tuple[Row, list[tuple[
         yield study.points[int(case)], [group for group in groups if len(group[1])]
 
 
-def _floor(outcomes: Records) -> Row:
-    floor = float(outcomes["floor"].mean())
-    return {} if math.isnan(floor) else {"floor": floor}
+def _floor(study: Study, outcomes: Records) -> Row:
+    """The lower bound on the score, if the reward model gives one."""
+    means = zip(study.model.figure_names, outcomes["figures"].mean(axis=0).tolist(), strict=True)
+    return {name: mean for name, mean in means if name == "floor"}

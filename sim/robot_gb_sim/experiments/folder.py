@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,8 @@ from robot_gb.base.arrays import Records
 from robot_gb.base.errors import InputError, StorageError
 from robot_gb.files.rows import text_cell
 from robot_gb.runs.folder import new_folder
-from robot_gb_sim.experiments.analysis import curve_rows, result_rows
-from robot_gb_sim.experiments.outcomes import STORED_BYTES, Outcomes, with_checksum
+from robot_gb_sim.experiments.analysis import curve_rows, result_columns, result_rows
+from robot_gb_sim.experiments.outcomes import Outcomes, with_checksum
 from robot_gb_sim.experiments.results import Comparison
 from robot_gb_sim.experiments.study import Study
 from robot_gb_sim.experiments.sweep import Row
@@ -45,7 +46,7 @@ class ComparisonFolder:
             with (self.path / OUTCOMES).open("a+b") as file:
                 file.seek(0)
                 damaged = outcomes.read(file)
-                file.truncate(file.tell() - file.tell() % STORED_BYTES)
+                file.truncate(file.tell() - file.tell() % outcomes.stored_bytes)
             sound = outcomes.in_order()
             if damaged:
                 logging.getLogger("robot_gb").warning(
@@ -53,22 +54,25 @@ class ComparisonFolder:
                     "made again."
                 )
                 self._write(OUTCOMES, (with_checksum(record.tobytes()) for record in sound))
-            self._write(RESULTS, _csv(result_rows(self._study, sound)))
+            self._write(RESULTS, _csv(result_rows(self._study, sound), result_columns(self._study)))
 
     def add(self, outcome: Records) -> None:
         with self._writing():
             with (self.path / OUTCOMES).open("ab") as file:
                 file.write(with_checksum(outcome.tobytes()))
             with (self.path / RESULTS).open("ab") as file:
-                file.writelines(_csv(result_rows(self._study, outcome), header=not file.tell()))
+                file.writelines(_csv(result_rows(self._study, outcome)))
 
     def finish(self, comparison: Comparison, plots: bool) -> None:
         if not len(comparison):
             return
         with self._writing():
-            self._write(RESULTS, _csv(result_rows(self._study, comparison.outcomes)))
-            self._write("summary.csv", _csv(comparison.summary))
-            self._write("curves.csv", _csv(curve_rows(self._study, comparison.outcomes)))
+            study, outcomes = self._study, comparison.outcomes
+            self._write(RESULTS, _csv(result_rows(study, outcomes), result_columns(study)))
+            self._write("summary.csv", _csv(comparison.summary, comparison.summary[0]))
+            self._write(
+                "curves.csv", _csv(curve_rows(study, outcomes), next(curve_rows(study, outcomes)))
+            )
             if plots:
                 comparison.plot(self.path)
 
@@ -117,11 +121,9 @@ class ComparisonFolder:
             ) from None
 
 
-def _csv(rows: Iterable[Row], header: bool = True) -> Iterator[bytes]:
-    for row in rows:
-        for cells in (row, row.values()) if header else (row.values(),):
-            yield (",".join(map(_cell, cells)) + "\n").encode()
-        header = False
+def _csv(rows: Iterable[Row], header: Iterable[str] = ()) -> Iterator[bytes]:
+    for cells in chain([header] if header else [], map(Row.values, rows)):
+        yield (",".join(map(_cell, cells)) + "\n").encode()
 
 
 def _cell(value: object) -> str:
@@ -134,7 +136,7 @@ def _describe(study: Study) -> dict[str, Any]:
     """All that the results depend on."""
     launch, choices = study.first
     settings = launch.model_dump(
-        mode="json", exclude_none=True, exclude={"compare", "controller", "ros"}
+        mode="json", exclude_none=True, exclude={"compare", "controller", "ros"}, fallback=repr
     )
     settings["compare"] = {
         "runs": len(study.seeds),

@@ -6,20 +6,20 @@ from zlib import crc32
 import numpy as np
 
 from robot_gb.base.arrays import Ints, Records
-from robot_gb_sim.experiments.trial import OUTCOME
-
-STORED_BYTES = OUTCOME.itemsize + 4
+from robot_gb_sim.experiments.study import Study
+from robot_gb_sim.experiments.trial import outcome_type
 
 
 class Outcomes:
-    def __init__(self, size: int) -> None:
-        self.count = 0
+    def __init__(self, study: Study) -> None:
+        self.count, self._type = 0, outcome_type(study.model)
+        self.stored_bytes = len(with_checksum(bytes(self._type.itemsize)))
         # The system gives these memory only as they are filled.
-        self._records, self._done = np.zeros(size, OUTCOME), np.zeros(size, bool)
+        self._records, self._done = np.zeros(study.size, self._type), np.zeros(study.size, bool)
 
     def add(self, outcome: bytes) -> Records:
-        """Take in an `OUTCOME` record, and return it as an array of one."""
-        record = np.frombuffer(outcome, OUTCOME)
+        """Take in a run's record, and return it as an array of one."""
+        record = np.frombuffer(outcome, self._type)
         run = record["run"].item()
         self.count += not self._done[run]
         self._records[run], self._done[run] = record[0], True
@@ -28,8 +28,8 @@ class Outcomes:
     def read(self, file: BinaryIO) -> int:
         """Take in every sound record, and return how many are damaged. A kill may cut the last."""
         damaged = 0
-        while len(stored := file.read(STORED_BYTES)) == STORED_BYTES:
-            outcome = stored[: OUTCOME.itemsize]
+        while len(stored := file.read(self.stored_bytes)) == self.stored_bytes:
+            outcome = stored[: self._type.itemsize]
             run = int.from_bytes(outcome[:8], "little")
             if stored == with_checksum(outcome) and run < len(self._done):
                 self.add(outcome)

@@ -1,5 +1,6 @@
 """From settings to a study, with every mistake refused that can be found quickly."""
 
+import inspect
 import json
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -11,15 +12,17 @@ from typing import Any
 import numpy as np
 
 from robot_gb.base.errors import InputError
-from robot_gb.base.settings import checked
+from robot_gb.base.given import Given, checksum
+from robot_gb.base.settings import Settings, checked
+from robot_gb.control.choice import CONTROLLERS, make_controller
 from robot_gb.control.controller import Controller
-from robot_gb.control.plugins import controller_class, make_controller
 from robot_gb.files.run_names import SUMMARY
 from robot_gb.files.yaml import read_yaml
 from robot_gb.graph.families import FAMILIES
 from robot_gb.maps.datasets import DATASETS
-from robot_gb_sim.experiments.case import Case, Stage
-from robot_gb_sim.experiments.entrants import choices_of, code_digest, entrants_of
+from robot_gb.rewards.model import RewardModel
+from robot_gb_sim.experiments.case import Case, Stage, classes_called, plugins_named
+from robot_gb_sim.experiments.entrants import choices_of, entrants_of
 from robot_gb_sim.experiments.study import Cases, CaseSettings, Stages, Study
 from robot_gb_sim.experiments.sweep import Sweep
 from robot_gb_sim.launch_file import (
@@ -32,6 +35,7 @@ from robot_gb_sim.launch_file import (
 )
 from robot_gb_sim.launch_file.building import build_node
 from robot_gb_sim.launch_file.compare_settings import MOST_RUNS, CompareSettings, flattened
+from robot_gb_sim.launch_file.python_objects import with_nodes_named
 from robot_gb_sim.launch_file.settings import Launch
 
 # Before the first run, this many combinations are checked, and this many numbers for each key.
@@ -45,7 +49,7 @@ def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
     path, tree, given, graph = _read(source, overrides)
     origin = str(path or "")
     compare = checked(CompareSettings, tree.get("compare", {}), origin, "compare")
-    tree = overridden(tree, {"compare.sweep": None})
+    tree = overridden(tree, {"compare.sweep": None, "checksums": None})
     from_file = {key for key in compare.sweep if f"compare.sweep.{key}" not in given}
     # A value given outright takes the place of the file's sweep of it.
     sweep = Sweep({k: v for k, v in compare.sweep.items() if not (k in from_file and k in given)})
@@ -56,20 +60,20 @@ def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
         return checked(Launch, overridden(tree, point | swept), origin)
 
     first = launch_of(sweep[0])
-    entrants = entrants_of(first)
+    model, entrants = first.rewards.model_class, entrants_of(first)
     if (runs := compare.runs * sweep.size * len(entrants)) > MOST_RUNS:
         raise InputError(f"compare.runs: {runs:,} runs in all is over {MOST_RUNS:,}; ask for fewer")
     for label, entrant in entrants.items():
         if both := _controller_settings(sweep[0]).keys() & (entrant.model_extra or {}):
             raise InputError(f"compare.sweep: {label} sets {min(both)} itself; remove one")
-    kinds = [controller_class(entrant.name) for entrant in entrants.values()]
+    kinds = [CONTROLLERS.find(entrant.name) for entrant in entrants.values()]
 
     @lru_cache(_MOST_CHECKED)
     def settings(case: int) -> CaseSettings:
         launch = launch_of(point := sweep[case])
-        if launch.rewards.dynamics != first.rewards.dynamics:
+        if _scoring(launch.rewards.model_class) != _scoring(model):
             raise InputError(
-                "compare.sweep: reward models do not compare; keep one rewards.dynamics"
+                "compare.sweep: these models keep different scores; keep one rewards.dynamics"
             )
         shared = _controller_settings(point if "controller.name" in given else given | point)
         choices = choices_of(list(entrants.values()), kinds, launch, shared)
@@ -77,15 +81,17 @@ def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
             checked(kind, choice.model_extra or {}, section="controller")
         return launch, choices
 
-    for case in range(min(sweep.size, _MOST_CHECKED)):
-        settings(case)
+    rewards = [settings(case)[0].rewards for case in range(min(sweep.size, _MOST_CHECKED))]
+    caveat = "" if all(each.file or each.means for each in rewards) else "The rewards are made up."
     points = Sweep({key: _checked_values(sweep, key, settings, kinds) for key in sweep.axes})
     cases = Cases(settings, graph)
     digests = _digests(sweep, cases)
     _try_first_cases(stages := Stages(cases), sweep.size)
     name = (path or Path(first.map.file or "graph")).stem
     seeds = range(first.seed, first.seed + compare.runs)
-    return Study(name, list(entrants), seeds, points, cases, stages, settings(0), digests)
+    return Study(
+        name, list(entrants), seeds, points, cases, stages, settings(0), model, caveat, digests
+    )
 
 
 def _read(source: Any, overrides: Mapping[str, Any]) -> tuple[Path | None, Tree, Tree, Any]:
@@ -96,9 +102,11 @@ def _read(source: Any, overrides: Mapping[str, Any]) -> tuple[Path | None, Tree,
         path = find_launch_file(fspath(source))
         tree, source = read_launch_tree(path), None
     base = {} if source is None else source if isinstance(source, Mapping) else {"map": source}
-    for layer in map(dict, (base, overrides)):
+    layers = dict(base), dict(overrides)
+    for layer in layers:
         if not isinstance(layer.get("map"), str | PathLike | Mapping | None):
             graph, tree = layer.pop("map"), {**tree, "map": {}}
+    for layer in (with_nodes_named(layer, graph) for layer in layers):
         tree, given = overridden(tree, layer), overridden(given, layer)
     return path, tree, flattened(given), graph
 
@@ -111,6 +119,10 @@ def _is_map(name: str) -> bool:
     if not path.is_file():
         return name.lower() in {*FAMILIES, *DATASETS}
     return is_occupancy_map(read_yaml(path))
+
+
+def _scoring(model: type[RewardModel]) -> object:
+    return model.words.score, model.averaged, model.figure_names
 
 
 def _controller_settings(flat: Tree) -> Tree:
@@ -142,7 +154,18 @@ def _shown(settings: CaseSettings, kinds: list[type[Controller]], key: str, give
             value = getattr(checked(kind, choice.model_extra), setting)
     if isinstance(value, int | float):
         return value
-    return fspath(given) if isinstance(given, str | PathLike) else json.dumps(given, default=str)
+    is_plain = isinstance(given, Mapping | list | tuple | None) and not isinstance(value, Given)
+    return json.dumps(given, default=_described) if is_plain else _described(given)
+
+
+def _described(given: Any) -> str:
+    """The same in every process, so that a stopped comparison finds its folder."""
+    if isinstance(given, str | PathLike):
+        return str(fspath(given))
+    if isinstance(given, Settings):
+        return repr(given)
+    name = getattr(given, "__name__", type(given).__name__)
+    return name if inspect.isclass(given) else f"{name} {checksum(given)[:8]}"
 
 
 def _digests(sweep: Sweep, cases: Cases) -> dict[str, str]:
@@ -159,14 +182,14 @@ def _digests(sweep: Sweep, cases: Cases) -> dict[str, str]:
         cases.read_files(launch, choices)
         if names_map:
             maps.update(_map_digest(cases[case]))
-        for choice in (*choices, *(swap.controller for swap in launch.swaps)):
-            if choice.name and (key := f"the code of {choice.name}") not in code:
-                code[key] = code_digest(controller_class(choice.name))
+        for name in plugins_named(launch, choices):
+            if (key := f"the code of {name}") not in code:
+                code[key] = "".join(map(checksum, classes_called(name)))
     return cases.digests | code | {"the map": maps.hexdigest()}
 
 
 def _map_digest(case: Case) -> bytes:
-    world, start = case.loaded
+    world, start = case.site
     digest = sha256(repr((start, world.ids)).encode())
     arrays = [world.moves.indptr, world.moves.indices, world.lengths, world.costs, world.all_points]
     for array in [*arrays, *([world.floor.pixels] if world.floor else [])]:

@@ -13,7 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from robot_gb.pictures.notebook import NotebookFigure
-from robot_gb.pictures.style import any_script
+from robot_gb.pictures.style import FAINT, any_script
+from robot_gb_sim.experiments.study import Study
 from robot_gb_sim.experiments.sweep import Row
 
 # Okabe and Ito's colours; with the dashes, lines stay apart in grey and for the colour-blind.
@@ -23,18 +24,20 @@ _MOST_PANELS = 24
 
 
 @any_script({})
-def draw(
-    rows: Iterable[Row], across: str, apart: Sequence[str], labels: Sequence[str], measure: str
-) -> Figure:
+def draw(rows: Iterable[Row], across: str, apart: Sequence[str], study: Study) -> Figure:
     """`mean` against the column `across`, with a panel for each combination of those `apart`."""
     by_panel = groupby(rows, lambda row: [row[key] for key in apart])
     groups = [(values, list(group)) for values, group in islice(by_panel, _MOST_PANELS)]
     figure, panels = new_figure(len(groups))
     for axes, (values, group) in zip(panels, groups, strict=True):
-        draw_lines(axes, group, across, labels)
+        draw_lines(axes, group, across, study.labels)
         title = "\n".join(f"{key} = {value}" for key, value in zip(apart, values, strict=True))
         axes.set_title(title, fontsize="medium", parse_math=False)
-        axes.set_ylabel(measure)
+        axes.set_ylabel(study.model.words.score, parse_math=False)
+        if min(row["mean"] for row in group) >= 0:  # a user's own score may be negative
+            axes.set_ylim(bottom=0)
+    if study.caveat:
+        figure.suptitle(study.caveat, x=0.99, ha="right", fontsize="x-small", color=FAINT)
     _add_legend(figure)
     return figure
 
@@ -83,14 +86,19 @@ def draw_lines(
             axes.errorbar(x, mean, half, marker="osD^vPX"[place % 7], ms=4, capsize=2, **style)
         if "floor" in line[0] and line[0][by] == rows[0][by]:
             floors, marker = [row["floor"] for row in line], "_" * (across != "round")
-            axes.plot(x, floors, color="0.35", dashes=(4, 3), lw=1, marker=marker, label="floor")
+            axes.plot(
+                x, floors, color="0.35", dashes=(4, 3), lw=1, marker=marker, label="lower bound"
+            )
     axes.set_xlabel(across)
 
 
 @any_script({})
 def save(figure: Figure, stem: Path) -> None:
     """As PNG and PDF, under one legend."""
-    if not figure.legends:
+    if not figure.legends:  # it is not from `draw`
+        for axes in figure.axes:
+            if axes.get_yscale() == "linear":
+                axes.set_ylim(bottom=0)
         _add_legend(figure)
     with rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
         figure.savefig(stem.with_suffix(".png"), dpi=200)
@@ -101,8 +109,6 @@ def save(figure: Figure, stem: Path) -> None:
 def _add_legend(figure: Figure) -> None:
     entries: dict[str, Any] = {}
     for axes in figure.axes:
-        if axes.get_yscale() == "linear":
-            axes.set_ylim(bottom=0)
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
     fitting = int(figure.get_figwidth() / (0.6 + 0.085 * max(map(len, entries))))

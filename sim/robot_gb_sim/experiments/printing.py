@@ -8,27 +8,29 @@ from robot_gb_sim.experiments.study import Study
 from robot_gb_sim.experiments.sweep import Row
 
 
-def as_text(study: Study, summary: list[Row], measure: str) -> str:
-    lines, names = _cells(study, summary, measure), len(study.points.axes) + 1
+def as_text(study: Study, summary: list[Row]) -> str:
+    lines, names = _cells(study, summary), len(study.points.axes) + 1
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(
+    table = "\n".join(
         "  ".join(
             cell.ljust(width) if place < names else cell.rjust(width)
             for place, (cell, width) in enumerate(zip(line, widths, strict=True))
         ).rstrip()
         for line in lines
     )
+    return f"{table}\n{study.caveat}".rstrip()
 
 
-def as_html(study: Study, summary: list[Row], measure: str, failures: list[Row]) -> str:
+def as_html(study: Study, summary: list[Row], failures: list[Row]) -> str:
     def row(cells: list[str], tag: str = "td") -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
-    head, *body = _cells(study, summary, measure)
+    head, *body = _cells(study, summary)
     table = f"<thead>{row(head, 'th')}</thead><tbody>{''.join(map(row, body))}</tbody>"
-    errors = "".join(f"<p>{escape(line)}</p>" for line in failure_lines(study, failures))
+    notes = [study.caveat, *failure_lines(study, failures)]
+    below = "".join(f"<p>{escape(note)}</p>" for note in notes if note)
     # The classes keep a notebook from reading `$` in a label as mathematics.
-    return f'<div class="tex2jax_ignore mathjax_ignore"><table>{table}</table>{errors}</div>'
+    return f'<div class="tex2jax_ignore mathjax_ignore"><table>{table}</table>{below}</div>'
 
 
 def failure_lines(study: Study, failures: list[Row]) -> list[str]:
@@ -45,14 +47,21 @@ def failure_lines(study: Study, failures: list[Row]) -> list[str]:
     return lines
 
 
-def _cells(study: Study, summary: list[Row], measure: str) -> list[list[str]]:
+def _cells(study: Study, summary: list[Row]) -> list[list[str]]:
     swept = list(study.points.axes)
-    heads = ["controller", "runs", f"{measure} ± 95%", "median", "90th pct", "worst"]
+    heads = [
+        "controller",
+        "runs",
+        f"{study.model.words.score} ± 95%",
+        "median",
+        "90th pct",
+        "worst",
+    ]
     lines = [[*swept, *heads, "paired difference ± 95%", "episodes", "s a run"]]
     for row in summary:
         point, paired = [str(row[key]) for key in swept], row["controller"] != row["against"]
         if "floor" in row and not paired:
-            lines.append([*point, "(floor)", "", _with_interval(row["floor"]), *[""] * 6])
+            lines.append([*point, "(lower bound)", "", _with_interval(row["floor"]), *[""] * 6])
         digits = _digits(row["mean"], row["ci95"])
         difference = _with_interval(row["difference"], row["difference_ci95"], "+")
         lines.append(

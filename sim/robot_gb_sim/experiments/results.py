@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from robot_gb.base.arrays import Records
 from robot_gb.base.errors import InputError, suggest
-from robot_gb.rewards.cost import COSTS
 from robot_gb_sim.experiments import analysis, printing
 from robot_gb_sim.experiments.study import Study
 from robot_gb_sim.experiments.sweep import Row
@@ -61,7 +60,7 @@ class Comparison:
     @property
     def measure(self) -> str:
         """What `summary` and `curves` hold, such as `regret` or `mean dirt`."""
-        return COSTS[self.study.dynamics].name
+        return self.study.model.words.score
 
     def to_pandas(self, table: str = "results") -> Any:
         """Return `table` as a `pandas.DataFrame`: results, summary, curves or failures."""
@@ -87,9 +86,9 @@ class Comparison:
             raise InputError(f"this comparison has no plot '{name}'; {suggest(name, self._plots)}")
         study, swept = self.study, list(self.study.points.axes)
         if name == "sweep":
-            return draw(self.summary, swept[-1], swept[:-1], study.labels, self.measure)
+            return draw(self.summary, swept[-1], swept[:-1], study)
         curves = analysis.curve_rows(study, self.outcomes)
-        return draw(curves, "round", swept, study.labels, self.measure)
+        return draw(curves, "round", swept, study)
 
     def plot(self, folder: str | PathLike[str]) -> None:
         """Write each figure into `folder`, which is made if need be, as PNG and PDF."""
@@ -106,10 +105,10 @@ class Comparison:
         return len(self.outcomes)
 
     def __repr__(self) -> str:
-        return printing.as_text(self.study, self.summary, self.measure)
+        return printing.as_text(self.study, self.summary)
 
     def _repr_html_(self) -> str:
-        return printing.as_html(self.study, self.summary, self.measure, self.failures)
+        return printing.as_html(self.study, self.summary, self.failures)
 
     @property
     def _plots(self) -> list[str]:

@@ -20,6 +20,7 @@ from robot_gb_sim.experiments.printing import failure_lines
 from robot_gb_sim.experiments.results import Comparison
 from robot_gb_sim.experiments.study import Study
 from robot_gb_sim.experiments.trial import Failure
+from robot_gb_sim.launch_file.compare_settings import flattened
 
 _notices = logging.getLogger("robot_gb")
 
@@ -62,10 +63,13 @@ def compare(
         raise InputError(f"--jobs: should be at least 1 (got {jobs}); leave it out for all cores")
     if controllers is not None and not isinstance(controllers, str):
         controllers = [as_settings(each, place) for place, each in enumerate(controllers)]
+    if isinstance(sweep, Mapping):
+        # Dicts in a list would be taken for settings and put in lower case, node ids and all.
+        sweep = {k: tuple(v) if isinstance(v, list) else v for k, v in flattened(sweep).items()}
     given = {"compare.controllers": controllers, "compare.runs": runs, "compare.sweep": sweep}
     study = plan_study(source, settings | {k: v for k, v in given.items() if v is not None})
     folder = ComparisonFolder(study, None if out is True else Path(out)) if out else None
-    outcomes = Outcomes(study.size)
+    outcomes = Outcomes(study)
     if folder:
         folder.open(outcomes)
     if folder and outcomes.count:

@@ -7,10 +7,11 @@ from hashlib import sha256
 from typing import Any
 
 from robot_gb.base.errors import InputError
-from robot_gb.control.plugins import ControllerChoice
-from robot_gb.graph.world import World
-from robot_gb_sim.experiments.case import Case, Stage, files_named, load_world, read_raw
+from robot_gb.control.choice import ControllerChoice
+from robot_gb.rewards.model import RewardModel
+from robot_gb_sim.experiments.case import Case, Stage, files_named, read_raw
 from robot_gb_sim.experiments.sweep import Sweep
+from robot_gb_sim.launch_file.building import Site, load_site
 from robot_gb_sim.launch_file.settings import Launch
 
 CaseSettings = tuple[Launch, list[ControllerChoice]]
@@ -26,15 +27,15 @@ class Cases:
         """Of each file that has been read."""
         self._graph = graph
         self._where: object = None
-        self._loaded: tuple[World, int] | None = None
+        self._site: Site | None = None
         self._files: dict[str, bytes] = {}
 
     def __getitem__(self, case: int) -> Case:
         launch, choices = self.settings(case)
-        if self._loaded is None or self._where != (launch.map, launch.start):
-            self._loaded = None
-            self._loaded, self._where = load_world(launch, self._graph), (launch.map, launch.start)
-        return Case.gather(launch, choices, self._loaded, self.read_files(launch, choices))
+        if self._site is None or self._where != (launch.map, launch.start):
+            self._site = None
+            self._site, self._where = load_site(launch, self._graph), (launch.map, launch.start)
+        return Case.gather(launch, choices, self._site, self.read_files(launch, choices))
 
     def read_files(self, launch: Launch, choices: list[ControllerChoice]) -> dict[str, bytes]:
         """As they were when first read. Those that the case before had are not read again."""
@@ -75,6 +76,9 @@ class Study:
     cases: Cases
     stages: Stages
     first: CaseSettings
+    model: type[RewardModel]
+    caveat: str
+    """A sentence that says so if rewards are made up, and else an empty one."""
     digests: dict[str, str]
     """Of the maps, files and code that the results depend on."""
 
@@ -85,10 +89,6 @@ class Study:
     @property
     def size(self) -> int:
         return math.prod(self.shape)
-
-    @property
-    def dynamics(self) -> Any:
-        return self.first[0].rewards.dynamics
 
     def locate(self, run: int) -> tuple[int, int, int]:
         """A run's case, seed and entrant."""

@@ -1,36 +1,41 @@
 """One run of a comparison. It keeps totals and a regret curve, and no record."""
 
 from time import thread_time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from robot_gb.base.arrays import Ints
 from robot_gb.base.errors import RobotGbError, describe
+from robot_gb.base.plugins import PluginName
+from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.plan import Plan
-from robot_gb.control.plugins import ControllerChoice
 from robot_gb.rewards.belief import Belief
-from robot_gb.rewards.dirt import Dirtfall
+from robot_gb.rewards.model import RewardModel
 from robot_gb.runs.totals import Curve
 from robot_gb_sim.engine.scorekeeper import Scorekeeper
 from robot_gb_sim.engine.session import Session
 from robot_gb_sim.experiments.case import Stage
 
 CURVE_POINTS = 100
-OUTCOME = np.dtype(
-    [
-        ("run", "<i8"),
-        ("regret", "<f8"),
-        ("reward", "<f8"),
-        ("switches", "<i8"),
-        ("distance", "<f8"),
-        ("seconds", "<f8"),
-        ("episodes", "<i8"),
-        ("rounds", "<i8"),
-        ("floor", "<f8"),  # what no controller can beat, if the reward model knows it
-        ("curve", "<f8", CURVE_POINTS),
-    ]
-)
+
+
+def outcome_type(model: type[RewardModel]) -> np.dtype[Any]:
+    """What is kept of a run. `figures` are those that the reward model names."""
+    return np.dtype(
+        [
+            ("run", "<i8"),
+            ("regret", "<f8"),
+            ("reward", "<f8"),
+            ("switches", "<i8"),
+            ("distance", "<f8"),
+            ("seconds", "<f8"),
+            ("episodes", "<i8"),
+            ("rounds", "<i8"),
+            ("figures", "<f8", (len(model.figure_names),)),
+            ("curve", "<f8", CURVE_POINTS),
+        ]
+    )
 
 
 class Task(NamedTuple):
@@ -48,7 +53,7 @@ class Failure(NamedTuple):
         return cls(run, str(error) if isinstance(error, RobotGbError) else describe(error))
 
 
-# An `OUTCOME` record as bytes, which pass between processes far sooner than an array does.
+# A record of `outcome_type` as bytes, which pass between processes far sooner than an array does.
 Report = bytes | Failure
 
 
@@ -84,11 +89,12 @@ def try_run(stage: Stage, task: Task) -> Report:
         session.node.journal = episodes = _Episodes(session.node.belief)
         session.advance()
         totals, seconds = scorekeeper.totals(), thread_time() - began
-        regrows = scenario.mission.dynamics == "regrow"
-        floor = Dirtfall.of(scenario.truth).floor(totals.rounds) if regrows else np.nan
+        model = scenario.mission.model
+        known = model.figures(scenario.truth, totals.regret, totals.rounds)
+        figures = [float(known.get(name, np.nan)) for name in model.figure_names]
     except (Exception, SystemExit) as error:
-        name, message = stage.choices[task.entrant].name, Failure.of(task.run, error).message
-        return Failure(task.run, message.replace(f"controller {name} ", "it "))
-    figures = totals.regret, totals.reward, totals.switches, totals.distance, seconds
-    record = task.run, *figures, episodes.count, totals.rounds, floor, curve.values
-    return np.array(record, OUTCOME).tobytes()
+        culprit = f"controller {PluginName.of(stage.choices[task.entrant].name).shown} "
+        return Failure(task.run, Failure.of(task.run, error).message.replace(culprit, "it "))
+    sums = totals.regret, totals.reward, totals.switches, totals.distance, seconds
+    record = task.run, *sums, episodes.count, totals.rounds, figures, curve.values
+    return np.array(record, outcome_type(model)).tobytes()

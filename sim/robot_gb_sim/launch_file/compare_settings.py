@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field, field_validator
 
 from robot_gb.base.settings import Count, Settings
@@ -45,7 +46,7 @@ class CompareSettings(Settings):
                 raise ValueError(f"'{key}' cannot be swept; use compare.runs or .controllers")
             if isinstance(values, str) or not isinstance(values, Iterable):
                 raise ValueError(f"'{key}' needs a list of values, as in [{values}]")
-            sweep[key] = [each.item() if hasattr(each, "item") else each for each in values]
+            sweep[key] = [each.item() if isinstance(each, np.generic) else each for each in values]
             if not sweep[key]:
                 raise ValueError(f"'{key}' has no values; give some, or remove it")
         return sweep
