@@ -196,6 +196,16 @@ def _picture(folder: Path, nodes: int) -> Input:
     return {"file": _save_hall(folder / "m.png", nodes), "resolution": 0.05, "cell": 0.4}
 
 
+def _picture_on_paper(folder: Path, nodes: int) -> Input:
+    """A white margin and an open door, so that indoors must be told from outdoors."""
+    from PIL import Image
+
+    hall = _hall(nodes, 8)
+    hall[:8, 24:44] = 1
+    Image.fromarray(np.pad(hall, len(hall) // 8, constant_values=1) * 254).save(folder / "m.png")
+    return {"file": str(folder / "m.png"), "resolution": 0.05, "cell": 0.4}
+
+
 def _ascii_picture(folder: Path, nodes: int) -> Input:
     greys = _hall(nodes, 8) * 254
     rows = (" ".join(map(str, row)) + "\n" for row in greys.tolist())
@@ -244,6 +254,20 @@ def _means(name: str) -> Writer:
         elif name == "points.csv":
             points = (f"{x * side:.2f},{y * side:.2f},{value}\n" for x, y, value in drawn)
             _write(folder / name, "x,y,value\n", points)
+        elif name == "points.geojson":
+            features = [
+                {"geometry": {"coordinates": [x * side, y * side]}, "properties": {"value": value}}
+                for x, y, value in drawn
+            ]
+            _write(folder / name, json.dumps({"features": features}))
+        elif name == "m.tif":
+            import rasterio
+
+            values = np.random.default_rng(0).random((1, 8 * side, 8 * side), np.float32)
+            place = rasterio.Affine(1 / 8, 0, -0.5, 0, -1 / 8, side - 0.5)
+            shape = {"width": 8 * side, "height": 8 * side, "count": 1, "dtype": "float32"}
+            with rasterio.open(folder / name, "w", transform=place, **shape) as raster:
+                raster.write(values)
         else:
             _save_hall(folder / name, nodes)
         return {"file": "grid", "size": side, "means": str(folder / name)}
@@ -255,6 +279,7 @@ def _means(name: str) -> Writer:
 READERS: dict[str, tuple[Writer, int]] = {
     "ROS occupancy map": (_occupancy, 5_000),
     "picture": (_picture, 5_000),
+    "picture with a margin": (_picture_on_paper, 5_000),
     "picture, ASCII PGM": (_ascii_picture, 5_000),
     "picture full of specks": (_specks, 5_000),
     "GeoJSON plan": (_plan("m.geojson"), 5_000),
@@ -276,6 +301,8 @@ READERS: dict[str, tuple[Writer, int]] = {
     "patrolling_sim graph": (_patrol_graph, 200),
     "means by node": (_means("nodes.csv"), 20_000),
     "means from points": (_means("points.csv"), 20_000),
+    "means from GeoJSON points": (_means("points.geojson"), 20_000),
+    "means from a GeoTIFF": (_means("m.tif"), 20_000),
     "means from an image": (_means("m.png"), 20_000),
 }
 
