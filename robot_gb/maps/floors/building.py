@@ -44,7 +44,7 @@ def outdoor_pixels(free: Mask, resolution: float, *, surely: bool = False) -> Ma
     outside = _joined_to_corner(~padded & ~rooms)[inner]
     rooms, roomy = rooms[inner], clearance[inner] * block >= _NARROWEST_ROOM / 2
     if not surely and (
-        not _is_mostly_building(outside, rooms, roomy) or _is_cropped(pieces, rooms, block)
+        not _is_mostly_building(outside, rooms, roomy) or _is_cropped(pieces, outside, rooms, block)
     ):
         return None
 
@@ -92,14 +92,16 @@ def _is_mostly_building(outside: Mask, rooms: Mask, roomy: Mask) -> bool:
     # A model maze has no space as wide as a room, but it is nearly all that its picture shows.
     main = areas.argmax()
     inside, box = np.count_nonzero(rooms & (things == main)), _extents(things)[main].prod()
-    buildings[main] |= 3 * inside > box and 30 * inside > rooms.size
+    buildings[main] |= 4 * inside > box and 30 * inside > rooms.size
     return bool(2 * areas[buildings].sum() > areas.sum())
 
 
-def _is_cropped(pieces: _Numbers, rooms: Mask, block: float) -> bool:
+def _is_cropped(pieces: _Numbers, outside: Mask, rooms: Mask, block: float) -> bool:
     """Whether a wall that bounds no room runs off the image: then the floor goes on beyond it."""
     thick = math.ceil(_THICKEST_WALL / block)
-    near = ndimage.maximum_filter(rooms, 2 * thick + 1)
+    # Stairs and porches belong to the building, though their lines leave no room between them.
+    bulks, _ = ndimage.label(ndimage.grey_opening(~outside, 2 * thick + 1, mode="constant"))
+    near = ndimage.maximum_filter(rooms | _holding(bulks, rooms)[bulks], 2 * thick + 1)
     # A label may touch the edge too, but it is short and stands apart.
     counts = _holding(pieces, near)[:, None] | (2 * _extents(pieces) > pieces.shape)
     counts[0] = False

@@ -96,7 +96,10 @@ def test_a_small_building_on_a_large_ros_map(tmp_path):
     assert load(save_ros_map(tmp_path, pixels, origin=[-7.5, -5, 0])).size == 99
 
 
-def test_a_scanned_plan_with_labels(public_maps):
+def test_a_scanned_plan_with_labels(public_maps, tmp_path):
+    with Image.open(public_maps / "patrol/broughton.pgm") as scan:
+        no_margin = np.array(scan)[28:764, 22:973]
+    assert as_picture(tmp_path, no_margin, resolution=0.1).size == pytest.approx(14_089, rel=0.03)
     assert load(public_maps / "patrol/broughton.yaml").size == pytest.approx(14_089, rel=0.005)
 
 
