@@ -11,5 +11,5 @@ from .rewards.belief import Belief as Belief
 from .rewards.field import RewardField as RewardField
 from .rewards.model import RewardModel as RewardModel
 from .rewards.model import Words as Words
-from .runs.reader import Run as Run
 from .sensors.sensor import Sensor as Sensor
+from .stored_run import Run as Run

@@ -99,6 +99,13 @@ class Plugins(Generic[_Plugin]):
             raise InputError(f"{self.key}: {shown} needs a method {method}({arguments})")
         return found
 
+    def has(self, name: str) -> bool:
+        """Whether the name is that of a plug-in of this kind."""
+        if ":" not in name:
+            return self.spelled(name) in self.installed()
+        found = getattr(self._module(where := PluginName.of(name)), where.attribute, None)
+        return inspect.isclass(found) and issubclass(found, self.base)
+
     def settings_of(self, *names: object) -> set[str]:
         """In lower case, those of all these plug-ins. A name that is none has none."""
         keys: set[str] = set()
@@ -162,6 +169,17 @@ def blamed(culprit: str) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         raise PluginError(f"{culprit} raised {describe(error)}") from error
+
+
+@contextmanager
+def result_of(plugin: object) -> Iterator[None]:
+    """What is wrong with the result of a user's class is its fault, and not bad input."""
+    try:
+        yield
+    except InputError as error:
+        if is_ours(plugin):
+            raise
+        raise PluginError(str(error)) from None
 
 
 @cache

@@ -11,14 +11,12 @@ from robot_gb.exports.batches import BATCH
 from robot_gb.exports.geojson import coordinates, point_feature, write_collection
 from robot_gb.exports.text import json_value
 from robot_gb.files.rows import fill, text_cell
-from robot_gb.runs.learned_marks import marks_of
 from robot_gb.runs.reader import Run
-
-Columns = dict[str, Sequence[str] | NDArray[Any]]
+from robot_gb.runs.tables import Columns, belief_columns
 
 
 def write_csv(run: Run, path: Path) -> None:
-    columns = _columns(run)
+    columns = belief_columns(run)
     row = b",".join([b"%b"] * len(columns)) + b"\n"
     with path.open("wb") as file:
         file.write(",".join(columns).encode() + b"\n")
@@ -27,28 +25,14 @@ def write_csv(run: Run, path: Path) -> None:
 
 
 def write_geojson(run: Run, path: Path) -> None:
-    columns, world = _columns(run), run.world
+    columns, world = belief_columns(run), run.world
     assert world.xy is not None
     if world.crs is None:  # otherwise they differ from the point's own coordinates
         del columns["x"], columns["y"]
     position: Columns = dict(zip(("east", "north"), coordinates(world, world.xy).T, strict=True))
     feature = point_feature(b"[%b,%b]", ",".join(f'"{name}":%b' for name in columns).encode())
     batches = _batches(position | columns, json_value)
-    write_collection(path, run.world, (fill(feature, *cells) for cells in batches))
-
-
-def _columns(run: Run) -> Columns:
-    world, belief = run.world, run.belief()
-    x, y = (np.full((world.size, 2), np.nan) if world.xy is None else world.xy).T
-    low, high = belief.knowledge.intervals()
-    own = np.where(belief.own_count > 0, belief.low + belief.span * belief.own_mean, np.nan)
-    columns: Columns = {"node": world.ids, "x": x, "y": y}
-    if world.rooms:
-        columns["room"] = world.rooms
-    columns |= {"estimate": belief.estimates(), "count": belief.count, "low": low, "high": high}
-    columns |= {"spread": belief.knowledge.spreads(), "visits": belief.visits}
-    columns |= {"own_estimate": own, "own_count": belief.own_count}
-    return columns | {name: [text] * world.size for name, text in marks_of(run.mission).items()}
+    write_collection(path, run.world, (fill(feature, *cells) for cells in batches), run.caveat)
 
 
 def _batches(columns: Columns, encode: Callable[[str], bytes]) -> Iterator[list[Any]]:

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import numpy as np
-import orjson
 
 from robot_gb.base.arrays import Floats, Ints, Mask
 from robot_gb.base.errors import InputError
 from robot_gb.control.mission import Mission
+from robot_gb.files.point_features import read_point_features
 from robot_gb.files.tables import Table, read_table
 from robot_gb.files.text import ending, read_text
 from robot_gb.rewards.belief import Belief
@@ -51,31 +51,9 @@ def read_learned(path: str | Path, mission: Mission, belief: Belief) -> None:
 
 
 def _read_points(path: Path) -> Table:
-    """A row for each point feature, of `x`, `y` and its properties."""
-    try:
-        rows = [
-            dict(
-                zip("xy", feature["geometry"]["coordinates"], strict=False), **feature["properties"]
-            )
-            for feature in orjson.loads(read_text(path))["features"]
-        ]
-    except orjson.JSONDecodeError as error:
-        raise InputError(f"{path}: line {error.lineno}: not JSON; get a whole copy") from None
-    except (KeyError, TypeError):
-        rows = []
-    if not rows or "count" not in rows[0]:
+    if '"count"' not in read_text(path).lower():  # such as a route
         raise InputError(f"{path}: holds no learned map; write one with robot-gb export --belief")
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    cells = [
-        "" if (value := row.get(name)) is None else str(value) for row in rows for name in names
-    ]
-    headings = [name.lower().replace("_", "") for name in names]
-    return _Features(path, headings, headings, ",", cells, range(1, len(rows) + 1))
-
-
-class _Features(Table):
-    def error(self, row: int | np.integer, message: str) -> InputError:
-        return InputError(f"{self.path}: feature {row + 1}: {message}")
+    return read_point_features(path)
 
 
 def _refuse_other_model(table: Table, mission: Mission) -> None:

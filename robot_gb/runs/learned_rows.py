@@ -7,8 +7,9 @@ import numpy as np
 
 from robot_gb.base.arrays import Ints
 from robot_gb.base.errors import InputError
+from robot_gb.files.point_features import PointFeatures
 from robot_gb.files.tables import Table
-from robot_gb.graph.geography import to_points
+from robot_gb.graph.geography import LONLAT, crs_of, reprojected, to_points
 from robot_gb.graph.world import World
 
 _CURE = "use the map and map settings of the run that learned it, or remove `belief`"
@@ -60,7 +61,12 @@ def _by_position(table: Table, world: World, nodes: Ints) -> Ints:
     """Positions tell one map from another, and find the ids that a spreadsheet took for numbers."""
     if not any(table.text("x", required=False)) and len(table):
         raise InputError(f"{table.path}: was learned on a map without coordinates; {_CURE}")
-    given = to_points(world, np.column_stack([table.numbers("x"), table.numbers("y")]))
+    given = np.column_stack([table.numbers("x"), table.numbers("y")])
+    # GeoJSON holds degrees or metres, and a table the map's own frame.
+    if not isinstance(table, PointFeatures):
+        given = to_points(world, given)
+    elif world.projection:
+        given = to_points(world, reprojected(given, LONLAT, crs_of(world)))
     points = world.all_points
     # Spreadsheets round, so a position only has to be much nearer than the next node is.
     near = max(1e-6, float(np.median(world.lengths)) / 10 if len(world.lengths) else 0.01)

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, diags_array
 from robot_gb.base import limits
 from robot_gb.base.arrays import Sparse, frozen_csr, private_copy
 from robot_gb.base.errors import InputError
-from robot_gb.base.plugins import PluginName, blamed, is_ours
+from robot_gb.base.plugins import PluginName, blamed, is_ours, result_of
 from robot_gb.graph.world import World
 from robot_gb.sensors.settings import SensorSettings
 
@@ -27,7 +27,8 @@ def detection_matrix(settings: SensorSettings, world: World, rng: np.random.Gene
     sensor, source = settings.sensor(), f"sensor {PluginName.of(settings.model).shown}"
     with blamed(source):
         given = sensor.chances(world if is_ours(sensor) else private_copy(replace(world)), rng)
-    matrix = _checked_chances(given, world.size, source)
+    with result_of(sensor):
+        matrix = _checked_chances(given, world.size, source)
     if not (own := matrix.diagonal()).all():
         matrix = (matrix + diags_array(np.where(own > 0, 0.0, sensor.own))).tocsr()
     if not matrix.data.all():

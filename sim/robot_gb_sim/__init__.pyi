@@ -1,4 +1,5 @@
 from .experiments.checker import check_controller as check_controller
+from .experiments.checker import check_plugin as check_plugin
 from .experiments.results import Comparison as Comparison
 from .experiments.running import compare as compare
 from .fetch import fetch_dataset as fetch_dataset

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from robot_gb.base.errors import InputError, PluginError
-from robot_gb.base.plugins import same_plugin
+from robot_gb.base.plugins import PluginName, same_plugin
 from robot_gb.control.choice import ControllerChoice
+from robot_gb.exports.race import write_race
 from robot_gb.files.run_names import PICTURE
 from robot_gb.runs.folder import new_folder, refuse_used_folder
-from robot_gb.runs.reader import Run
+from robot_gb.stored_run import Run
 from robot_gb_sim.engine.progress import ProgressBar
 from robot_gb_sim.engine.scenario import build_scenario
 from robot_gb_sim.engine.session import Session
@@ -36,7 +37,8 @@ def run(map: Any, /, *, out: Folder = None, window: bool = False, **settings: An
     """Run a robot on a map, and return the stored run.
 
     `map` is a path, a bundled name, a NetworkX graph, or a dict of `map:` settings. `settings`
-    are those of a launch file: `run("house", controller="lp-gg", sensor={"radius": 2})`.
+    are those of a launch file: `run("house", controller="lp-gg", sensor={"radius": 2})`. `out` is
+    a new folder for the run, by default under `runs/`, and `window` shows it as it goes.
     """
     checked, graph = load_map_launch(map, settings)
     return play(checked, graph=graph, out=out, window=window)[0]
@@ -45,7 +47,10 @@ def run(map: Any, /, *, out: Folder = None, window: bool = False, **settings: An
 def launch(
     file: str | PathLike[str], *, out: Folder = None, window: bool = False, **settings: Any
 ) -> Run:
-    """Run a launch file, given by path or bundled name, with `settings` laid over it."""
+    """Run a launch file, given by path or bundled name, and return the stored run.
+
+    `settings` are laid over the file's. `out` and `window` are as for `run`.
+    """
     return play(load_launch(file, settings), out=out, window=window)[0]
 
 
@@ -86,6 +91,8 @@ def play(
 
         for stored in runs:
             draw_route(stored, stored.folder / PICTURE)
+    if race:
+        write_race(runs, folders[0].parent, picture)
     if interrupted:
         raise Interrupted(runs)
     return runs
@@ -120,4 +127,4 @@ def _with_controller(launch: Launch, name: str) -> Launch:
 
 
 def _file_name(name: str | None) -> str:
-    return re.sub(r"[^\w.-]+", "-", str(name).rpartition(":")[2])[:40]
+    return re.sub(r"[^\w.-]+", "-", PluginName.of(name).attribute)[:40]

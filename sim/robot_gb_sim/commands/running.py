@@ -47,6 +47,7 @@ def launch(
 def _play(
     file: str | None, given: dict[str, Any], race: str | None, headless: bool, out: Path | None
 ) -> None:
+    from robot_gb.exports.race import race_table
     from robot_gb.runs.summary import summarise
     from robot_gb_sim.launch_file import load_launch
     from robot_gb_sim.runner import Interrupted, play
@@ -57,5 +58,5 @@ def _play(
         runs = play(load_launch(file, given), out=out, window=not headless, race=racers)
     except Interrupted as interruption:
         runs, status = interruption.runs, 130
-    print("\n\n".join(map(summarise, runs)))
+    print(race_table(runs) if racers else summarise(runs[0]))
     raise Exit(status)

@@ -8,7 +8,7 @@ import numpy as np
 from robot_gb.base.arrays import Floats, private_copy, read_only
 from robot_gb.base.errors import InputError
 from robot_gb.base.given import Given
-from robot_gb.base.plugins import PluginName, blamed, is_ours
+from robot_gb.base.plugins import PluginName, blamed, is_ours, result_of
 from robot_gb.base.seeds import Stream
 from robot_gb.graph.node_objects import number_for_each
 from robot_gb.graph.world import World
@@ -65,10 +65,11 @@ def _means(
     field, culprit = rewards.make_field(name), f"field {PluginName.of(name).shown}"
     with blamed(culprit):
         drawn = field.means(world if is_ours(field) else private_copy(replace(world)), rng)
-    shares = number_for_each(drawn, world, culprit)
-    if shares.min() < 0 or shares.max() > 1:
-        raise InputError(
-            f"{culprit}: its means run from {shares.min():g} to {shares.max():g}; return them "
-            "from 0 to 1, and rewards.range stretches them"
-        )
+    with result_of(field):
+        shares = number_for_each(drawn, world, culprit)
+        if shares.min() < 0 or shares.max() > 1:
+            raise InputError(
+                f"{culprit}: its means run from {shares.min():g} to {shares.max():g}; return them "
+                "from 0 to 1, and rewards.range stretches them"
+            )
     return low + (high - low) * shares
