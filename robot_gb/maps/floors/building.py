@@ -100,7 +100,7 @@ def _is_cropped(pieces: _Numbers, outside: Mask, rooms: Mask, block: float) -> b
     """Whether a wall that bounds no room runs off the image: then the floor goes on beyond it."""
     thick = math.ceil(_THICKEST_WALL / block)
     # Stairs and porches belong to the building, though their lines leave no room between them.
-    bulks, _ = ndimage.label(ndimage.grey_opening(~outside, 2 * thick + 1, mode="constant"))
+    bulks, _ = ndimage.label(ndimage.binary_opening(~outside, _ALL_ROUND, thick))
     near = ndimage.maximum_filter(rooms | _holding(bulks, rooms)[bulks], 2 * thick + 1)
     # A label may touch the edge too, but it is short and stands apart.
     counts = _holding(pieces, near)[:, None] | (2 * _extents(pieces) > pieces.shape)
