@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -56,7 +57,7 @@ def _download(address: str, path: Path) -> None:
     from requests import RequestException
 
     columns = *Progress.get_default_columns(), DownloadColumn(), TransferSpeedColumn()
-    with Progress(*columns, console=Console(stderr=True)) as progress:
+    with Progress(*columns, console=Console(file=sys.__stderr__)) as progress:
         bar = _Bar(progress, path)
         downloader = HTTPDownloader(bar, chunk_size=2**16, timeout=_SILENT_SECONDS)
         try:
