@@ -21,7 +21,7 @@ from robot_gb.maps.networks.listing import Listing, declared_by
 from robot_gb.maps.settings import MapSettings
 
 EDGE_COLUMNS = ("source", "target")
-_NOTHING = ("", "null", "nan", "na", "none")
+_NOTHING = ("", "null", "nan", "na", "n/a", "none")
 
 
 class Edges(NamedTuple):
@@ -129,7 +129,12 @@ def joined(table: Table, edges: Edges, settings: MapSettings) -> Listing:
 
 
 def _lengths(table: Table) -> Floats:
-    stated = np.array(table.text("length", required=False), object) != ""
+    stated = np.array(
+        [cell.lower() not in _NOTHING for cell in table.text("length", required=False)]
+    )
+    if not stated.all():
+        cells = ["" if cell.strip().lower() in _NOTHING else cell for cell in table.cells]
+        table = replace(table, cells=cells)
     return np.where(stated, table.numbers("length", 0, limits.MAX_METRES, empty=0), np.nan)
 
 

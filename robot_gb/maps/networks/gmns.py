@@ -36,6 +36,8 @@ def read_gmns(path: Path, settings: MapSettings) -> World:
         if (link_file := _beside(path, "node", "link")) is None:
             raise InputError(f"{path}: lists the nodes of a GMNS network; put link.csv beside it")
         return read_gmns(link_file, settings.model_copy(update={"nodes": str(path)}))
+    if not len(links):
+        raise InputError(f"{path}: holds no links; get a whole copy")
     node_file = settings.nodes or _beside(path, "link", "node")
     if node_file is None:
         logging.getLogger("robot_gb").info(f"{path}: has no node.csv beside it, so no positions.")

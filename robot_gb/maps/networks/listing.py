@@ -29,6 +29,9 @@ from robot_gb.graph.world import World
 _USUAL_UNITS = {"m": 1.0, "km": 1000.0, "mi": 1609.344, "ft": 0.3048}
 # A typical edge's stated length, over that of its line. No two usual units can both fit.
 _SHORTEST, _LONGEST = 0.97, 1.55
+_LEAST_EDGE = 0.02  # metres; no robot's typical move is shorter
+_LEAST_DEGREES = 2  # nearer to the origin, such edges may be those of a layout in a unit square
+_SAMPLE = 10_000
 
 _log = logging.getLogger("robot_gb")
 
@@ -60,6 +63,8 @@ class Listing:
             scale = _scale_to(given, self.crs, self.source)
             xy, bends = xy * (scale or 1), self._bends(scale or 1)
             crs = choose_crs(None if scale else self.crs, given, xy, self.source)
+            if not (self.crs or given or is_on_earth(crs)):
+                self._refuse_degrees_with_a_stray(xy)
             if self.lengths is not None:
                 lengths = self._metres(self.lengths, xy, crs, bends)
         elif lengths is not None and np.isnan(lengths).any():
@@ -82,6 +87,18 @@ class Listing:
             bends=bends,
         )
         return placed(world, crs, self.source, given=crs or given, measure_edges=lengths is None)
+
+    def _refuse_degrees_with_a_stray(self, xy: Floats) -> None:
+        """One node at (0, 0), as a missing fix leaves it, hides how small the rest of a map is."""
+        if len(self.ends):
+            tails, heads = xy[self.ends[:: len(self.ends) // _SAMPLE + 1].T]
+            edge, middle = np.median(straight_lengths(tails, heads)), np.median(tails, axis=0)
+            far = np.abs(middle).max() > _LEAST_DEGREES
+            if 0 < edge < _LEAST_EDGE and far and (np.abs(middle) <= (360, 90)).all():
+                raise InputError(
+                    f"{self.source}: most positions look like degrees, but some lie far from the "
+                    f"rest; mend those, or set map.crs to {LONLAT} or to metres"
+                )
 
     def _metres(self, stated: Floats, xy: Floats, crs: str, bends: Lines | None) -> Floats:
         if self.length_unit and not np.isnan(stated).any():
@@ -168,7 +185,9 @@ def _lines_of(shapes: Sequence[Any]) -> Lines:
     """What is not one line of finite points becomes an empty one."""
     import shapely
 
-    texts = np.array([shape if isinstance(shape, str) else None for shape in shapes], object)
+    texts = np.array(
+        [s.replace("\xa0", " ") if isinstance(s, str) else None for s in shapes], object
+    )
     with np.errstate(all="ignore"):
         lines = np.asarray(shapely.from_wkt(texts, on_invalid="ignore"), object)
     for row, shape in enumerate(shapes):
