@@ -11,24 +11,14 @@ from numpy.typing import ArrayLike
 
 from robot_gb.base.arrays import Floats, row_of_entries
 from robot_gb.base.errors import InputError
+from robot_gb.base.units import is_degrees, is_unit, metres_per
 from robot_gb.graph.world import World
 
 if TYPE_CHECKING:
     from pyproj import CRS, Proj, Transformer
 
 LONLAT, METRES = "EPSG:4326", "m"
-# The units of a plane that has no place on earth: their size in metres, and their spellings.
-_UNITS = {
-    METRES: (1.0, "m|met(re|er)s?|local"),
-    "km": (1000.0, "km|kilomet(re|er)s?"),
-    "cm": (0.01, "cm|centimet(re|er)s?"),
-    "mm": (0.001, "mm|millimet(re|er)s?"),
-    "ft": (0.3048, "ft|foot|feet"),
-    "in": (0.0254, "in|inch(es)?"),
-    "yd": (0.9144, "yd|yards?"),
-    "mi": (1609.344, "mi|miles?"),
-}
-_DEGREES = r"deg(rees?)?|lon\W?lat|wgs\W?84|((urn:ogc:def:crs:)?ogc:([\d.]*:)?)?crs:?84|epsg:4326"
+_LONLAT_NAMES = r"(?i)lon\W?lat|((urn:ogc:def:crs:)?ogc:([\d.]*:)?)?crs:?84|epsg:4326"
 # A projection that stretches the map by less than this, as UTM does, is used as it is.
 _TRUE_TO_SCALE = 0.002
 
@@ -120,9 +110,10 @@ def crs_name(text: str, source: object) -> str:
     # Old OSMnx files spell EPSG:4326 as {'init': 'epsg:4326'} or +init=epsg:4326.
     if code := re.search(r"init\W+(epsg:\d+)", text, re.IGNORECASE):
         text = code[1]
-    for name, spellings in (LONLAT, _DEGREES), *((unit, row[1]) for unit, row in _UNITS.items()):
-        if re.fullmatch(spellings, text, re.IGNORECASE):
-            return name
+    if is_degrees(text) or re.fullmatch(_LONLAT_NAMES, text):
+        return LONLAT
+    if not is_on_earth(text):
+        return METRES if metres_per(text, source) == 1 else text.lower()
     from pyproj.exceptions import CRSError
 
     cure = f"set map.crs to one such as {LONLAT}, or to a unit such as metres or feet"
@@ -131,10 +122,8 @@ def crs_name(text: str, source: object) -> str:
     except CRSError:
         raise InputError(f"{source}: unknown crs {text!r:.60}; {cure}") from None
     if system.is_engineering:
-        size = system.axis_info[0].unit_conversion_factor
-        for unit, (metres, _) in _UNITS.items():
-            if np.isclose(size, metres):
-                return unit
+        unit = system.axis_info[0].unit_name
+        return crs_name(unit, source) if is_unit(unit) else METRES
     if not (system.is_geographic or system.is_projected):
         raise InputError(f"{source}: crs {text!r:.60} is not that of a flat map; {cure}")
     if system.equals(LONLAT, ignore_axis_order=True):
@@ -143,9 +132,12 @@ def crs_name(text: str, source: object) -> str:
     return ":".join(authority) if authority else text
 
 
-def frame_for(crs: str, xy: Floats, source: object) -> Frame:
-    """How to measure a map that has these positions. `crs` is spelled as by `crs_name`."""
-    if crs in _UNITS:
+def frame_for(crs: str, xy: Floats, source: object, *, centred: bool = True) -> Frame:
+    """How to measure a map that has these positions. `crs` is spelled as by `crs_name`.
+
+    A local projection has its origin in their middle if `centred`, and else at the first.
+    """
+    if not is_on_earth(crs):
         return Frame(None if crs == METRES else crs)
     lonlat = reprojected(xy, crs, LONLAT)
     if len(bad := np.flatnonzero(~(np.abs(lonlat) <= (360, 90)).all(axis=1))):
@@ -156,6 +148,7 @@ def frame_for(crs: str, xy: Floats, source: object) -> Frame:
         )
     if crs != LONLAT and _true_to_scale(crs, xy):
         return Frame(crs, crs)
+    lonlat = lonlat if centred else lonlat[:1]
     # A mean direction, so that a map across the date line is centred on itself.
     lon = np.angle(np.exp(1j * np.radians(lonlat[:, 0])).sum(), deg=True)
     centre = f"+lon_0={lon:.4f} +lat_0={lonlat[:, 1].mean():.4f}"
@@ -168,7 +161,8 @@ def crs_of(world: World | Frame) -> str:
 
 
 def is_on_earth(crs: str) -> bool:
-    return crs not in _UNITS
+    """Whether it is a system with a place on earth, and not a plain unit."""
+    return crs == LONLAT or (crs != METRES and not is_unit(crs))
 
 
 def in_degrees(world: World | Frame) -> bool:
@@ -205,9 +199,22 @@ def reprojected(xy: ArrayLike, crs: str, target: str) -> Floats:
     array = np.asarray(xy, np.float64)
     if crs == target:
         return array
-    if crs in _UNITS:
-        return array * (_UNITS[crs][0] / _UNITS[target][0])
+    if not is_on_earth(crs):
+        return array * (metres_per(crs, crs) / metres_per(target, target))
     return _applied(_transformer(crs, target).transform, array)
+
+
+def converted(xy: ArrayLike, crs: str, target: str, source: object) -> Floats:
+    """`reprojected`, for a file that may not be in a system that leads to `target`."""
+    if is_on_earth(crs) != is_on_earth(target):
+        raise InputError(
+            f"{source}: is in {crs:.60} and the map in {target:.60}, but only one of those is a "
+            "place on earth; save both in the same coordinates, or set map.crs"
+        )
+    result = reprojected(xy, crs, target)
+    if not np.isfinite(result).all():
+        raise InputError(f"{source}: holds a position that is no place in {crs:.60}; mend it")
+    return result
 
 
 def metres_between(world: World | Frame, starts: Floats, ends: Floats) -> Floats:
@@ -237,7 +244,7 @@ def _same(declared: str, crs: str) -> bool:
 def _unit(world: World | Frame) -> float | None:
     """The metres in one unit of `xy`, if that is all that sets it apart from `points`."""
     if world.projection is None:
-        return _UNITS[crs_of(world)][0]
+        return metres_per(crs_of(world), "crs")
     if world.projection == world.crs:
         return _system(world.projection).axis_info[0].unit_conversion_factor
     return None

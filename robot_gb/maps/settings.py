@@ -1,5 +1,6 @@
 """The `map` section of a launch file."""
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from numbers import Real
@@ -33,6 +34,11 @@ def _side(metres: float) -> float:
     if not 1e-6 <= metres <= 1e6:
         raise ValueError("should be a length in metres, from 0.000001 to 1000000")
     return metres
+
+
+def is_inline_wkt(text: str) -> bool:
+    """Whether an item of `map.keepout` is a shape, and not the name of a file."""
+    return bool(re.match(r"(?i)\s*(srid=\d+;\s*)?(multi)?polygon[\szm]*\(", text))
 
 
 def _zones(value: object) -> object:
