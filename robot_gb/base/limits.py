@@ -10,6 +10,7 @@ MAX_METRES = 1e12  # of a coordinate; distances then stay finite
 MAX_NUMBER = 1e100  # of a setting or a cost; sums and squares over a run then stay finite
 MAX_FILE_BYTES = 512 * 2**20  # once decompressed
 MAX_CELLS = 60_000_000  # of a table or a list of edges
+MAX_FEATURES = 2_000_000  # of a file of shapes
 MAX_GRAPHML_ELEMENTS = 10_000_000
 MAX_YAML_BYTES = 2**20
 MAX_YAML_DEPTH = 20

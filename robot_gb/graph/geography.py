@@ -230,10 +230,6 @@ def position(world: World, node: int) -> str:
     return ", ".join(f"{axis:.{5 if in_degrees(world) else 2}f}" for axis in world.xy[node])
 
 
-def is_geographic(crs: str, source: object) -> bool:
-    return bool(_system(crs_name(crs, source)).is_geographic)
-
-
 def _same(declared: str, crs: str) -> bool:
     try:
         return crs_name(declared, "") == crs

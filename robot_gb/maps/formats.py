@@ -1,103 +1,122 @@
 """Which reader a map file needs, by its ending and content. Each is imported when it is used."""
 
 import re
+from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 from robot_gb.base.errors import InputError
-from robot_gb.files.text import ending, opened, read_text
+from robot_gb.files.text import HEAD_BYTES, ending, read_head
 from robot_gb.graph.world import World
 from robot_gb.maps.settings import GRID_KEYS, MapSettings
+from robot_gb.maps.shapes.files import ShapeFormat, read_drawing, shape_format
+from robot_gb.maps.unread import refuse_unread_format
 
 PICTURE_ENDINGS = (
     *(".png", ".bmp", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".webp"),
     *(".pgm", ".ppm", ".pbm", ".pnm"),
 )
 _GRAPH = ("directed", "floor", "crs")
-_HEAD_BYTES = 2**16
 
 
-def read_map_file(path: Path, settings: MapSettings) -> World:
+class Format(NamedTuple):
+    name: str
+    reader: str
+    """`module:function` under `robot_gb.maps`. It takes the path and the settings."""
+    keys: tuple[str, ...]
+    """The settings that apply. With `outdoors` among them, the reader takes `start` too."""
+
+
+ROS_MAP = Format(
+    "a ROS occupancy map", "floors.occupancy:read_occupancy_map", (*GRID_KEYS, "outdoors")
+)
+PICTURE = Format("a picture", "floors.picture:read_picture", (*GRID_KEYS, "resolution", "outdoors"))
+TEXT_GRID = Format("a text grid", "floors.text_grid:read_text_grid", (*GRID_KEYS, "resolution"))
+EDGE_TABLE = Format("a table of edges", "networks.edge_tables:read_edge_table", (*_GRAPH, "nodes"))
+EDGE_LIST = Format("a list of edges", "networks.edge_lists:read_edge_list", (*_GRAPH, "nodes"))
+CNODE = Format("a road network", "networks.road_network:read_road_network", ("directed", "crs"))
+OSM = Format("an OpenStreetMap file", "networks.osm:read_osm", ("directed", "ways"))
+GRAPHML = Format("a GraphML file", "networks.networkx_graphs:read_graphml", _GRAPH)
+RMF = Format("an Open-RMF graph", "networks.rmf:read_rmf_graph", (*_GRAPH, "storey"))
+GMNS = Format("a GMNS network", "networks.gmns:read_gmns", (*_GRAPH, "nodes"))
+PATROL = Format(
+    "a patrolling_sim graph", "networks.patrol_graph:read_patrol_graph", ("directed", "floor")
+)
+
+
+def read_map_file(
+    path: Path, settings: MapSettings, start: str | Sequence[float] | None = None
+) -> World:
     """All that the file holds, connected or not."""
-    with opened(path) as stream:
-        head = stream.read(_HEAD_BYTES).decode("utf-8-sig", "replace")
-    if not head.strip() and len(head) < _HEAD_BYTES:
+    form = format_of(path)
+    if not isinstance(form, Format):
+        return _read_shapes(path, form, settings)
+    settings.refuse_all_but(form.keys, form.name)
+    module, function = form.reader.split(":")
+    read = getattr(import_module(f"robot_gb.maps.{module}"), function)
+    world: World = read(path, settings, start) if "outdoors" in form.keys else read(path, settings)
+    return world
+
+
+def format_of(path: Path) -> Format | ShapeFormat:
+    kind = ending(path)
+    if path.is_dir():
+        refuse_unread_format(path, "")
+    head = read_head(path)
+    if not head.strip() and len(head) < HEAD_BYTES:
         raise InputError(f"{path}: the file is empty; get a whole copy")
-    head = head.replace("\r\n", "\n").replace("\r", "\n")
-    kind, opening = ending(path), head.lstrip().lower()
-
-    if kind in (".yaml", ".yml"):
-        from robot_gb.maps.floors.occupancy import read_occupancy_map
-
-        settings.refuse_all_but((*GRID_KEYS, "outdoors"), "a ROS occupancy map")
-        return read_occupancy_map(path, settings)
+    opening = head.lstrip().lower()
     if kind in PICTURE_ENDINGS:
-        from robot_gb.maps.floors.picture import read_picture
-
-        settings.refuse_all_but((*GRID_KEYS, "resolution", "outdoors"), "a picture")
-        return read_picture(path, settings)
+        return PICTURE
     if kind in (".cnode", ".cedge"):
-        from robot_gb.maps.networks.road_network import read_road_network
-
-        settings.refuse_all_but(("directed", "crs"), "a road network")
-        return read_road_network(path, settings)
+        return CNODE
     if kind in (".osm", ".pbf") or (opening.startswith("<") and "<osm" in opening):
-        from robot_gb.maps.networks.osm import read_osm
-
-        settings.refuse_all_but(("directed", "ways"), "an OpenStreetMap file")
-        return read_osm(path, settings)
+        return OSM
     if kind == ".graphml" or (opening.startswith("<") and "<graphml" in opening):
-        from robot_gb.maps.networks.networkx_graphs import read_graphml
+        return GRAPHML
+    refuse_unread_format(path, head)
+    if kind in (".yaml", ".yml"):
+        from robot_gb.maps.networks.rmf import is_rmf_graph
 
-        settings.refuse_all_but(_GRAPH, "a GraphML file")
-        return read_graphml(path, settings)
-    if kind in (".geojson", ".json") or opening.startswith("{"):
-        return _read_geojson(path, settings)
-    if kind == ".wkt" or re.match(
-        r"(srid=\d+;)?(multipolygon|polygon|geometrycollection)[\szm]*\(", opening
-    ):
-        from robot_gb.maps.plans.polygons import read_wkt
-
-        settings.refuse_all_but((*GRID_KEYS, "resolution"), "a floor plan")
-        return read_wkt(path, settings)
-    return _read_lines(path, head, settings)
+        return RMF if is_rmf_graph(head) else ROS_MAP
+    return shape_format(path, head) or _format_of_lines(path, head)
 
 
-def _read_geojson(path: Path, settings: MapSettings) -> World:
-    import orjson
-
-    from robot_gb.maps.networks.route_graph import is_route_graph, read_route_graph
-
-    try:
-        document = orjson.loads(read_text(path))
-    except orjson.JSONDecodeError as error:
-        cause = f"not JSON ({error.msg}); mend it, or get a whole copy"
-        raise InputError(f"{path}: line {error.lineno}: {cause}") from None
-    if not isinstance(document, dict) or document.keys().isdisjoint(("type", "features")):
-        raise InputError(f"{path}: not GeoJSON; save a FeatureCollection")
-    if is_route_graph(document):
-        settings.refuse_all_but(("directed", "floor"), "a route graph")
-        return read_route_graph(path, document, settings)
-    from robot_gb.maps.plans.polygons import read_polygon_plan
-
-    settings.refuse_all_but((*GRID_KEYS, "resolution"), "a floor plan")
-    return read_polygon_plan(path, document, settings)
-
-
-def _read_lines(path: Path, head: str, settings: MapSettings) -> World:
+def _format_of_lines(path: Path, head: str) -> Format:
     """The formats that share the ending `.txt`."""
     from robot_gb.files.table_text import find_header
-    from robot_gb.maps.networks.edge_lists import read_edge_list
-    from robot_gb.maps.networks.edge_tables import EDGE_COLUMNS, read_edge_table
+    from robot_gb.maps.networks.edge_tables import EDGE_COLUMNS
+    from robot_gb.maps.networks.gmns import is_gmns
+    from robot_gb.maps.networks.patrol_graph import is_patrol_graph
 
+    if is_patrol_graph(path, head):
+        return PATROL
+    if is_gmns(head):
+        return GMNS
     # SNAP names its columns in a comment, which is no header.
     uncommented = re.sub(r"(?m)^#.*|\0", "", head)
     if ending(path) in (".csv", ".tsv") or find_header(uncommented, EDGE_COLUMNS):
-        settings.refuse_all_but((*_GRAPH, "nodes"), "a table of edges")
-        return read_edge_table(path, settings)
-    from robot_gb.maps.floors.text_grid import looks_like_grid, read_text_grid
+        return EDGE_TABLE
+    from robot_gb.maps.floors.text_grid import looks_like_grid
 
-    if ending(path) == ".map" or looks_like_grid(head):
-        settings.refuse_all_but((*GRID_KEYS, "resolution"), "a text grid")
-        return read_text_grid(path, settings)
-    settings.refuse_all_but((*_GRAPH, "nodes"), "a list of edges")
-    return read_edge_list(path, settings)
+    return TEXT_GRID if ending(path) == ".map" or looks_like_grid(head) else EDGE_LIST
+
+
+def _read_shapes(path: Path, form: ShapeFormat, settings: MapSettings) -> World:
+    if form != "gis" and settings.layer is not None:
+        raise InputError(f"{path}: map.layer does not apply to a file without layers; remove it")
+    if form == "geojson":
+        from robot_gb.maps.networks.route_graph import is_route_graph, read_route_graph
+        from robot_gb.maps.shapes.geojson import geojson_drawing, read_json
+
+        document = read_json(path)
+        if is_route_graph(document):
+            settings.refuse_all_but(("directed", "floor"), "a route graph")
+            return read_route_graph(path, document, settings)
+        drawing = geojson_drawing(path, document)
+    else:
+        drawing = read_drawing(path, form, settings.layer)
+    from robot_gb.maps.plan_or_roads import drawing_world
+
+    return drawing_world(drawing, settings)

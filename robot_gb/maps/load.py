@@ -55,26 +55,32 @@ def load_map(
         from robot_gb.maps.networks.networkx_graphs import from_networkx
 
         settings.refuse_all_but(("directed", "floor", "crs"), "a NetworkX graph")
-        world = from_networkx(graph, source, settings.directed)
-    elif family := _family(settings):
+        world = from_networkx(graph, source, settings.directed, settings.crs)
+    elif family := family_of(settings):
         world = _family_world(family, settings, rng or np.random.default_rng(0))
     else:
-        settings = _with_paths(settings)
+        settings = with_paths(settings)
         with _collector_paused():
-            world = read_map_file(Path(str(settings.file)), settings)
+            world = read_map_file(Path(str(settings.file)), settings, start)
     limits.check_graph(world.size, world.moves.nnz, source)
     if settings.floor is not None:
-        from robot_gb.maps.floors.occupancy import read_floor
+        from robot_gb.maps.floors.ros_map import read_floor
 
-        if world.xy is None or world.projection is not None:
+        if world.xy is None or world.projection not in (None, world.crs):
             raise InputError(f"{source}: map.floor needs nodes with x and y in metres; remove it")
         world = replace(world, floor=read_floor(Path(settings.floor)))
+    # A floor that was read has had its zones closed before its grid was laid.
+    if settings.keepout and (graph is not None or world.cell is None):
+        from robot_gb.maps.floors.keepouts import read_zones
+        from robot_gb.maps.networks.no_fly import closed_network
+
+        world = closed_network(world, read_zones(settings, world), source)
     return choose_part(world, settings, start, source)
 
 
 def depends_on_seed(settings: MapSettings) -> bool:
     """Whether each seed has a map of its own."""
-    return _family(settings) in RANDOM_FAMILIES
+    return family_of(settings) in RANDOM_FAMILIES
 
 
 @contextmanager
@@ -89,14 +95,18 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _family(settings: MapSettings) -> str | None:
+def family_of(settings: MapSettings) -> str | None:
     name = settings.file or ""
     return name.lower() if name.lower() in FAMILIES and not is_file(name) else None
 
 
+def family_size(name: str, settings: MapSettings) -> int:
+    return settings.size or (_GRID_SIDE if name == "grid" else _FAMILY_SIZE)
+
+
 def _family_world(name: str, settings: MapSettings, rng: np.random.Generator) -> World:
     settings.refuse_all_but(("size", *FAMILIES[name]), "this graph family")
-    size = (settings.size or _GRID_SIDE) ** 2 if name == "grid" else settings.size or _FAMILY_SIZE
+    size = family_size(name, settings) ** (2 if name == "grid" else 1)
     limits.check_graph(size, 0, name, "lower map.size")
     edges = family_edges(name, size, rng, groups=settings.groups, density=settings.density)
     xy = None
@@ -105,7 +115,7 @@ def _family_world(name: str, settings: MapSettings, rng: np.random.Generator) ->
     return World.from_edges(list(map(str, range(size))), *edges, two_way=False, xy=xy)
 
 
-def _with_paths(settings: MapSettings) -> MapSettings:
+def with_paths(settings: MapSettings) -> MapSettings:
     """Replace a bundled or fetched map's name with its files. A file of that name comes first."""
     name = str(settings.file)
     if Path(name).name != name or Path(name).suffix or is_file(name):

@@ -62,7 +62,7 @@ Side = Annotated[Number, AfterValidator(_side)]
 # A node's id, a room's or town's name, or a position in the map's own frame.
 Place = Annotated[str | tuple[float, float], BeforeValidator(_place)]
 
-GRID_KEYS = ("cell", "robot_radius", "connectivity", "keepout")
+GRID_KEYS = ("cell", "robot_radius", "connectivity")
 
 
 class MapSettings(Settings):
@@ -115,6 +115,6 @@ class MapSettings(Settings):
     def refuse_all_but(self, usable: Collection[str], kind: str) -> None:
         """Raise on a setting that would have no effect on `kind` of map ("a text grid")."""
         for key in self.model_dump(exclude_defaults=True):
-            if key not in {"file", "around", "keep", *usable}:
+            if key not in {"file", "around", "keep", "keepout", *usable}:
                 source = f"{self.file}: " if self.file else ""
                 raise InputError(f"{source}map.{key} does not apply to {kind}; remove it")

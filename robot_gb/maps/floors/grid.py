@@ -1,5 +1,10 @@
 """From a floor to G_c: a node wherever the robot fits on a cell's centre."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Mask
@@ -7,24 +12,51 @@ from robot_gb.base.errors import InputError
 from robot_gb.base.limits import MAX_NODES
 from robot_gb.graph.clearance import drivable, roomy_pixels
 from robot_gb.graph.floor import FREE, Floor
+from robot_gb.graph.geography import Frame, to_xy
 from robot_gb.graph.world import World
 from robot_gb.maps.floors.passages import open_passages
 from robot_gb.maps.settings import MapSettings
 
+if TYPE_CHECKING:
+    from robot_gb.maps.shapes.zones import Zones
+
 CELL = 0.4
 ROBOT_RADIUS = 0.15
+# `CELL` suits any building. Larger grounds get a cell that leaves a map of a handy size.
+_MOST_FINE_CELLS, _MOST_COARSE_CELLS = 500_000, 100_000
+_METRES = Frame()
 
 
-def grid_world(floor: Floor, settings: MapSettings, source: object = "map") -> World:
-    """All parts of the floor. `source` is what errors call it.
+def default_cell(area: float, box: float = 0.0) -> float:
+    """For a floor of `area` square metres, in a rectangle of `box`: 0.4, or 1, 2, 5, 10, 20..."""
+    if max(area, box / 4) <= _MOST_FINE_CELLS * CELL**2:
+        return CELL
+    sides = (digit * 10.0**power for power in count() for digit in (1, 2, 5))
+    return next(side for side in sides if max(area, box / 10) <= _MOST_COARSE_CELLS * side**2)
+
+
+def grid_world(
+    floor: Floor,
+    settings: MapSettings,
+    source: object = "map",
+    frame: Frame = _METRES,
+    zones: "Sequence[Zones]" = (),
+) -> World:
+    """All parts of the floor. `source` is what errors call it, and `zones` are its own.
 
     Nodes are numbered from the top left, row by row; those added for narrow passages come last.
     """
-    if isinstance(settings.keepout, str):
-        from robot_gb.maps.floors.occupancy import with_keepout
+    area = np.count_nonzero(floor.pixels == FREE) * floor.resolution**2
+    cell = settings.cell or max(default_cell(area), floor.resolution)
+    keepouts = []
+    if settings.keepout or zones:
+        from robot_gb.maps.floors.keepouts import closed_floor, read_zones
+        from robot_gb.maps.shapes.zones import rings_of
 
-        floor = with_keepout(floor, settings.keepout)
-    cell = settings.cell or max(CELL, floor.resolution)
+        zones = [*zones, *read_zones(settings, frame)]
+        floor, keepouts = closed_floor(floor, zones, frame), rings_of(zones)
+        if area and not (floor.pixels == FREE).any():
+            raise InputError(f"{source}: keep-out zones cover the whole floor; draw smaller ones")
     robot = ROBOT_RADIUS if settings.robot_radius is None else settings.robot_radius
     # From here on, lengths are in pixels.
     step, radius = cell / floor.resolution, robot / floor.resolution
@@ -57,8 +89,10 @@ def grid_world(floor: Floor, settings: MapSettings, source: object = "map") -> W
         pairs = np.concatenate((pairs, falling, rising))
     ids = list(map(str, range(len(spots))))
     # Rounded, so that the log says 0.6 and not 0.6000000000000001.
-    xy = floor.to_points(spots).round(9)
-    return World.from_edges(ids, pairs[:, 0], pairs[:, 1], xy=xy, floor=floor, cell=cell)
+    points = floor.to_points(spots).round(9)
+    world = World.from_edges(ids, pairs[:, 0], pairs[:, 1], xy=points, floor=floor, cell=cell)
+    xy = to_xy(frame, points)
+    return replace(world, xy=xy, crs=frame.crs, projection=frame.projection, keepouts=keepouts)
 
 
 def _check_size(floor: Floor, step: float, source: object) -> None:

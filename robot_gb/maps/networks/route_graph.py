@@ -7,6 +7,7 @@ import numpy as np
 
 from robot_gb.base import limits
 from robot_gb.base.errors import InputError
+from robot_gb.files.text import composed
 from robot_gb.graph.world import World
 from robot_gb.maps.settings import MapSettings
 
@@ -33,7 +34,7 @@ def read_route_graph(path: Path, document: dict[str, Any], settings: MapSettings
                 raise InputError(f"{where}: a second node has the id {node}; renumber one")
             places[node] = _position(geometry.get("coordinates"), where)
             name = properties.get("name") or _member(properties, "metadata").get("name")
-            names.append(name if isinstance(name, str) else "")
+            names.append(composed(name) if isinstance(name, str) else "")
         elif geometry.get("type") not in ("Polygon", "MultiPolygon"):
             edges.append(
                 (_id(properties, "startid", where), _id(properties, "endid", where), where)
@@ -64,7 +65,7 @@ def _id(properties: dict[str, Any], key: str, where: str) -> str:
     if isinstance(value, float) and value.is_integer():  # as GIS tools save a column of numbers
         return str(int(value))
     if type(value) in (int, str) and value != "":
-        return str(value)
+        return composed(str(value))
     raise InputError(f"{where}: properties.{key} should be a node's id, not {value!r:.40}")
 
 

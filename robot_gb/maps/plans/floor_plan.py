@@ -1,9 +1,9 @@
 """From the rooms, walls, doors and zones of a plan to a floor and its grid."""
 
+import logging
 import math
 from dataclasses import replace
-from pathlib import Path
-from typing import Literal, NamedTuple
+from functools import partial
 
 import numpy as np
 import shapely
@@ -12,67 +12,97 @@ from shapely.geometry.base import BaseGeometry
 from robot_gb.base.arrays import Floats
 from robot_gb.base.errors import InputError
 from robot_gb.base.limits import MAX_PIXELS, check_limit
-from robot_gb.graph.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
-from robot_gb.graph.geography import on_earth, to_points, to_xy
+from robot_gb.base.wording import counted
+from robot_gb.graph.floor import FREE, UNKNOWN, WALL, Floor
+from robot_gb.graph.geography import Frame, frame_for, to_xy
 from robot_gb.graph.world import World
-from robot_gb.maps.floors.grid import CELL, grid_world
+from robot_gb.maps.floors.grid import default_cell, grid_world
 from robot_gb.maps.floors.raster import covered_pixels, touched_pixels
+from robot_gb.maps.named_points import with_named_points
+from robot_gb.maps.plans.roles import Piece, Role, pieces_of
 from robot_gb.maps.settings import MapSettings
+from robot_gb.maps.shapes.drawing import POLYGON, Drawing
+from robot_gb.maps.shapes.measuring import HAIR, in_metres, sides, solid
+from robot_gb.maps.shapes.zones import Zones
 
-Role = Literal["room", "wall", "door", "obstacle", "keepout"]
-
-# No floor is this small in metres, and none is this large in degrees.
-_DEGREES_ACROSS = 0.2
 # In metres.
 _PIXEL = 0.05
-_HAIR = 0.001  # half the width of a line, and of a crack between rooms that is taken for none
 _OUTER_WALL = 0.15
 _THICKEST_WALL = 0.5
 _DOOR_WIDTH = 0.9
+# Beyond this many, pixels grow with the cell.
+_FINE_PIXELS, _PIXELS_A_CELL = 64_000_000, 8
+_LARGEST_SITE = 375_000  # square metres; a larger plan without a unit may be in millimetres
+_NO_FLOOR = "holds no floor; draw the floor or its rooms as polygons"
 
 
-class Piece(NamedTuple):
-    shape: BaseGeometry
-    role: Role
-    name: str
-    where: str
-    """The file and the place in it, for errors."""
-
-
-def plan_world(pieces: list[Piece], settings: MapSettings, path: Path) -> World:
-    corners = shapely.get_coordinates([piece.shape for piece in pieces if piece.role == "room"])
-    if not len(corners):
-        raise InputError(f"{path}: holds no floor; draw the floor or its rooms as polygons")
-    if np.ptp(corners, axis=0).max() > _DEGREES_ACROSS or (np.abs(corners) > (360, 90)).any():
-        return _metric_world(pieces, settings, path)
-    if settings.keepout is not None:
-        raise InputError(f"{path}: map.keepout needs a plan in metres; draw the zones in the plan")
-    frame = on_earth(World.from_edges(["corner"], [], [], xy=corners[:1]), path)
-    shapes = shapely.transform([piece.shape for piece in pieces], lambda xy: to_points(frame, xy))
+def plan_world(drawing: Drawing, crs: str, settings: MapSettings) -> World:
+    source = drawing.source
+    drawing.refuse_bad_outlines()
+    if not (drawing.dimensions == POLYGON).any():
+        raise InputError(f"{source}: {_NO_FLOOR}")
+    corners = shapely.get_coordinates(drawing.shapes[drawing.dimensions == POLYGON])
+    frame = frame_for(crs, corners, source, centred=False)
+    if frame == Frame() and not (drawing.crs or settings.crs or settings.cell):
+        _refuse_doubtful_unit(corners, source)
+    shapes = in_metres(shapely.force_2d(drawing.shapes), frame)
     if not np.isfinite(shapely.get_coordinates(shapes)).all():
-        raise InputError(f"{path}: mixes degrees with other units; use one throughout")
-    shapes = shapely.make_valid(shapes)
-    pieces = [piece._replace(shape=shape) for piece, shape in zip(pieces, shapes, strict=True)]
-    world = _metric_world(pieces, settings, path)
-    assert world.points is not None
-    return replace(world, xy=to_xy(frame, world.points), projection=frame.projection)
-
-
-def _metric_world(pieces: list[Piece], settings: MapSettings, path: Path) -> World:
-    rooms = [piece for piece in pieces if piece.role == "room"]
+        raise InputError(f"{source}: mixes degrees with other units; use one throughout")
+    pieces = pieces_of(drawing, shapes)
+    rooms, places, closed = (_having(pieces, role) for role in ("room", "place", "keepout"))
+    if not rooms:
+        raise InputError(f"{source}: {_NO_FLOOR}")
     _refuse_idle_shapes(rooms)
-    keepout = _union([_solid(piece.shape) for piece in pieces if piece.role == "keepout"])
+    _announce(pieces, source)
+
     building = _union([room.shape for room in rooms]).buffer(_OUTER_WALL, join_style="mitre")
-    floor = _blank_floor(building, settings, path)
-    free = _free_area(pieces)
-    floor.pixels[touched_pixels(_edges(building, floor), floor.pixels.shape)] = WALL
-    floor.pixels[covered_pixels(_edges(free, floor), floor.pixels.shape)] = FREE
-    if not keepout.is_empty:
-        closed = touched_pixels(_edges(keepout, floor), floor.pixels.shape)
-        floor.pixels[closed & (floor.pixels == FREE)] = KEEP_OUT
-    world = grid_world(floor, settings, path)
-    named = [room for room in rooms if room.name]
-    return replace(world, rooms=_room_names(named, world)) if named else world
+    box = shapely.envelope(building).area
+    cell = settings.cell or max(default_cell(building.area, box), settings.resolution or 0)
+    floor = _blank_floor(building, cell, settings.resolution, source)
+    # Projecting opens cracks between fields that touch, which grow with the map.
+    crack = max(2 * HAIR, floor.resolution / 25 if frame.projection else 0)
+    free = floor.to_pixels(sides(_free_area(pieces, crack)))
+    floor.pixels[touched_pixels(floor.to_pixels(sides(building)), floor.pixels.shape)] = WALL
+    floor.pixels[covered_pixels(free, floor.pixels.shape)] = FREE
+    zones = np.array([solid(piece.shape) for piece in closed], object)
+    own = Zones(shapely.transform(zones, partial(to_xy, frame)), str(source), may_miss=True)
+    settings = settings.model_copy(update={"cell": cell})
+    world = grid_world(floor, settings, source, frame, [own] if closed else [])
+    if named := [room for room in rooms if room.name]:
+        world = replace(world, rooms=_room_names(named, world))
+    points = shapely.get_coordinates([place.shape for place in places])
+    return with_named_points(world, [place.name for place in places], points, source)
+
+
+def _having(pieces: list[Piece], role: str) -> list[Piece]:
+    return [piece for piece in pieces if piece.role == role]
+
+
+def _refuse_doubtful_unit(corners: Floats, source: object) -> None:
+    width, height = np.ptp(corners, axis=0)
+    if width * height > _LARGEST_SITE:
+        raise InputError(
+            f"{source}: is {width:,.0f} by {height:,.0f}, which may not be in metres; set map.crs "
+            "to its unit (mm, cm, feet or metres) or to its coordinate system"
+        )
+
+
+def _announce(pieces: list[Piece], source: object) -> None:
+    """Say which shapes are no floor."""
+    found = []
+    for role, noun in (
+        ("obstacle", "obstacle"),
+        ("keepout", "keep-out zone"),
+        ("wall", "wall"),
+        ("door", "door"),
+    ):
+        if chosen := _having(pieces, role):
+            names = [each.name or each.where.removeprefix(f"{source}: ") for each in chosen]
+            names = list(dict.fromkeys(names))
+            listed = ", ".join(f"{name:.40}" for name in names[:5]) + ", ..." * (len(names) > 5)
+            found.append(f"{counted(len(chosen), noun)} ({listed})")
+    if found:
+        logging.getLogger("robot_gb").info(f"{source}: found {'; '.join(found)}.")
 
 
 def _refuse_idle_shapes(rooms: list[Piece]) -> None:
@@ -85,60 +115,58 @@ def _refuse_idle_shapes(rooms: list[Piece]) -> None:
             )
 
 
-def _free_area(pieces: list[Piece]) -> BaseGeometry:
+def _free_area(pieces: list[Piece], crack: float) -> BaseGeometry:
     def shapes(role: Role) -> list[BaseGeometry]:
-        return [piece.shape for piece in pieces if piece.role == role]
+        return [piece.shape for piece in _having(pieces, role)]
 
     rooms = shapes("room")
-    area = _closed(_union(rooms), 2 * _HAIR)
-    walls = _union([_solid(wall) for wall in shapes("wall")])
+    area = _closed(_union(rooms), crack)
+    walls = _union([solid(wall) for wall in shapes("wall")])
     if doors := shapes("door"):
         openings = _union([_opening(door) for door in doors])
         # A door between rooms that touch shows that the plan draws its walls as mere borders.
         borders = _shared_borders(rooms)
-        if borders.intersection(openings).area > 0.1 * _HAIR:
+        if borders.intersection(openings).area > 0.1 * HAIR:
             walls = walls.union(borders)
         walls = walls.difference(openings)
         thresholds = openings.intersection(_closed(area, _THICKEST_WALL))
         area = _union([area, thresholds, *(door for door in doors if door.area)])
-        area = _closed(area, 2 * _HAIR)
-    return area.difference(_union([walls, *map(_solid, shapes("obstacle"))]))
+        area = _closed(area, 2 * HAIR)
+    return area.difference(_union([walls, *map(solid, shapes("obstacle"))]))
 
 
 def _opening(door: BaseGeometry) -> BaseGeometry:
     if door.area:
-        return door.buffer(2 * _HAIR, join_style="mitre")
+        return door.buffer(2 * HAIR, join_style="mitre")
     if door.length:
         return door.buffer(_THICKEST_WALL / 2, cap_style="flat")
     return door.buffer(_DOOR_WIDTH / 2)
 
 
 def _shared_borders(rooms: list[BaseGeometry]) -> BaseGeometry:
-    grown = np.asarray(shapely.buffer(rooms, _HAIR, join_style="mitre"))
+    grown = np.asarray(shapely.buffer(rooms, HAIR, join_style="mitre"))
     ones, others = shapely.STRtree(grown).query(grown, "intersects")
     overlaps = shapely.intersection(grown[ones[ones < others]], grown[others[ones < others]])
-    thin = shapely.area(overlaps) < 2 * _HAIR * shapely.length(overlaps)
+    thin = shapely.area(overlaps) < 2 * HAIR * shapely.length(overlaps)
     return _union(overlaps[thin].tolist())
 
 
-def _blank_floor(building: BaseGeometry, settings: MapSettings, path: Path) -> Floor:
+def _blank_floor(
+    building: BaseGeometry, cell: float, resolution: float | None, source: object
+) -> Floor:
     """Its pixels divide a cell evenly, and its cells are counted from (0, 0)."""
-    cell = settings.cell or max(CELL, settings.resolution or 0)
-    resolution = settings.resolution or cell / math.ceil(round(cell / _PIXEL, 9) or 1)
+    if resolution is None:
+        pixels_a_cell = math.ceil(round(cell / _PIXEL, 9) or 1)
+        if shapely.envelope(building).area > _FINE_PIXELS * _PIXEL**2:
+            pixels_a_cell = min(pixels_a_cell, _PIXELS_A_CELL)
+        resolution = cell / pixels_a_cell
     low, high = np.reshape(building.bounds, (2, 2))
     low = np.floor(low / cell) * cell
     columns, rows = np.ceil((high - low) / resolution).tolist()
-    cure = "check that the plan is in metres, or use a larger map.resolution"
-    check_limit(rows * columns, MAX_PIXELS, "pixels", path, cure)
+    cure = "check that the plan is in metres, or use a larger map.cell or map.resolution"
+    check_limit(rows * columns, MAX_PIXELS, "pixels", source, cure)
     pixels = np.full((int(rows), int(columns)), UNKNOWN, np.uint8)
     return Floor(pixels, resolution, (float(low[0]), float(low[1]), 0.0))
-
-
-def _edges(area: BaseGeometry, floor: Floor) -> Floats:
-    rings = shapely.get_rings(shapely.get_parts(area))
-    corners, ring = shapely.get_coordinates(rings, return_index=True)
-    corners = floor.to_pixels(corners)
-    return np.stack((corners[:-1], corners[1:]), axis=1).compress(ring[:-1] == ring[1:], axis=0)
 
 
 def _room_names(rooms: list[Piece], world: World) -> list[str]:
@@ -157,10 +185,6 @@ def _room_names(rooms: list[Piece], world: World) -> list[str]:
 
 def _union(shapes: list[BaseGeometry]) -> BaseGeometry:
     return shapely.union_all(shapes) if shapes else shapely.Polygon()
-
-
-def _solid(shape: BaseGeometry) -> BaseGeometry:
-    return shape if shape.area else shape.buffer(_HAIR, cap_style="square", join_style="mitre")
 
 
 def _closed(area: BaseGeometry, gap: float) -> BaseGeometry:

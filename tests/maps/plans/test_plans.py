@@ -7,6 +7,7 @@ import shapely
 from shapely import LineString, Point, Polygon, box
 
 from maps.floors.drawing import edge_lines, load
+from maps.shape_files import save_geojson
 from robot_gb.base.errors import InputError
 
 KITCHEN, HALL = (
@@ -17,16 +18,7 @@ KITCHEN, HALL = (
 
 @pytest.fixture
 def read(tmp_path):
-    def read(*shapes, **settings):
-        features = [
-            {"type": "Feature", "geometry": shape.__geo_interface__, "properties": properties}
-            for shape, properties in shapes
-        ]
-        path = tmp_path / "plan.geojson"
-        path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
-        return load(path, **settings)
-
-    return read
+    return lambda *shapes, **keys: load(save_geojson(tmp_path / "plan.geojson", *shapes), **keys)
 
 
 def crossings(world, x=4):
@@ -102,7 +94,7 @@ def test_a_plan_in_degrees_is_measured_in_metres_and_logged_in_degrees(read):
         ([(Polygon([(0, 0), (4, 4), (4, 0), (0, 4)]), {})], "feature 1: bad outline"),
         ([KITCHEN, (box(1, 1, 2, 2), {})], "feature 2: .* room or furniture"),
         ([(box(0, 0, 9000, 6000), {})], "in metres"),
-        ([(LineString([(0, 0), (4, 4)]), {})], "holds no floor"),
+        ([(LineString([(0, 0), (4, 4)]), {"type": "wall"})], "holds no floor"),
         ([(box(0, 0, 4, 4), {"level": 0}), (box(0, 0, 4, 4), {"level": 1})], "one storey"),
     ],
 )

@@ -1,0 +1,58 @@
+"""GeoJSON: a FeatureCollection, a Feature or a geometry."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+from shapely.errors import ShapelyError
+from shapely.geometry import shape
+
+from robot_gb.base.errors import InputError
+from robot_gb.files.text import read_text
+from robot_gb.maps.shapes.drawing import Drawing, tags_of
+
+_BAD_SHAPE = (ShapelyError, ValueError, TypeError, LookupError, AttributeError, RuntimeError)
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        document = orjson.loads(read_text(path))
+    except orjson.JSONDecodeError as error:
+        cause = f"not JSON ({error.msg}); mend it, or get a whole copy"
+        raise InputError(f"{path}: line {error.lineno}: {cause}") from None
+    if not isinstance(document, dict) or document.keys().isdisjoint(("type", "features")):
+        raise InputError(f"{path}: not GeoJSON; save a FeatureCollection")
+    return document
+
+
+def geojson_drawing(path: Path, document: dict[str, Any]) -> Drawing:
+    features = document.get("features", [document])
+    if not isinstance(features, list) or not all(isinstance(item, dict) for item in features):
+        raise InputError(f"{path}: 'features' should be a list of GeoJSON features")
+    labels = [f"feature {number + 1}" for number in range(len(features))]
+    figures, tags = [], []
+    with np.errstate(invalid="ignore"):
+        for label, feature in zip(labels, features, strict=True):
+            properties = feature.get("properties") or {}
+            if not isinstance(properties, dict):
+                raise InputError(f"{path}: {label}: 'properties' should be an object")
+            tags.append(tags_of(properties))
+            geometry = feature.get("geometry", feature)
+            try:
+                figures.append(None if geometry is None else shape(geometry))
+            except _BAD_SHAPE as error:
+                cause = f"not a GeoJSON shape ({error!s:.80}); mend it"
+                raise InputError(f"{path}: {label}: {cause}") from None
+    return Drawing.of(path, _declared(document.get("crs")), figures, tags, labels)
+
+
+def _declared(crs: object) -> str | None:
+    """As the 2008 standard and its drafts write it, or as plain text."""
+    if isinstance(crs, dict) and isinstance(details := crs.get("properties"), dict):
+        if "code" in details:
+            return f"{crs.get('type', 'EPSG')}:{details['code']}"
+        crs = details.get("name") or details.get("urn") or details.get("href")
+    elif isinstance(crs, dict) and crs:
+        return orjson.dumps(crs).decode()
+    return str(crs) if crs else None

@@ -1,0 +1,108 @@
+"""Shapefiles, GeoPackages, KML and their like, through pyogrio."""
+
+import warnings
+from functools import partial
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+import shapely
+from shapely.errors import ShapelyError
+
+from robot_gb.base import limits
+from robot_gb.base.errors import InputError, suggest
+from robot_gb.base.extras import require
+from robot_gb.files.text import ending, opened, read_bytes
+from robot_gb.graph.geography import converted, crs_name
+from robot_gb.maps.shapes.drawing import Drawing, Tags, tags_of
+
+_SMALLER = "save a smaller part of it"
+
+
+def gis_drawing(path: Path, layer: str | None = None) -> Drawing:
+    """All layers, or just `layer`, in the first system that one of them declares."""
+    require("pyogrio", "gis", f"Reading {path}")
+    from pyogrio.errors import DataLayerError, DataSourceError
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about open rings and measures, which do no harm
+            return _read(path, layer)
+    except (DataSourceError, DataLayerError, BadZipFile, ShapelyError, UnicodeError) as error:
+        cause = str(error).partition("; It might help")[0]
+        raise InputError(f"{path}: damaged or cut off ({cause:.200}); get a whole copy") from None
+
+
+def _read(path: Path, chosen: str | None) -> Drawing:
+    import pyogrio
+
+    layers = [
+        (dataset, name)
+        for dataset in _datasets(path)
+        for name, geometry in pyogrio.list_layers(dataset)
+        if geometry is not None
+    ]
+    several = len(layers) > 1
+    if chosen is not None:
+        names = [name for _, name in layers]
+        layers = [(data, name) for data, name in layers if name.casefold() == chosen.casefold()]
+        if not layers:
+            raise InputError(f"{path}: map.layer: no layer {chosen!r}; {suggest(chosen, names)}")
+    crs, figures, tags, labels = None, list[Any](), list[Tags](), list[str]()
+    for dataset, name in layers:
+        where = f"{path}: layer '{name}'"
+        count = pyogrio.read_info(dataset, layer=name)["features"]
+        limits.check_limit(len(figures) + count, limits.MAX_FEATURES, "features", path, _SMALLER)
+        facts, _, wkb, columns = pyogrio.raw.read(dataset, layer=name, datetime_as_string=True)
+        shapes = shapely.from_wkb(wkb, on_invalid="fix")
+        if len(lost := np.flatnonzero(shapely.is_missing(shapes) & wkb.astype(bool))):
+            raise InputError(f"{where}, feature {lost[0] + 1}: not a whole shape; redraw it")
+        # A GeoPackage has a system of this name for layers that have none.
+        declared = None if "Undefined" in (facts["crs"] or "Undefined")[:30] else facts["crs"]
+        crs = crs or declared
+        if declared and crs and declared != crs:
+            systems = {"crs": crs_name(declared, where), "target": crs_name(crs, path)}
+            shapes = shapely.transform(shapes, partial(converted, **systems, source=where))
+        figures += shapes.tolist()
+        # Among several, a layer's name such as `walls` says what its shapes are.
+        common = {"layer": name} if several else {}
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        keys = facts["fields"].tolist()
+        tags += [{**common, **tags_of(dict(zip(keys, row, strict=True)))} for row in rows] or (
+            [common] * len(shapes)
+        )
+        prefix = f"layer '{name}', " * several
+        labels += [f"{prefix}feature {number + 1}" for number in range(len(shapes))]
+    return Drawing.of(path, crs, figures, tags, labels)
+
+
+def _datasets(path: Path) -> list[str | bytes]:
+    """What GDAL is to open."""
+    kind = ending(path)
+    if kind in (".zip", ".kmz"):
+        with ZipFile(path) as archive:
+            members = archive.infolist()
+        size = sum(member.file_size for member in members)
+        limits.check_limit(size, limits.MAX_FILE_BYTES, "bytes", path, _SMALLER)
+        names = [
+            member.filename
+            for member in members
+            if ending(Path(member.filename)) in (".shp", ".gpkg", ".kml", ".fgb")
+            and not Path(member.filename).name.startswith(".")  # macOS adds such
+        ]
+        if not names:
+            raise InputError(f"{path}: holds no Shapefile, GeoPackage or KML; unpack it")
+        return [f"/vsizip/{{{path.absolute()}}}/{name}" for name in sorted(names)]
+    if kind not in (".shp", ".shx", ".dbf", ".prj"):
+        return [read_bytes(path)] if kind != path.suffix.lower() else [str(path.absolute())]
+    beside = {file.suffix.lower(): file for file in path.parent.iterdir() if file.stem == path.stem}
+    # Without the table of attributes, one-way tags and types would be lost unnoticed.
+    for part in ".shp", ".shx", ".dbf":
+        if part not in beside:
+            raise InputError(f"{path}: needs {path.stem}{part} beside it; put it there")
+    # GDAL reads the shapes that were cut off as empty. The header has the length, in 16-bit words.
+    with opened(beside[".shp"]) as stream:
+        if 2 * int.from_bytes(stream.read(28)[24:], "big") > beside[".shp"].stat().st_size:
+            raise InputError(f"{beside['.shp']}: damaged or cut off; get a whole copy")
+    return [str(beside[".shp"].absolute())]
