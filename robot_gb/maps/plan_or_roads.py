@@ -11,7 +11,7 @@ from robot_gb.base.wording import counted
 from robot_gb.graph.geography import choose_crs, frame_for
 from robot_gb.graph.world import World
 from robot_gb.maps.networks.no_fly import closed_network
-from robot_gb.maps.plans.roles import claim_of
+from robot_gb.maps.plans.roles import TYPE_KEYS, claim_of, typed_role
 from robot_gb.maps.settings import GRID_KEYS, MapSettings
 from robot_gb.maps.shapes.drawing import LINE, POINT, POLYGON, Drawing, Tags, word
 from robot_gb.maps.shapes.storeys import one_storey
@@ -47,10 +47,10 @@ def drawing_world(drawing: Drawing, settings: MapSettings) -> World:
 
 
 def _is_road(tags: Tags) -> bool:
-    return not _ROAD_KEYS.isdisjoint(tags) or any(
-        word(str(tags[key])).removesuffix("s") in _ROAD_WORDS
-        for key in ("type", "kind", "class", "layer")
-        if key in tags
+    if not _ROAD_KEYS.isdisjoint(tags):
+        return typed_role(tags) not in ("wall", "door")
+    return any(
+        word(str(tags[key])).removesuffix("s") in _ROAD_WORDS for key in TYPE_KEYS if key in tags
     )
 
 
@@ -60,11 +60,11 @@ def _kind(drawing: Drawing, roads: Mask, crs: str) -> str:
         return "roads"
     roles = np.array([claim_of(tags).role or "" for tags in drawing.tags])
     lines = drawing.shapes[(drawing.dimensions == LINE) & (roles == "")]
-    if not len(lines) or np.isin(roles, ("wall", "door")).any():
-        return "plan"
     areas = drawing.shapes[(drawing.dimensions == POLYGON) & (roles != "keepout")]
     if not len(areas):
-        return "roads"
+        return "roads" if len(lines) else "plan"
+    if not len(lines) or np.isin(roles, ("wall", "door")).any():
+        return "plan"
     from robot_gb.maps.shapes.measuring import in_metres
 
     frame = frame_for(crs, shapely.get_coordinates(areas), drawing.source)
@@ -89,7 +89,7 @@ def _roads_world(drawing: Drawing, roads: Mask, crs: str, settings: MapSettings)
         others = ("waterway", "railway", "barrier", "power", "aerialway", "boundary", "natural")
         roads = roads | np.array([tags.keys().isdisjoint(others) for tags in drawing.tags])
     else:
-        roads = roads | np.array([claim_of(tags).role is None for tags in drawing.tags])
+        roads = roads | np.array([typed_role(tags) is None for tags in drawing.tags])
     roads &= dimensions == LINE
     if not roads.any():
         raise InputError(f"{source}: holds no roads; draw them as lines, or remove map.kind")

@@ -72,7 +72,7 @@ def closed_floor(floor: Floor, zones: Sequence[Zones], frame: World | Frame) -> 
 
 
 def _mask_polygons(path: Path, frame: World | Frame) -> Shapes:
-    """The occupied pixels of a Nav2 mask."""
+    """The occupied pixels of a Nav2 mask, as one zone."""
     if frame.projection not in (None, frame.crs):
         raise InputError(f"{path}: a mask needs a map in metres; give the zones as polygons")
     mask = read_floor(path)
@@ -80,8 +80,7 @@ def _mask_polygons(path: Path, frame: World | Frame) -> Shapes:
     if not boxes:
         raise InputError(f"{path}: holds no keep-out zone; paint the zones black")
     area = shapely.union_all(shapely.box(*np.transpose(boxes))).simplify(0)
-    parts = shapely.get_parts(area)
-    return np.asarray(shapely.transform(parts, lambda at: to_xy(frame, mask.to_points(at))))
+    return np.asarray(shapely.transform([area], lambda at: to_xy(frame, mask.to_points(at))))
 
 
 def _blocks(mask: Mask) -> Iterator[tuple[int, int, int, int]]:

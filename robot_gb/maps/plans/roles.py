@@ -26,7 +26,7 @@ _WORDS: dict[Role, str] = {
     "room": r"(room|area|corridor|floor|space|unit)s?",
 }
 # The properties that say what a feature is. A file's own come before the name of its layer.
-_TYPE_KEYS = ("type", "kind", "role", "class", "featuretype", "objecttype", "indoor", "barrier")
+TYPE_KEYS = ("type", "kind", "role", "class", "featuretype", "indoor", "barrier", "layer")
 _FLAGS = re.compile(rf"({_KEEP_OUT})(zone)?|obstacle|furniture|wall|door")
 _ROOM_NAMES = re.compile(
     "room|office|hall|corridor|kitchen|bath|toilet|wc|store|storage|closet|pantry|lobby|ward|lab"
@@ -54,6 +54,13 @@ class Claim(NamedTuple):
     word: str = ""
 
 
+def typed_role(tags: Tags) -> Role | None:
+    for key in TYPE_KEYS:
+        if key in tags and (role := _role_of(word(str(tags[key])))):
+            return role
+    return None
+
+
 def claim_of(tags: Tags) -> Claim:
     words = {key: word(str(value)) for key, value in tags.items()}
     name = word(name_of(tags)).rstrip("0123456789")
@@ -68,9 +75,8 @@ def claim_of(tags: Tags) -> Claim:
         re.search(f"{_KEEP_OUT}|zone|area", each) for each in zones
     ):
         return Claim("keepout")
-    for key in (*_TYPE_KEYS, "layer"):
-        if role := _role_of(words.get(key, "")):
-            return Claim(role)
+    if role := typed_role(tags):
+        return Claim(role)
     if (role := _role_of(name)) and role != "room":
         return Claim(role, "name", name)
     if flags:
