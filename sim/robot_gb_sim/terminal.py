@@ -11,7 +11,10 @@ _SPELLED = {code: f"\\x{code:02x}" for code in _CONTROLS}
 
 @contextmanager
 def controls_spelled_out() -> Iterator[None]:
-    """All that is printed meanwhile shows a control character as text, such as `\\x1b`."""
+    """All that is printed meanwhile shows a control character as text, such as `\\x1b`.
+
+    What needs codes of its own, as a progress bar does, writes to `sys.__stderr__`.
+    """
     out, errors = (cast(TextIO, _Spelling(stream)) for stream in (sys.stdout, sys.stderr))
     with redirect_stdout(out), redirect_stderr(errors):
         yield
@@ -19,12 +22,11 @@ def controls_spelled_out() -> Iterator[None]:
 
 class _Spelling:
     def __init__(self, stream: TextIO) -> None:
-        # Rich draws progress bars with codes of its own, on the stream that has this name.
-        self.rich_proxied_file = stream
+        self._stream = stream
 
     def write(self, text: str) -> int:
-        self.rich_proxied_file.write(text.translate(_SPELLED))
+        self._stream.write(text.translate(_SPELLED))
         return len(text)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self.rich_proxied_file, name)
+        return getattr(self._stream, name)

@@ -8,16 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from robot_gb.files.text import composed
-from robot_gb.graph.floor import FREE, KEEP_OUT, WALL, Floor
 from robot_gb.graph.world import World
 from robot_gb.maps.floors.grid import grid_world
 from robot_gb.maps.floors.images import read_greys
 from robot_gb.maps.floors.outdoors import without_outdoors
-from robot_gb.maps.floors.raster import outline, touched_pixels
-from robot_gb.maps.floors.ros_map import find_image, read_floor, read_keys
+from robot_gb.maps.floors.ros_map import find_image, read_keys
 from robot_gb.maps.settings import MapSettings
-
-__all__ = ["read_floor", "read_occupancy_map", "with_keepout"]
 
 
 def read_occupancy_map(
@@ -45,11 +41,3 @@ def read_occupancy_map(
             notice = f"{path}: the room {name!r:.40} holds no place for the robot."
             logging.getLogger("robot_gb").info(notice)
     return replace(world, rooms=rooms.tolist())
-
-
-def with_keepout(floor: Floor, path: str | Path) -> Floor:
-    """Close each free pixel that an occupied pixel of the mask overlaps."""
-    mask = read_floor(Path(path))
-    edges = floor.to_pixels(mask.to_points(outline(mask.pixels == WALL)))
-    closed = touched_pixels(edges, floor.pixels.shape) & (floor.pixels == FREE)
-    return replace(floor, pixels=np.where(closed, np.uint8(KEEP_OUT), floor.pixels))

@@ -2,14 +2,12 @@ import struct
 
 import numpy as np
 import pytest
-import shapely
 from PIL import Image
 
-from maps.floors.drawing import cluttered, greys, load, save_ros_map, squares
+from maps.floors.drawing import load, save_ros_map
 from robot_gb.base.errors import InputError
 from robot_gb.graph.floor import FREE, KEEP_OUT, UNKNOWN, WALL
 from robot_gb.maps.floors.images import read_greys
-from robot_gb.maps.floors.occupancy import with_keepout
 from robot_gb.maps.floors.ros_map import read_floor
 
 F, W, U = FREE, WALL, UNKNOWN
@@ -90,23 +88,6 @@ def test_the_origin_places_and_turns_the_map(tmp_path, yaw, xy):
     picture = np.array([[0, 0, 254], [0, 0, 0]], np.uint8)
     world = load(save_ros_map(tmp_path, picture, resolution=1, origin=[10, 20, yaw]))
     assert world.xy.tolist() == [xy]
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_a_keepout_mask_closes_every_pixel_that_it_overlaps(tmp_path, seed):
-    rng = np.random.default_rng(seed)
-    zone, side, yaw = cluttered(rng, 24, 30), rng.uniform(0.3, 2), rng.uniform(-1, 1) * (seed % 2)
-    x, y = rng.uniform(-3, 10, 2).tolist()
-    mask = save_ros_map(tmp_path, greys(zone), "mask.png", resolution=side, origin=[x, y, yaw])
-    floor = read_floor(save_ros_map(tmp_path, np.full((30, 30), 254, np.uint8), resolution=1))
-    cos, sin = side * np.cos(yaw), side * np.sin(yaw)
-    area = shapely.affinity.affine_transform(squares(zone), [cos, -sin, sin, cos, x, y])
-    rows, columns = np.indices((30, 30))
-    pixels = shapely.box(columns, rows, columns + 1, rows + 1)
-    closed = with_keepout(floor, mask).pixels == KEEP_OUT
-    assert closed.any()
-    assert shapely.intersects(area, pixels[closed]).all()
-    assert not shapely.intersects(area, shapely.buffer(pixels[~closed], -0.002)).any()
 
 
 @pytest.mark.parametrize(

@@ -103,6 +103,17 @@ def test_a_scanned_plan_with_labels(public_maps, tmp_path):
     assert load(public_maps / "patrol/broughton.yaml").size == pytest.approx(14_089, rel=0.005)
 
 
+def test_start_and_the_setting_overrule_it(tmp_path):
+    closed, yard = box_on_paper(), (1.0, 1.0)
+    assert as_picture(tmp_path, closed, outdoors=True).size == 590
+    assert as_picture(tmp_path, closed, yard).size == 590
+    assert as_picture(tmp_path, box_on_paper(19), yard).size > 590 + 423
+    assert as_picture(tmp_path, box_on_paper(19), (5.0, 5.0)).size == 423
+    assert load(save_ros_map(tmp_path, closed, robot_gb_rooms={"Yard": [2, 2, 0, 0]}), "yard").rooms
+    with pytest.raises(InputError, match="on unmapped ground"):
+        as_picture(tmp_path, closed, yard, outdoors=False)
+
+
 def test_the_setting_finds_a_building_whose_fence_runs_off_the_map(tmp_path):
     pixels = box_on_paper()
     pixels[100:102, :50] = 0
