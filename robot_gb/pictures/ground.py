@@ -46,7 +46,7 @@ def draw_world(
             wanted = inside[tails] | inside[heads]
             tails, heads = tails[wanted], heads[wanted]
         widths = np.broadcast_to(1.2 if len(tails) < 6000 else 0.5, len(tails))
-        draw_edges(axes, extent, tails, heads, widths, ROAD, zorder=1)
+        _draw_edges(axes, extent, tails, heads, widths, ROAD, zorder=1)
     if world.cell is None:  # on a grid they are in the floor's pixels
         _draw_keepouts(axes, world)
     low, high = corners(extent) if view is None else view
@@ -84,10 +84,10 @@ def draw_moves(
 ) -> None:
     """Each along its edge's own line."""
     points, _, starts, ends, moves = courses.pieces(tails, heads)
-    draw_edges(axes, points, starts, ends, widths[moves], colour, zorder=zorder, alpha=alpha)
+    _draw_edges(axes, points, starts, ends, widths[moves], colour, zorder=zorder, alpha=alpha)
 
 
-def draw_edges(
+def _draw_edges(
     axes: Axes,
     points: Floats,
     tails: Nodes,
