@@ -25,6 +25,7 @@ LINE = {"map": {"file": "line", "size": 8}, "horizon": 400}
         {"map": {"file": "random", "size": 12}, "sensor.p_min": 0.2},
         {"map": "line", "sensor.model": "perfect"},
         {"map": "grid", "rewards.dynamics": "regrow"},
+        {"map": "grid", "rewards.dynamics": "regrow", "rewards.changes": [99], "start": "random"},
     ],
 )
 def test_a_row_is_the_stored_run_of_that_seed(settings, tmp_path, monkeypatch):

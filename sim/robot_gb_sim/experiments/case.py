@@ -20,6 +20,7 @@ from robot_gb_sim.launch_file.building import Site, build_ground, ground_for_see
 from robot_gb_sim.launch_file.paths import with_marked
 from robot_gb_sim.launch_file.reward_settings import FIELDS
 from robot_gb_sim.launch_file.settings import Launch
+from robot_gb_sim.truth.means import true_means
 
 _KINDS: tuple[Plugins[Any], ...] = CONTROLLERS, SENSORS, REWARD_MODELS, FIELDS
 
@@ -74,13 +75,15 @@ class Stage:
     def _for_seed(self, seed: int) -> Scenario:
         launch, last = self.launch.model_copy(update={"seed": seed}), self._last
         ground = self._ground if seed == self.launch.seed else ground_for_seed(launch, self._ground)
-        # Means from a table are the same for every seed, so it is read once.
-        from_table = launch.rewards.file and not launch.rewards.changes
-        if last and from_table and ground.detection is last.mission.detection:
-            return replace(
-                last, launch=last.launch.model_copy(update={"seed": seed}), start=ground.start
-            )
-        return build_scenario(launch, ground)
+        if last is None or ground.detection is not last.mission.detection:
+            return build_scenario(launch, ground)
+        last = replace(
+            last, launch=last.launch.model_copy(update={"seed": seed}), start=ground.start
+        )
+        if launch.rewards.file and not launch.rewards.changes:  # the same for every seed
+            return last
+        changes = true_means(launch.rewards, ground.world, seed)
+        return replace(last, means=changes.pop(1), changes=changes)
 
     def _local(self, path: str, data: bytes) -> str:
         """The file itself where this machine has it unchanged, and otherwise a copy."""

@@ -13,9 +13,11 @@ from typing import Any
 
 from robot_gb.base.arrays import Records
 from robot_gb.base.errors import InputError, StorageError
+from robot_gb.base.given import checksum
 from robot_gb.files.rows import text_cell
 from robot_gb.runs.folder import new_folder
 from robot_gb_sim.experiments.analysis import curve_rows, result_columns, result_rows
+from robot_gb_sim.experiments.case import classes_called
 from robot_gb_sim.experiments.outcomes import Outcomes, with_checksum
 from robot_gb_sim.experiments.results import Comparison
 from robot_gb_sim.experiments.study import Study
@@ -146,5 +148,9 @@ def _describe(study: Study) -> dict[str, Any]:
         ],
         "sweep": list(study.points.axes.items()),
     }
+    code = {
+        f"the code of {name}": "".join(map(checksum, classes_called(name)))
+        for name in study.plugins
+    }
     made_by = {"format": FORMAT, "robot-gb": version("robot-gb")}
-    return made_by | {"settings": settings, "digests": study.digests}
+    return made_by | {"settings": settings, "digests": study.digests | code}

@@ -21,7 +21,7 @@ from robot_gb.files.yaml import read_yaml
 from robot_gb.graph.families import FAMILIES
 from robot_gb.maps.datasets import DATASETS
 from robot_gb.rewards.model import RewardModel
-from robot_gb_sim.experiments.case import Case, Stage, classes_called, plugins_named
+from robot_gb_sim.experiments.case import Case, Stage, plugins_named
 from robot_gb_sim.experiments.entrants import choices_of, entrants_of
 from robot_gb_sim.experiments.study import Cases, CaseSettings, Stages, Study
 from robot_gb_sim.experiments.sweep import Sweep
@@ -85,12 +85,22 @@ def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
     caveat = "" if all(each.file or each.means for each in rewards) else "The rewards are made up."
     points = Sweep({key: _checked_values(sweep, key, settings, kinds) for key in sweep.axes})
     cases = Cases(settings, graph)
-    digests = _digests(sweep, cases)
+    digests, plugins = _read_files(sweep, cases)
     _try_first_cases(stages := Stages(cases), sweep.size)
     name = (path or Path(first.map.file or "graph")).stem
     seeds = range(first.seed, first.seed + compare.runs)
     return Study(
-        name, list(entrants), seeds, points, cases, stages, settings(0), model, caveat, digests
+        name,
+        list(entrants),
+        seeds,
+        points,
+        cases,
+        stages,
+        settings(0),
+        model,
+        caveat,
+        digests,
+        plugins,
     )
 
 
@@ -168,24 +178,25 @@ def _described(given: Any) -> str:
     return name if inspect.isclass(given) else f"{name} {checksum(given)[:8]}"
 
 
-def _digests(sweep: Sweep, cases: Cases) -> dict[str, str]:
-    """Reads every file and map that the sweep names, one at a time, the first case's last."""
+def _read_files(sweep: Sweep, cases: Cases) -> tuple[dict[str, str], list[str]]:
+    """Reads every file and map that the sweep names, one at a time, the first case's last.
+
+    Returns their digests, and the names of the plug-ins.
+    """
     naming = {
         case: key.lower().startswith("map")
         for key, values in sweep.axes.items()
         for case, value in zip(sweep.along(key), values, strict=True)
         if not isinstance(value, int | float)
     }
-    maps, code = sha256(), {}
+    maps, plugins = sha256(), set()
     for case, names_map in sorted((naming | {0: True}).items(), reverse=True):
         launch, choices = cases.settings(case)
         cases.read_files(launch, choices)
         if names_map:
             maps.update(_map_digest(cases[case]))
-        for name in plugins_named(launch, choices):
-            if (key := f"the code of {name}") not in code:
-                code[key] = "".join(map(checksum, classes_called(name)))
-    return cases.digests | code | {"the map": maps.hexdigest()}
+        plugins.update(plugins_named(launch, choices))
+    return cases.digests | {"the map": maps.hexdigest()}, sorted(plugins)
 
 
 def _map_digest(case: Case) -> bytes:

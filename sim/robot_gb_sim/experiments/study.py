@@ -80,7 +80,9 @@ class Study:
     caveat: str
     """A sentence that says so if rewards are made up, and else an empty one."""
     digests: dict[str, str]
-    """Of the maps, files and code that the results depend on."""
+    """Of the maps and files that the results depend on."""
+    plugins: list[str]
+    """The names of all that any case uses."""
 
     @property
     def shape(self) -> tuple[int, int, int]:
