@@ -165,6 +165,26 @@ def _patrol_graph(folder: Path, nodes: int) -> Input:
     return {"file": _write(folder / "m.graph", f"{len(xy)}\n999\n999\n0.05\n0\n0\n", rows)}
 
 
+def _lines(name: str, *, zones: bool = False) -> Writer:
+    def write(folder: Path, nodes: int) -> Input:
+        import shapely
+        from pyogrio import raw
+
+        xy, edges = _roads(nodes)
+        lines = shapely.linestrings(np.array(xy)[np.array(edges)])
+        oneway = np.where(np.arange(len(lines)) % 50, "no", "yes").astype(object)
+        kind = {"geometry_type": "LineString", "crs": "EPSG:4326"}
+        kind |= {"driver": "LIBKML"} if name.endswith("kml") else {}
+        raw.write(str(folder / name), shapely.to_wkb(lines), [oneway], ["oneway"], **kind)
+        given: Input = {"file": str(folder / name)}
+        if zones:
+            circles = shapely.buffer(shapely.points(xy[7::100]), shapely.length(lines[0]) / 2)
+            given["keepout"] = _write(folder / "zones.wkt", "\n".join(shapely.to_wkt(circles)))
+        return given
+
+    return write
+
+
 def _shelves(nodes: int) -> tuple[int, list[tuple[int, int]]]:
     """A hall's side, and the corners of its shelves of 2 by 6, all in cells."""
     side = isqrt(nodes * 5 // 4) + 2
@@ -291,6 +311,11 @@ READERS: dict[str, tuple[Writer, int]] = {
     "SNAP list": (_snap("m.txt"), 200_000),
     "SNAP list, gzip": (_snap("m.txt.gz"), 200_000),
     "Nav2 route graph": (_route_graph, 1_000),
+    "GeoJSON lines": (_lines("m.geojson"), 5_000),
+    "Shapefile lines": (_lines("m.shp"), 5_000),
+    "GeoPackage lines": (_lines("m.gpkg"), 5_000),
+    "KML lines": (_lines("m.kml"), 5_000),
+    "GeoPackage lines with keep-outs": (_lines("m.gpkg", zones=True), 5_000),
     "OSM, XML": (_osm("m.osm"), 20_000),
     "OSM, bzip2": (_osm("m.osm.bz2"), 20_000),
     "OSM, PBF": (_osm("m.osm.pbf"), 20_000),
