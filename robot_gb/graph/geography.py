@@ -21,6 +21,7 @@ LONLAT, METRES = "EPSG:4326", "m"
 _LONLAT_NAMES = r"(?i)lon\W?lat|((urn:ogc:def:crs:)?ogc:([\d.]*:)?)?crs:?84|epsg:4326"
 # A projection that stretches the map by less than this, as UTM does, is used as it is.
 _TRUE_TO_SCALE = 0.002
+_SITE = 0.2  # degrees across
 
 _log = logging.getLogger("robot_gb")
 
@@ -89,9 +90,11 @@ def choose_crs(declared: str | None, given: str | None, xy: Floats, source: obje
     across = (high - low).max()
     if not across or (np.abs(xy) > (360, 90)).any():
         return METRES
+    if np.abs(xy[:, 0]).min() > 170:  # it may cross the date line
+        across = max(np.ptp(xy[:, 0] % 360), high[1] - low[1]) or across
     # A map in metres lies at or near its origin, and no robot's map is a few hands wide.
     away = np.maximum(low, -high).max() / across
-    if across <= 0.2 or (across < 1 and away > 3):
+    if across <= _SITE or (across < 1 and away > 3):
         _log.info(f"{source}: taken to be in longitude and latitude; map.crs can say otherwise.")
         return LONLAT
     # Degrees are written with four to nine decimals; metres with fewer, or with all of a float's.
@@ -135,7 +138,8 @@ def crs_name(text: str, source: object) -> str:
 def frame_for(crs: str, xy: Floats, source: object, *, centred: bool = True) -> Frame:
     """How to measure a map that has these positions. `crs` is spelled as by `crs_name`.
 
-    A local projection has its origin in their middle if `centred`, and else at the first.
+    A local projection has its origin in their middle. Without `centred`, that of a small site is
+    at the first, so that its grid starts at a corner.
     """
     if not is_on_earth(crs):
         return Frame(None if crs == METRES else crs)
@@ -148,7 +152,7 @@ def frame_for(crs: str, xy: Floats, source: object, *, centred: bool = True) -> 
         )
     if crs != LONLAT and _true_to_scale(crs, xy):
         return Frame(crs, crs)
-    lonlat = lonlat if centred else lonlat[:1]
+    lonlat = lonlat if centred or np.ptp(lonlat, axis=0).max() > _SITE else lonlat[:1]
     # A mean direction, so that a map across the date line is centred on itself.
     lon = np.angle(np.exp(1j * np.radians(lonlat[:, 0])).sum(), deg=True)
     centre = f"+lon_0={lon:.4f} +lat_0={lonlat[:, 1].mean():.4f}"

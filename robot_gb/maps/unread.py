@@ -35,7 +35,8 @@ _FORMATS = (
         "a SUMO network",
         "",
         r"(?s)\A(<.*)?<net[\s>]",
-        "convert it with SUMO's `tools/net/net2geojson.py -n FILE -o roads.geojson`",
+        "convert it with SUMO's `tools/net/net2geojson.py -n FILE -o roads.geojson`, and set "
+        "map.directed to true",
     ),
     (
         "an OpenDRIVE network",

@@ -91,3 +91,16 @@ def test_doubtful_coordinates_are_refused_until_the_setting_decides(tmp_path, sh
     with pytest.raises(InputError, match=cause):
         load(path)
     assert load(path, crs="metres").projection is None
+
+
+def test_degrees_across_the_date_line_are_not_metres(tmp_path):
+    road = LineString([(179.99, 0), (-179.99, 0)]), {}
+    assert load(save_geojson(tmp_path / "a.geojson", road)).lengths.round().tolist() == [2226] * 2
+
+
+def test_a_projection_file_that_cannot_be_read_is_not_passed_over(tmp_path):
+    path = save_gis(tmp_path / "lawn.shp", *LAWN)
+    path.with_suffix(".prj").write_text('PROJCS["cut')
+    with pytest.raises(InputError, match=r"unknown crs.*map\.crs"):
+        load(path)
+    assert load(path, crs="m").size == 1250

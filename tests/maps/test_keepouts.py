@@ -110,6 +110,7 @@ def test_zones_that_cannot_work_are_refused(tmp_path, room):
         (room, str(kml), "only one of those is a place on earth"),
         (room, str(save_geojson(tmp_path / "a.geojson", (Point(1, 1), {}))), "no keep-out zone"),
         (room, box(-1, -1, 9, 9).wkt, "cover the whole floor"),
+        (room, box(2, 2, 2.001, 2.001).wkt, "may be in degrees"),
         ("line", CORNERS, "needs nodes with positions"),
     ]:
         with pytest.raises(InputError, match=cause):

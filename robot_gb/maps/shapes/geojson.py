@@ -46,7 +46,7 @@ def geojson_drawing(path: Path, document: dict[str, Any]) -> Drawing:
                 if figures[number] is None and geometries[number] is not None:
                     figures[number] = shape(geometries[number])
             except _BAD_SHAPE as error:
-                cause = f"not a GeoJSON shape ({error!s:.80}); mend it"
+                cause = f"not a GeoJSON shape ({str(error).strip():.80}); mend it"
                 raise InputError(f"{path}: {label}: {cause}") from None
     return Drawing.of(path, _declared(document.get("crs")), figures, tags, labels)
 

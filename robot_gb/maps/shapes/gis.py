@@ -13,10 +13,11 @@ from shapely.errors import ShapelyError
 from robot_gb.base import limits
 from robot_gb.base.errors import InputError, suggest
 from robot_gb.base.extras import require
-from robot_gb.files.text import ending, opened, read_bytes
+from robot_gb.files.text import ending, is_file, opened, read_bytes, read_text
 from robot_gb.graph.geography import converted, crs_name
 from robot_gb.maps.shapes.drawing import Drawing, Tags, tags_of
 
+_SHAPEFILE = (".shp", ".shx", ".dbf", ".prj")
 _SMALLER = "save a smaller part of it"
 
 
@@ -38,23 +39,23 @@ def _read(path: Path, chosen: str | None) -> Drawing:
     import pyogrio
 
     layers = [
-        (dataset, name)
+        (dataset, index, name)
         for dataset in _datasets(path)
-        for name, geometry in pyogrio.list_layers(dataset)
+        for index, (name, geometry) in enumerate(pyogrio.list_layers(dataset))
         if geometry is not None
     ]
     several = len(layers) > 1
     if chosen is not None:
-        names = [name for _, name in layers]
-        layers = [(data, name) for data, name in layers if name.casefold() == chosen.casefold()]
+        names = [name for *_, name in layers]
+        layers = [each for each in layers if each[2].casefold() == chosen.casefold()]
         if not layers:
             raise InputError(f"{path}: map.layer: no layer {chosen!r}; {suggest(chosen, names)}")
     crs, figures, tags, labels = None, list[Any](), list[Tags](), list[str]()
-    for dataset, name in layers:
+    for dataset, index, name in layers:
         where = f"{path}: layer '{name}'"
-        count = pyogrio.read_info(dataset, layer=name)["features"]
+        count = pyogrio.read_info(dataset, layer=index)["features"]
         limits.check_limit(len(figures) + count, limits.MAX_FEATURES, "features", path, _SMALLER)
-        facts, _, wkb, columns = pyogrio.raw.read(dataset, layer=name, datetime_as_string=True)
+        facts, _, wkb, columns = pyogrio.raw.read(dataset, layer=index, datetime_as_string=True)
         shapes = shapely.from_wkb(wkb, on_invalid="fix")
         if len(lost := np.flatnonzero(shapely.is_missing(shapes) & wkb.astype(bool))):
             raise InputError(f"{where}, feature {lost[0] + 1}: not a whole shape; redraw it")
@@ -67,14 +68,22 @@ def _read(path: Path, chosen: str | None) -> Drawing:
         figures += shapes.tolist()
         # Among several, a layer's name such as `walls` says what its shapes are.
         common = {"layer": name} if several else {}
-        rows = zip(*(column.tolist() for column in columns), strict=True)
+        rows = zip(*map(_values, columns), strict=True)
         keys = facts["fields"].tolist()
         tags += [{**common, **tags_of(dict(zip(keys, row, strict=True)))} for row in rows] or (
             [common] * len(shapes)
         )
         prefix = f"layer '{name}', " * several
         labels += [f"{prefix}feature {number + 1}" for number in range(len(shapes))]
+    # GDAL passes over a `.prj` file that it cannot read, which would make degrees metres.
+    if crs is None and ending(path) in _SHAPEFILE and is_file(prj := path.with_suffix(".prj")):
+        crs = read_text(prj).strip() or None
     return Drawing.of(path, crs, figures, tags, labels)
+
+
+def _values(column: Any) -> list[Any]:
+    """A field of lists comes as arrays."""
+    return [value.tolist() if isinstance(value, np.ndarray) else value for value in column.tolist()]
 
 
 def _datasets(path: Path) -> list[str | bytes]:
@@ -94,7 +103,7 @@ def _datasets(path: Path) -> list[str | bytes]:
         if not names:
             raise InputError(f"{path}: holds no Shapefile, GeoPackage or KML; unpack it")
         return [f"/vsizip/{{{path.absolute()}}}/{name}" for name in sorted(names)]
-    if kind not in (".shp", ".shx", ".dbf", ".prj"):
+    if kind not in _SHAPEFILE:
         return [read_bytes(path)] if kind != path.suffix.lower() else [str(path.absolute())]
     beside = {file.suffix.lower(): file for file in path.parent.iterdir() if file.stem == path.stem}
     # Without the table of attributes, one-way tags and types would be lost unnoticed.

@@ -26,6 +26,8 @@ from robot_gb.graph.world import World
 from robot_gb.maps.shapes.drawing import LINE, POINT, Drawing, Shapes
 from robot_gb.maps.shapes.measuring import bent, in_metres, solid
 
+_SMALLEST = 0.02  # metres
+
 _log = logging.getLogger("robot_gb")
 
 
@@ -59,6 +61,11 @@ def zone_polygons(drawing: Drawing, frame: World | Frame) -> Shapes:
         raise InputError(
             f"{drawing.source}: the keep-out misses the map, which is in {own:.60}; "
             "check its coordinates and their order"
+        )
+    if np.ptp(to_points(frame, shapely.get_coordinates(shapes)), axis=0).max() < _SMALLEST:
+        raise InputError(
+            f"{drawing.source}: the keep-out is under {_SMALLEST} m across, so it may be in "
+            f"degrees; draw it in the map's own coordinates ({own:.60})"
         )
     lines = drawing.dimensions == LINE
     barriers = [solid(line) for line in in_metres(shapes[lines], frame)]
