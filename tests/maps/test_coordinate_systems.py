@@ -82,6 +82,7 @@ def test_a_district_gets_a_cell_that_suits_it_and_no_crack_between_its_fields(tm
         (box(8, 50, 11, 52), None, "may be degrees or metres; set map.crs"),
         (box(2.6917, 4.2406, 14.5772, 13.8659), None, "may be degrees or metres"),
         (box(0, 0, 400, 300), "EPSG:4326", "no longitude and latitude.*map.crs"),
+        (box(0, 0, 60, 40), "EPSG:4326", "5,000 km wide.*map.crs"),
         (box(0, 0, 4, 4), "EPSG:0", "unknown crs"),
         (box(0, 0, 4, 4), "EPSG:4978", "not that of a flat map"),
     ],
@@ -100,7 +101,7 @@ def test_degrees_across_the_date_line_are_not_metres(tmp_path):
 
 def test_a_projection_file_that_cannot_be_read_is_not_passed_over(tmp_path):
     path = save_gis(tmp_path / "lawn.shp", *LAWN)
-    path.with_suffix(".prj").write_text('PROJCS["cut')
+    path.with_suffix(".prj").write_text("Gauss-Krueger, zone three")
     with pytest.raises(InputError, match=r"unknown crs.*map\.crs"):
         load(path)
     assert load(path, crs="m").size == 1250

@@ -30,6 +30,7 @@ _PIXEL = 0.05
 _OUTER_WALL = 0.15
 _THICKEST_WALL = 0.5
 _DOOR_WIDTH = 0.9
+_WIDEST = 5e6  # of a plan on earth
 # Beyond this many, pixels grow with the cell.
 _FINE_PIXELS, _PIXELS_A_CELL = 64_000_000, 8
 _LARGEST_SITE = 375_000  # square metres; a larger plan without a unit may be in millimetres
@@ -48,6 +49,11 @@ def plan_world(drawing: Drawing, crs: str, settings: MapSettings) -> World:
     shapes = in_metres(shapely.force_2d(drawing.shapes), frame)
     if not np.isfinite(shapely.get_coordinates(shapes)).all():
         raise InputError(f"{source}: mixes degrees with other units; use one throughout")
+    if frame.projection and np.ptp(shapely.get_coordinates(shapes), axis=0).max() > _WIDEST:
+        raise InputError(
+            f"{source}: in {crs:.60} it is over {_WIDEST / 1000:,.0f} km wide, too much to lay "
+            "flat; save a smaller part, or set map.crs to what it is drawn in"
+        )
     pieces = pieces_of(drawing, shapes)
     rooms, places, closed = (_having(pieces, role) for role in ("room", "place", "keepout"))
     if not rooms:
