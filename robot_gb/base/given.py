@@ -11,6 +11,7 @@ from pydantic_core import core_schema
 from robot_gb.base.errors import InputError
 
 _MARK = "given in Python"
+_LIBRARIES = ("pydantic", "builtins", "abc", "typing", "robot_gb.")
 
 
 class Given:
@@ -66,15 +67,25 @@ def _essence(value: Any, met: set[int]) -> object:
         return None
     if inspect.isclass(value):
         met.add(id(value))
-        bases = [base for base in value.__mro__ if not base.__module__.startswith("pydantic")]
-        methods = [each for each in vars(value).values() if inspect.isfunction(each)]
-        defaults = [field.default for field in getattr(value, "model_fields", {}).values()]
+        bases = [base for base in value.__mro__ if not base.__module__.startswith(_LIBRARIES)]
+        members = [
+            each
+            for base in bases
+            for name, each in vars(base).items()
+            if inspect.isfunction(each) or not name.startswith(("_", "model_"))
+        ]
+        members += [field.default for field in getattr(value, "model_fields", {}).values()]
         sources = [_source(base) for base in bases]
-        return value.__qualname__, sources, [_essence(each, met) for each in methods + defaults]
+        return value.__qualname__, sources, [_essence(each, met) for each in members]
+    if isinstance(value, classmethod | staticmethod | property):
+        return _essence(value.fget if isinstance(value, property) else value.__func__, met)
     if inspect.isfunction(value):
         met.add(id(value))
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
-        parts = value.__code__, *(value.__defaults__ or ()), *cells
+        # A notebook's constants are in no file whose text could stand for them.
+        named = [value.__globals__.get(name) for name in value.__code__.co_names]
+        constants = [each for each in named if isinstance(each, str | int | float | tuple)]
+        parts = value.__code__, *(value.__defaults__ or ()), *cells, *constants
         return [_essence(part, met) for part in parts]
     if inspect.iscode(value):
         return value.co_code, value.co_names, [_essence(each, met) for each in value.co_consts]

@@ -55,7 +55,3 @@ def _checked_chances(given: Any, size: int, source: str) -> Sparse:
     if not 0 <= matrix.data.min(initial=0) <= matrix.data.max(initial=0) <= 1:
         raise InputError(f"{source}: P holds chances, so keep each from 0 to 1")
     return matrix
-
-
-def depends_on_seed(settings: SensorSettings) -> bool:
-    return settings.implied_model() in ("random", "perfect") or "p_min" in dict(settings)

@@ -132,7 +132,8 @@ def test_a_stored_run_has_its_defaults_and_notices_changed_files(cli, tmp_path):
     words = "--headless", "--horizon=9", "--controller=random"
     assert "made up" in cli("run", "house", *words, "--out=flat")[1]
     settings = json.loads((tmp_path / "flat/run.json").read_text())["settings"]
-    assert settings["rewards"]["range"] == [0, 1]
+    assert (settings["map"]["cell"], settings["rewards"]["range"]) == (0.4, [0, 1])
+    assert settings["map"]["robot_radius"] > 0
     assert "made up" not in cli("run", "edges.csv", "rewards.file:=means.csv", *words, "--out=a")[1]
     assert cli("launch", "a/run.json", "--headless", "seed:=4")[0] == 0
     for name, section, old, new in (

@@ -1,5 +1,6 @@
 """A progress bar on stderr that looks at the work, so that the work never stops to report."""
 
+import sys
 from collections.abc import Callable, Iterable
 
 from rich.console import Console, RenderableType
@@ -11,7 +12,7 @@ class ProgressBar(Progress):
 
     def __init__(self, label: str, total: int, done: Callable[[], int]) -> None:
         self._done = done
-        console = Console(stderr=True)
+        console = Console(file=sys.__stderr__)
         columns = label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
         super().__init__(*columns, console=console, transient=True, disable=not console.is_terminal)
         self.add_task(label, total=total)

@@ -9,12 +9,12 @@ import numpy as np
 from robot_gb.base.arrays import Floats
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.model import RewardModel
+from robot_gb.sensors.detection import resolve_sensor
 from robot_gb_sim.launch_file.building import (
     Ground,
     build_ground,
     build_mission,
     switch_costs,
-    with_defaults,
 )
 from robot_gb_sim.launch_file.settings import Launch
 from robot_gb_sim.truth.means import model_on, true_means
@@ -23,7 +23,7 @@ from robot_gb_sim.truth.means import model_on, true_means
 @dataclass(frozen=True, eq=False)
 class Scenario:
     launch: Launch
-    """With the defaults filled in."""
+    """With the defaults of the sensor and the rewards filled in."""
     mission: Mission
     start: int
     model: RewardModel
@@ -49,8 +49,8 @@ def build_scenario(launch: Launch, ground: Ground | None = None) -> Scenario:
     ground = ground or build_ground(launch)
     world = ground.world
     changes = true_means(launch.rewards, world, launch.seed)
-    launch = with_defaults(launch, world)
-    launch = launch.model_copy(update={"rewards": launch.rewards.resolved(world)})
+    sensor, rewards = resolve_sensor(launch.sensor, world), launch.rewards.resolved(world)
+    launch = launch.model_copy(update={"sensor": sensor, "rewards": rewards})
     return Scenario(
         launch,
         build_mission(launch, ground),

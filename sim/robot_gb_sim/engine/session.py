@@ -11,7 +11,7 @@ from robot_gb.runs.writer import RunWriter
 from robot_gb_sim.engine.checksums import checksums_of, refuse_changed_files
 from robot_gb_sim.engine.scenario import Scenario
 from robot_gb_sim.engine.simulator import Simulator
-from robot_gb_sim.launch_file.building import build_node
+from robot_gb_sim.launch_file.building import build_node, with_defaults
 from robot_gb_sim.launch_file.paths import saved_settings
 
 
@@ -39,7 +39,7 @@ class Session:
         """Keep the run in an empty folder. Call this before the first round, and `close` after."""
         scenario = self.scenario
         checksums = checksums_of(scenario, self.node.belief) or None
-        launch = scenario.launch.model_copy(
+        launch = with_defaults(scenario.launch, scenario.mission.world).model_copy(
             update={"controller": self.node.choice, "checksums": checksums}
         )
         writer = RunWriter.create(

@@ -16,6 +16,7 @@ from robot_gb.control.mission import Mission
 from robot_gb.control.node import ControllerNode
 from robot_gb.graph.world import World
 from robot_gb.maps.load import depends_on_seed, load_map
+from robot_gb.maps.resolved import resolved_map
 from robot_gb.rewards.belief import Belief
 from robot_gb.sensors.detection import detection_matrix, resolve_sensor
 from robot_gb_sim.launch_file.settings import Launch
@@ -69,8 +70,9 @@ def ground_for_seed(launch: Launch, other: Ground) -> Ground:
 
 
 def with_defaults(launch: Launch, world: World) -> Launch:
-    """With the defaults of the map and the sensor filled in."""
-    return launch.model_copy(update={"sensor": resolve_sensor(launch.sensor, world)})
+    """With the defaults of the map and the sensor filled in, to be stored. It opens the map."""
+    sensor = resolve_sensor(launch.sensor, world)
+    return launch.model_copy(update={"map": resolved_map(launch.map, world), "sensor": sensor})
 
 
 def build_mission(launch: Launch, ground: Ground) -> Mission:

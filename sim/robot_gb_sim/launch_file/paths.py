@@ -8,7 +8,7 @@ from typing import Any
 from robot_gb.base.plugins import with_file_respelled
 from robot_gb.base.settings import IS_PATH, Settings
 from robot_gb.files.text import is_file
-from robot_gb.maps.settings import MapSettings
+from robot_gb.maps.settings import MapSettings, is_inline_wkt
 from robot_gb_sim.launch_file.reward_settings import Change
 from robot_gb_sim.launch_file.settings import SECTIONS, Launch
 
@@ -47,7 +47,7 @@ def _respelled(tree: dict[str, Any], base: Path, spell: Callable[[Path], str]) -
     def respelled(value: Any) -> Any:
         if isinstance(value, list):
             return [respelled(item) for item in value]
-        if not isinstance(value, str):
+        if not isinstance(value, str) or is_inline_wkt(value):
             return value
         path = found(value)
         return spell(path) if path.suffix or is_file(path) else value  # or it is a bundled name
