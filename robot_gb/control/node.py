@@ -81,12 +81,17 @@ class ControllerNode:
         else:
             self._plan = plan.between(driven, plan.duration)
 
-    def observe_detour(self, observation: Observation) -> None:
-        """Take in legs that were not the plan's. It goes on to its goal, and has its stay there."""
+    def observe_detour(self, observation: Observation, passed: int | None = None) -> None:
+        """Take in legs that were not the plan's. It goes on to its goal, and has its stay there.
+
+        A robot that is still on its way has `passed` so many rounds of the plan, and keeps it.
+        """
         belief, plan, before = self.belief, self._plan, self.belief.node
         belief.update(observation)
         if self._open_part and self._open_part.index[belief.node] < 0:
             self.close(self.closed - {belief.node})
+        elif plan is not None and passed is not None:
+            self._plan = plan.between(passed, plan.duration) if passed < plan.duration else None
         elif plan is not None and belief.node != before:
             last = max(0, len(list(direct_stretch(self.mission.world, before, plan))) - 1)
             way = self._route(int(plan.nodes[last]))[:-1]

@@ -61,13 +61,14 @@ def _refuse_other_model(table: Table, mission: Mission) -> None:
         if column == "map" and not table.has(column):
             raise InputError(f"{table.path}: was learned on a map with coordinates, not this one")
         for theirs in set(table.text(column)):
-            if theirs.lower().split() == ours.split():
+            # The range need not agree: estimates are in the user's units, and robots learn theirs.
+            if theirs.lower().split()[:1] == ours.split()[:1]:
                 continue
             if column == "map":
                 cause = "was learned on another map; use the map of that run"
             else:
                 cause = (
                     f"was learned under the reward model {theirs!r:.60}, not '{ours}'; "
-                    "use the rewards.dynamics and rewards.range of that run"
+                    "use the rewards.dynamics of that run"
                 )
             raise InputError(f"{table.path}: {cause}, or remove `belief`")

@@ -18,6 +18,7 @@ from robot_gb.files.run_names import RECORD, SUMMARY, WORLD
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import Observation
 from robot_gb.runs import record
+from robot_gb.runs.carry import carried
 from robot_gb.runs.folder import FORMAT
 from robot_gb.runs.packing import unpack_arrays
 from robot_gb.runs.record import Event, Frame, Section
@@ -132,7 +133,8 @@ class Run:
         for index in range(last, -1, -1):
             frame = self.frames[index]
             if frame.sizes[Section.CHECKPOINT] and frame.after.rounds <= round:
-                belief.restore(self._read(frame, Section.CHECKPOINT, unpack_arrays))
+                # A real robot's map may have grown since, and its range may have changed.
+                belief = carried(self._read(frame, Section.CHECKPOINT, unpack_arrays), self.mission)
                 first = index + 1
                 break
         for frame in self.frames[first : last + 1]:

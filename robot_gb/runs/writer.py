@@ -14,6 +14,7 @@ from robot_gb.files.run_names import RECORD, ROUTE, SUMMARY, WORLD
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import Observation
 from robot_gb.runs import record
+from robot_gb.runs.carry import carried, with_range
 from robot_gb.runs.folder import FORMAT
 from robot_gb.runs.packing import Arrays, pack_arrays
 from robot_gb.runs.reader import Run
@@ -105,7 +106,7 @@ class RunWriter:
             record.pack_events(events),
             record.pack_legs(legs, regrets),
             record.pack_sightings(observation.sightings),
-            pack_arrays(self._belief.snapshot()) if checkpoint else b"",
+            pack_arrays(with_range(self._belief)) if checkpoint else b"",
         ]
         self._append_all_or_nothing(
             {
@@ -114,6 +115,14 @@ class RunWriter:
             }
         )
         self.totals = totals
+
+    def change_mission(self, mission: Mission, start: int) -> None:
+        """Go on with another range, or on a map whose first nodes are those of the map so far."""
+        draft = self.folder / f"{WORLD}.new"
+        draft.write_bytes(pack_world(mission, start, {}))
+        draft.replace(self.folder / WORLD)
+        self._world, self._rows = mission.world, RouteRows(mission.world)
+        self._belief = carried(with_range(self._belief), mission)
 
     def write_summary(self, finished: bool) -> None:
         totals = self.totals._asdict()
