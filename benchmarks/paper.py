@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 
 import numpy as np
+from measure import print_table
+from paper_bounds import bounds
 
 from robot_gb.base.errors import RobotGbError
 from robot_gb_sim import compare
@@ -54,8 +56,21 @@ def draw_curves(axes, comparison, title):
     print("growth in the second half, as a power of t:", ", ".join(powers))
 
 
+def against_bounds(comparison):
+    """The medians of what is measured and of each bound, and how many runs are over their bound."""
+    episodes, regret = (
+        np.array([row[column] for row in comparison if row["controller"] == controller])
+        for controller, column in (("ucb-ggmax", "episodes"), ("lp-gg", "regret"))
+    )
+    first, second, theorem = np.array([bounds(scenario) for scenario in scenarios(comparison)]).T
+    medians = (f"{np.median(each):,.0f}" for each in (episodes, first, second, regret, theorem))
+    over = (episodes > first).sum(), (episodes > second).sum(), (regret > theorem).sum()
+    return [*medians, ", ".join(map(str, over))]
+
+
 def figure1(options):
     figure, panels = new_figure(len(FAMILIES))
+    rows = []
     for axes, family in zip(panels, FAMILIES, strict=True):
         comparison = run(f"figure1-{family}", options)
         draw_curves(axes, comparison, family.replace("-", " ").replace("k ", "k-"))
@@ -63,16 +78,23 @@ def figure1(options):
         figures = [theory_figures(scenario) for scenario in scenarios(comparison)]
         for key in ("independence_number", "z_star_norm"):
             print(f"mean {key}: {np.mean([each[key] for each in figures]):.2f}")
+        rows.append([family, *against_bounds(comparison)])
+    measures = "episodes of ucb-ggmax", "Lemma 3.1", "Lemma 3.2", "regret of lp-gg", "Theorem 3.3"
+    print_table(("G_r", *measures, "runs over each bound"), rows)
     return figure
 
 
 def figure2(options):
-    summary = run("figure2", options).summary
-    figure, panels = new_figure(2)
-    for axes, labels in zip(panels, (ORDER[:2], ["lp-gg"]), strict=True):
-        rows = [row for row in summary if row["controller"] in labels]
-        draw_lines(axes, rows, "sensor.p_min", ORDER)
-        axes.set(xlabel="$p_*$", ylabel="regret at round 10,000", xticks=np.arange(1, 10, 2) / 10)
+    figure, panels = new_figure(4)
+    for pair, name, key, title in (
+        (panels[:2], "figure2", "sensor.p_min", "p between $p_*$ and 1"),
+        (panels[2:], "figure2-same-p", "sensor.p", "p = $p_*$ on every edge"),
+    ):
+        summary = run(name, options).summary
+        for axes, labels in zip(pair, (ORDER[:2], ["lp-gg"]), strict=True):
+            draw_lines(axes, [row for row in summary if row["controller"] in labels], key, ORDER)
+            axes.set(title=title, xlabel="$p_*$", ylabel="regret at round 10,000")
+            axes.set_xticks(np.arange(1, 10, 2) / 10)
     return figure
 
 
