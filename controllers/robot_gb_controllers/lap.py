@@ -1,20 +1,22 @@
-"""A short closed walk over every node: the travelling salesman's problem, counted in moves."""
+"""A short closed walk over every node: the travelling salesman's problem, in moves and turns."""
 
 from hashlib import sha256
 from typing import NamedTuple
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats, Ints, Sparse, frozen_csr, read_only
-from robot_gb.base.jit import inlined, long_kernel, subkernel
+from robot_gb.base.arrays import Floats, Ints, frozen_csr, read_only
+from robot_gb.base.jit import inlined, kernel, long_kernel, subkernel
 from robot_gb.graph.breadth_first import UNSEEN, Frontier, forget, grow, seed
 from robot_gb.graph.edges import Edges
 from robot_gb.graph.hops import Hops
 from robot_gb.graph.world import World
+from robot_gb_controllers.turns import lane_points, turns
 
-_TRIES = 40  # at each jump in a pass
+_TURN = 0.7  # what a turn costs, in moves
+_HOT, _COLD = 0.5, 0.15  # the annealing's first and last temperature, in moves
+_TRIES = 40  # at each jump or turn in a pass
 _FARTHEST_APART = 20_000  # an exchange rewrites all of the order between its cuts
-_UPHILL = 0.004  # the chance that an exchange may lengthen the lap by two moves
 _LAPS_KEPT = 16
 
 _laps: dict[bytes, Ints] = {}
@@ -27,12 +29,22 @@ class _Tour(NamedTuple):
     """The moves from each of those to the next."""
     place: Ints
     """Where each node is in `order`."""
+    points: Floats
+    """As `turns` takes them."""
+
+
+class _Effort(NamedTuple):
+    work: int
+    temperature: float
+    luck: Floats
+    """Uniform draws, which are used round and round."""
 
 
 def shortest_lap(world: World) -> Ints:
     """The nodes of a lap, the first one move from the last. It depends on the map alone."""
     # By content, since each run of a user's controller has its own copy of the world.
-    key = sha256(world.moves.indptr.tobytes() + world.moves.indices.tobytes()).digest()
+    content = world.moves.indptr, world.moves.indices, lane_points(world)
+    key = sha256(b"".join(array.tobytes() for array in content)).digest()
     if (lap := _laps.get(key)) is None:
         if len(_laps) >= _LAPS_KEPT:
             _laps.clear()
@@ -45,7 +57,7 @@ def _find_lap(world: World) -> Ints:
     walk = hops.tour(0, np.zeros(world.size, np.int64))
     walk = np.r_[walk, _path(hops, np.ones(world.size, np.int64), walk[-1], 0)]
     firsts = np.r_[np.sort(np.unique(walk, return_index=True)[1]), len(walk) - 1]
-    return _fill_in(hops, *_shorten(world.moves, walk[firsts], np.diff(firsts)))
+    return _fill_in(hops, *_shorten(world, walk[firsts], np.diff(firsts)))
 
 
 def _path(hops: Hops, ones: Ints, start: int, goal: int) -> Ints:
@@ -62,52 +74,61 @@ def _fill_in(hops: Hops, order: Ints, gaps: Ints) -> Ints:
     return np.insert(order[:-1], places, np.concatenate([order[:0], *between]))
 
 
-def _shorten(moves: Sparse, order: Ints, gaps: Ints) -> tuple[Ints, Ints]:
-    """Passes run forwards and backwards in turn, so that both ends of a jump are worked on."""
-    size, columns = len(gaps), moves.tocsc()
-    graphs = Edges.of(moves), Edges.of(frozen_csr(columns.data, columns.indices, columns.indptr))
+def _shorten(world: World, order: Ints, gaps: Ints) -> tuple[Ints, Ints]:
+    """Anneals. Passes run forwards and backwards in turn, to work on both ends of each jump."""
+    size, columns = len(gaps), world.moves.tocsc()
+    into = frozen_csr(columns.data, columns.indices, columns.indptr)
+    graphs = Edges.of(world.moves), Edges.of(into)
     two_way = all(map(np.array_equal, *graphs))
     # Steps of work, some 4 ns each, end the search: the clock must never change a lap.
-    work = min(100 * size**2, 70_000_000) + min(8000 * size, 400_000_000) + 500 * size
-    rng = np.random.default_rng(0)
-    place, frontier = np.zeros(size, np.int64), Frontier.of(size)
-    best = order.copy(), gaps.copy()
-    while work > 0 and best[1].sum() > size:
+    work = budget = min(100 * size**2, 70_000_000) + min(8000 * size, 400_000_000) + 500 * size
+    rng, frontier = np.random.default_rng(0), Frontier.of(size)
+    tour = _Tour(order, gaps, np.zeros(size, np.int64), lane_points(world))
+    best, least, waste = (order.copy(), gaps.copy()), np.inf, _waste(tour)
+    while True:
+        if waste.sum() < least:
+            best, least = (order.copy(), gaps.copy()), waste.sum()
+        if work <= 0 or least == 0:
+            return best
         for graph in graphs:
-            place[order[:-1]] = np.arange(size)
-            jumps = rng.permutation(order[:-1][gaps > 1])
-            luck = rng.random(min(4 * _TRIES * len(jumps), 1 << 16) + 1)
-            tour = _Tour(order, gaps, place)
-            work -= size + 2000 + _exchange(graph, two_way, tour, frontier, jumps, luck, work)
-            order, gaps = order[::-1].copy(), gaps[::-1].copy()
-        if gaps.sum() < best[1].sum():
-            best = order.copy(), gaps.copy()
-    return best
+            tour.place[order[:-1]] = np.arange(size)
+            starts = rng.permutation(order[:-1][waste > 0])
+            luck = rng.random(min(5 * _TRIES * len(starts), 1 << 14) + 7)
+            effort = _Effort(work, _COLD + (_HOT - _COLD) * work / budget, luck)
+            work -= size + 2000 + _exchange(graph, two_way, tour, frontier, starts, effort)
+            order[:], gaps[:] = order[::-1], gaps[::-1]
+            waste = _waste(tour)
+
+
+@kernel
+def _waste(tour: _Tour) -> Floats:
+    """At each place, what its turn and the way on cost beyond one move."""
+    order, gaps = tour.order, tour.gaps
+    waste = np.empty(len(gaps))
+    for at in range(len(gaps)):
+        before = order[at - 1 if at else -2]
+        waste[at] = gaps[at] - 1 + _TURN * turns(tour.points, before, order[at], order[at + 1])
+    return waste
 
 
 @long_kernel
 def _exchange(
-    moves: Edges,
-    two_way: bool,
-    tour: _Tour,
-    frontier: Frontier,
-    jumps: Ints,
-    luck: Floats,
-    most_work: int,
+    moves: Edges, two_way: bool, tour: _Tour, frontier: Frontier, starts: Ints, effort: _Effort
 ) -> int:
-    """Tries random 2-opt and 3-opt exchanges at each jump, and returns the work done.
+    """Tries random 2-opt and 3-opt exchanges at each of `starts`, and returns the work done.
 
     Exchanges that gain nothing are made too. They move a jump about until it meets another.
     """
-    order, gaps, place = tour
+    order, gaps, place = tour.order, tour.gaps, tour.place
+    most_work, temperature, luck = effort
     size, work, drawn = len(gaps), 0, 0
-    for node in jumps:
+    for node in starts:
         for _ in range(_TRIES):
-            drawn = (drawn + 4) % (len(luck) - 4)
+            drawn = (drawn + 5) % (len(luck) - 5)
             i = place[node]
             near, first = _nearby(moves, node, luck[drawn])
-            turn = two_way and luck[drawn + 1] < 0.5
-            if turn:
+            flip = two_way and luck[drawn + 1] < 0.5
+            if flip:
                 j = k = place[near]
                 tail, head, second = order[i + 1], order[j + 1], 0
                 saved = gaps[i] + gaps[j] - first
@@ -118,18 +139,22 @@ def _exchange(
                 tail, head = order[k], order[i + 1]
                 saved = gaps[i] + gaps[j] + gaps[k] - first - second
             low, high = min(i, min(j, k)), max(i, max(j, k))
-            in_order = 0 < (j - i) % size < (k - i) % size + turn
+            in_order = 0 < (j - i) % size < (k - i) % size + flip
             work += 10
             # Measuring a long jump takes a wide search, so it gets fewer tries.
             too_far = high - low > _FARTHEST_APART or saved * luck[drawn + 3] > 8
             if not in_order or too_far or work > most_work:
                 continue
-            saved += 2 * (luck[drawn + 3] < _UPHILL)
+            slack = -temperature * np.log(1 - luck[drawn + 4])
+            slack -= _TURN * _added_turns(tour, i, j, k) if len(tour.points) else 0
+            saved += int(np.floor(slack))
+            if saved < 1:
+                continue
             last, searched = _moves_between(moves, frontier, tail, head, saved)
             work += searched
             if last > saved:
                 continue
-            if turn:
+            if flip:
                 _reverse(tour, low, high)
                 gaps[low], gaps[high] = first, last
                 node = order[high]
@@ -143,6 +168,36 @@ def _exchange(
                 node = cut_k
             work += (high - low) // 2
     return work
+
+
+@inlined
+def _added_turns(tour: _Tour, i: int, j: int, k: int) -> int:
+    """Of the exchange that cuts after places i, j and k; with two cuts, k is j."""
+    order = tour.order
+    if j == k:
+        added = _rejoined(tour, i, j, order[j + 1], order[i])
+        return added + _rejoined(tour, j, i, order[i + 1], order[j])
+    added = _rejoined(tour, i, j, order[k], order[k + 1])
+    added += _rejoined(tour, j, k, order[i], order[i + 1])
+    return added + _rejoined(tour, k, i, order[j], order[j + 1])
+
+
+@subkernel
+def _rejoined(tour: _Tour, cut: int, end: int, before: int, after: int) -> int:
+    """The turns added if the stretch after place `cut`, up to `end`, lay between other nodes."""
+    order, points = tour.order, tour.points
+    first, last = order[cut + 1], order[end]
+    if first == last:
+        return turns(points, before, first, after) - turns(
+            points, order[cut], first, order[end + 1]
+        )
+    second, last_but_one = (
+        order[cut + 2 if cut + 2 < len(order) else 1],
+        order[end - 1 if end else -2],
+    )
+    added = turns(points, before, first, second) + turns(points, last_but_one, last, after)
+    added -= turns(points, order[cut], first, second)
+    return added - turns(points, last_but_one, last, order[end + 1])
 
 
 @subkernel
@@ -176,7 +231,7 @@ def _moves_between(
 @subkernel
 def _reverse(tour: _Tour, before: int, last: int) -> None:
     """Turns round what follows `before`, up to `last`, with the gaps inside it."""
-    order, gaps, place = tour
+    order, gaps, place = tour.order, tour.gaps, tour.place
     for step in range((last - before) // 2):
         left, right = before + 1 + step, last - step
         order[left], order[right] = order[right], order[left]

@@ -1,4 +1,4 @@
-"""What a robot vacuum does: the shortest lap over every node, again and again."""
+"""What a robot vacuum does: a short lap over every node, in straight lanes, again and again."""
 
 from collections.abc import Iterator
 from typing import ClassVar

@@ -44,7 +44,7 @@ class Patrol(Controller):
         rates, verdict = Rates(mission, belief, len(lap)), Verdict(circuit)
         roaming = Roaming(mission.world, rounds, safe_wait, mission.rng)
         # Planned visits count too, or a node that a real robot cannot reach would hold it up.
-        last_visit = belief.last_visit.copy()
+        last_visit, before = belief.last_visit.copy(), belief.node
         while True:
             estimates = rates.learn()
             roaming.expect(estimates)
@@ -52,11 +52,14 @@ class Patrol(Controller):
             for _ in range(_PLANS_A_LESSON):
                 now = belief.rounds
                 np.minimum(np.maximum(last_visit, belief.last_visit), now, out=last_visit)
-                if pays and now + rounds - last_visit.min() <= safe_wait:
-                    route, on_lap = roaming.route(belief.node, now, last_visit), False
+                spills = rates.spills(last_visit)
+                if (pays or spills.any()) and now + rounds - last_visit.min() <= safe_wait:
+                    route = roaming.route(before, belief.node, now, last_visit, spills)
+                    on_lap = False
                 else:
                     if not on_lap:
                         circuit.join(belief.node, last_visit)
                     route, on_lap = circuit.follow(rounds), True
-                    np.maximum.at(last_visit, route, now + 1 + np.arange(rounds))
+                np.maximum.at(last_visit, route, now + 1 + np.arange(rounds))
+                before = int(route[-2])
                 yield Plan(route, notes={"phase": "sweep" if on_lap else "roam"})

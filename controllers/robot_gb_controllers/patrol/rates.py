@@ -4,7 +4,8 @@ import numpy as np
 from scipy.sparse import eye_array
 
 from robot_gb import Belief, Mission
-from robot_gb.base.arrays import Floats, Mask
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.rewards.dirt_knowledge import DirtKnowledge
 
 _LONG_LAPS, _SHORT_LAPS = 16, 2  # how long the two memories last
 _SURPRISE = 4.0  # standard deviations
@@ -22,6 +23,7 @@ class Rates:
         self._long = self._known * np.minimum(1, _LONG_LAPS * lap / rounds)
         self._short = self._known * np.minimum(1, _SHORT_LAPS * lap / rounds)
         self._grain = 1.0  # the least amount of dirt; a real robot's may be far below 1
+        self._rates = self._smoothed()
 
     def learn(self) -> Floats:
         """Take in what the belief has gained since the last call, and return the rates."""
@@ -32,19 +34,37 @@ class Rates:
             memory *= np.exp(-news[1] / (laps * self._lap))
             memory += news
             np.maximum(memory, 0, out=memory)  # a real sensor can read less than it did before
-        np.copyto(self._long, self._short, where=self._surprised())
-        return self._smoothed()
+        # A spill looks like a high rate, until the next reading finds that no more has come.
+        stopped = (self._surprise(self._short, news) < -_SURPRISE) & (news[1] > 0)
+        np.copyto(self._short, news.clip(0), where=stopped)
+        changed = np.abs(self._surprise(self._long, self._short)) > _SURPRISE
+        np.copyto(self._long, self._short, where=changed)
+        self._rates = self._smoothed()
+        return self._rates
+
+    def spills(self, last_visit: Ints) -> Floats:
+        """Dirt seen lying at a node that its rate cannot explain, in rounds' worth of that rate."""
+        seen = self._belief.knowledge
+        if not isinstance(seen, DirtKnowledge):
+            return np.zeros(len(last_visit))
+        ages = seen.last_seen - last_visit
+        expected = self._rates * ages.clip(0)
+        spilt = (ages > 0) & (self._deviations(seen.lying, expected) > _SURPRISE)
+        return np.where(spilt, (seen.lying - expected) / self._rates, 0)
 
     def _totals(self) -> Floats:
         belief = self._belief
         return np.array([(belief.low + belief.span * belief.mean) * belief.count, belief.count])
 
-    def _surprised(self) -> Mask:
-        expected = self._long[0] * self._short[1] / np.maximum(1, self._long[1])
-        grains = self._around @ np.column_stack((expected, self._short[0])) / self._grain
+    def _surprise(self, older: Floats, newer: Floats) -> Floats:
+        """How far the newer memory is above the older, at each node and its neighbours."""
+        expected = older[0] * newer[1] / np.maximum(1, older[1])
+        return self._deviations(self._around @ newer[0], self._around @ expected)
+
+    def _deviations(self, dirt: Floats, expected: Floats) -> Floats:
         # Twice the root of a Poisson count, plus 3/8, has a variance near 1 (Anscombe, 1948).
-        scores = 2 * np.sqrt(grains + 3 / 8)
-        return np.asarray(np.abs(scores[:, 0] - scores[:, 1]) > _SURPRISE)
+        seen, due = (np.sqrt(each.clip(0) / self._grain + 3 / 8) for each in (dirt, expected))
+        return np.asarray(2 * (seen - due))
 
     def _smoothed(self) -> Floats:
         """Where little has fallen yet, a node borrows from ever wider surroundings."""

@@ -5,8 +5,8 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb_controllers.sweep import Circuit
 
-_USUAL_WASTE = 1.25
-_LEARNING_LAPS, _FORGETTING_LAPS = 8, 100
+_USUAL_WASTE = 1.1  # hopeful, so that roaming gets a trial wherever it may pay
+_LEARNING_LAPS, _FORGETTING_LAPS = 8, 300
 
 
 class Verdict:

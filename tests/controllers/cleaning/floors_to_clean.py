@@ -36,3 +36,8 @@ def longest_wait(nodes, size):
     for round, node in enumerate(nodes, 1):
         longest, last[node] = max(longest, round - last[node]), round
     return max(longest, len(nodes) + 1 - min(last))
+
+
+def share_of_turns(world, nodes):
+    steps = np.diff(world.points[nodes], axis=0).round(6)
+    return np.diff(steps[steps.any(axis=1)], axis=0).any(axis=1).mean()

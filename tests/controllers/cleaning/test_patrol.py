@@ -4,10 +4,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from controllers.cleaning.floors_to_clean import cleaning, dirt_by_round, grid, longest_wait, table
+from controllers.cleaning.floors_to_clean import (
+    cleaning,
+    dirt_by_round,
+    grid,
+    longest_wait,
+    share_of_turns,
+    table,
+)
 from robot_gb.rewards.observation import Observation
 from robot_gb_controllers.lap import shortest_lap
 from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_launch
 from worlds import legs_of, random_graph, session_on, world_of
 
@@ -37,6 +45,43 @@ def test_even_dirt_costs_no_more_than_a_sweep(graph, most):
     assert against_sweep(25, {"field": "even", "range": [0, most]}, graph) < 1.02
 
 
+def test_it_gains_on_hotspots():
+    assert against_sweep(40, {"field": "hotspots"}) < 0.94
+
+
+def test_on_a_star_it_reaches_the_square_root_rule():
+    sweep, patrol = (
+        cleaning(nx.star_graph(100), name, 40 * LAP, {"field": "uniform"})
+        for name in ("sweep", "patrol")
+    )
+    leaves = sweep.scenario.means[1:]
+    best = np.sqrt(leaves).mean() ** 2 / leaves.mean()
+    assert dirt_by_lap(patrol).mean() / dirt_by_lap(sweep).mean() < best + 0.015 < 0.95
+
+
+@pytest.mark.parametrize("spot", [45, 210, 333])
+def test_a_spill_in_view_is_cleaned_at_once_and_then_left_alone(tmp_path, spot):
+    rates = np.full(400, 0.1)
+    usual = table(tmp_path / "usual.csv", rates)
+    rates[spot] = 5000
+    spill = {"round": 5 * LAP, "file": table(tmp_path / "spill.csv", rates)}
+    changes = [spill, {"round": 5 * LAP + 1, "file": usual}]
+    rewards = {"file": usual, "range": [0, 5000], "changes": changes}
+    session = cleaning(FLOOR, "patrol", 12 * LAP, rewards, sensor={"model": "complete"})
+    visits = np.flatnonzero(legs_of(session)["node"][5 * LAP :] == spot)
+    assert visits[0] < 70  # a plan, and the way across the floor
+    assert (visits > 2 * LAP).sum() <= 7
+
+
+@pytest.mark.parametrize(("controller", "most"), [("sweep", 0.3), ("patrol", 0.35)])
+def test_a_furnished_flat_is_cleaned_in_lanes(controller, most):
+    session = Session(build_scenario(load_launch("cleaning", {"controller": controller})))
+    nodes = []
+    session.listen = lambda observation: nodes.extend(observation.legs["node"])
+    session.advance(10_000)
+    assert share_of_turns(session.scenario.mission.world, nodes) < most
+
+
 def test_it_goes_back_to_the_lap_where_roaming_does_not_pay(tmp_path):
     ends = {"file": table(tmp_path / "ends.csv", [1] * 2 + [0.01] * 96 + [1] * 2)}
     assert against_sweep(40, ends, nx.path_graph(100)) < 1.1
@@ -44,7 +89,7 @@ def test_it_goes_back_to_the_lap_where_roaming_does_not_pay(tmp_path):
 
 def test_it_follows_patches_that_move():
     dirt = dirt_by_lap(cleaning(FLOOR, "patrol", 45 * LAP, {"changes": 25 * LAP}))
-    assert dirt[25] > 1.2 * dirt[15:24].mean() > dirt[40:].mean()
+    assert dirt[25:28].max() > 1.2 * dirt[15:24].mean() > dirt[40:].mean()
 
 
 def test_it_takes_over_with_what_another_controller_learned():

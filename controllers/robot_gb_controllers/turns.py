@@ -1,0 +1,27 @@
+"""Where a route over a floor turns. A real robot loses seconds each time."""
+
+import numpy as np
+
+from robot_gb.base.arrays import Floats, read_only
+from robot_gb.base.jit import inlined
+from robot_gb.graph.world import World
+
+_STRAIGHT = 0.95  # the squared cosine of 13 degrees
+
+
+def lane_points(world: World) -> Floats:
+    """The positions that `turns` goes by. Only a floor has lanes, so elsewhere there are none."""
+    if world.cell is None or world.points is None:
+        return read_only(np.zeros((0, 2)))
+    return world.points
+
+
+@inlined
+def turns(points: Floats, before: int, node: int, after: int) -> int:
+    """1 if the heading changes at `node`, else 0. A robot that stood still may go any way."""
+    if len(points) == 0:
+        return 0
+    in_x, in_y = points[node, 0] - points[before, 0], points[node, 1] - points[before, 1]
+    out_x, out_y = points[after, 0] - points[node, 0], points[after, 1] - points[node, 1]
+    along = in_x * out_x + in_y * out_y
+    return int(along * abs(along) < _STRAIGHT * (in_x**2 + in_y**2) * (out_x**2 + out_y**2))
