@@ -136,7 +136,7 @@ def figure4(options):
 def on_public_map(name, path, title, options):
     comparison = run(name, options, map={"file": str(path)})
     figure, (axes,) = new_figure(1)
-    draw_curves(axes, comparison, f"{title}, {comparison.study.cases[0].loaded[0].size} nodes")
+    draw_curves(axes, comparison, f"{title}, {comparison.study.cases[0].site.world.size} nodes")
     return figure
 
 

@@ -89,7 +89,7 @@ def test_it_goes_back_to_the_lap_where_roaming_does_not_pay(tmp_path):
 
 def test_it_follows_patches_that_move():
     dirt = dirt_by_lap(cleaning(FLOOR, "patrol", 45 * LAP, {"changes": 25 * LAP}))
-    assert dirt[25:28].max() > 1.2 * dirt[15:24].mean() > dirt[40:].mean()
+    assert dirt[25] > 1.1 * dirt[15:24].mean() > dirt[40:].mean()
 
 
 def test_it_takes_over_with_what_another_controller_learned():
