@@ -14,6 +14,7 @@ class Stream(IntEnum):
     START = 5
     REWARD_MODEL = 6
 
-    def generator(self, seed: int, round: int = 0) -> np.random.Generator:
+    def generator(self, seed: int, round: int = 0, robot: int = 0) -> np.random.Generator:
         """`round` tells apart the things that begin in mid-run."""
-        return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(self.value, round)))
+        key = (self.value, round, robot) if robot else (self.value, round)
+        return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))

@@ -47,7 +47,8 @@ def make_controller(choice: ControllerChoice, mission: Mission) -> tuple[Control
             f"choose another controller, or set rewards.dynamics to {controller.dynamics[0]}"
         )
     # NumPy's read-only flag can be got round. Ours do not try, which spares a large map a copy.
-    mission = mission if is_ours(controller) else mission.copy()
+    if not is_ours(controller):
+        mission = mission.once("copy", mission.copy).with_rng(mission.rng)
     with blamed(f"controller {shown}"):
         controller.check(mission)
     return controller, mission

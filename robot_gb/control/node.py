@@ -1,20 +1,23 @@
 """The controller node: it keeps the belief, and runs whichever controller has the turn."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
+from robot_gb.base.arrays import Records
 from robot_gb.base.errors import ControllerError, InputError, RobotGbError, StalledError, describe
 from robot_gb.base.plugins import PluginName
 from robot_gb.base.seeds import Stream
 from robot_gb.control.choice import ControllerChoice, make_controller
-from robot_gb.control.detours import OpenPart, direct_stretch
+from robot_gb.control.detours import OpenPart, direct_stretch, end_of_route
+from robot_gb.control.homing import Homing
 from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
+from robot_gb.control.sorties import Sorties
+from robot_gb.control.timing import NO_DOCK, Limits, fitted
 from robot_gb.rewards.belief import Belief
-from robot_gb.rewards.observation import Observation
+from robot_gb.rewards.observation import DOCK, LOST, WORK, Observation
 
 MOST_EMPTY_PLANS = 1000
 
@@ -44,7 +47,22 @@ class ControllerNode:
         self._turn_end = mission.horizon
         self.closed: frozenset[int] = frozenset()
         self._open_part: OpenPart | None = None
+        fleet = mission.fleet
+        self._last_round = dict(fleet.losses).get(belief.robot, mission.horizon)
+        self._sorties = Sorties(mission, belief) if fleet.docks else None
+        # Without these a plan takes just its own rounds, which is worth a shorter way.
+        self._timed = bool(fleet.speed or fleet.docks or fleet.losses or fleet.count > 1)
+        self._errand: Plan | None = None
+        self._interrupted = False
+        belief.deadline = mission.horizon
         self.swap(controller)
+        self._fence_in()
+
+    @property
+    def goal(self) -> int:
+        """Where the robot is heading."""
+        plan = self._errand or self._plan
+        return int(plan.nodes[-1]) if plan and plan.duration else self.belief.node
 
     def swap(self, controller: ControllerChoice, round: int | None = None) -> None:
         """Let `controller` play from `round` on, by default the next. A bad one changes nothing."""
@@ -59,7 +77,12 @@ class ControllerNode:
         self._turn_end = min(self._turn_end, round - 1)
 
     def next_plan(self) -> Plan:
-        """The legs to drive now, cut at the horizon and at the next swap. Never empty."""
+        """The legs to drive now, cut at the horizon and at the next swap. Never empty.
+
+        They may be the node's own: the way to the dock, the stay there, or the way back.
+        """
+        if self._timed:
+            return self._next_timed_plan()
         done = self.belief.rounds
         if done >= self._turn_end:
             self._start_controller()
@@ -75,11 +98,19 @@ class ControllerNode:
         belief, plan = self.belief, self._plan
         before = belief.rounds
         belief.update(observation)
-        driven = belief.rounds - before
-        if plan is None or driven >= plan.duration:
+        if self._timed:
+            self.note_driven(observation.legs)
+        elif plan is None or (driven := belief.rounds - before) >= plan.duration:
             self._plan = None
         else:
             self._plan = plan.between(driven, plan.duration)
+
+    def note_driven(self, legs: Records) -> None:
+        """`observe`, for a team's robot: the shared knowledge has taken these legs in already."""
+        self._note_place(legs)
+        if (plan := self._plan) and legs["state"][-1] == WORK:
+            driven = int(legs["rounds"].sum())
+            self._plan = plan.between(driven, plan.duration) if driven < plan.duration else None
 
     def observe_detour(self, observation: Observation, passed: int | None = None) -> None:
         """Take in legs that were not the plan's. It goes on to its goal, and has its stay there.
@@ -88,6 +119,9 @@ class ControllerNode:
         """
         belief, plan, before = self.belief, self._plan, self.belief.node
         belief.update(observation)
+        self._note_place(observation.legs)
+        if self._errand:
+            return
         if self._open_part and self._open_part.index[belief.node] < 0:
             self.close(self.closed - {belief.node})
         elif plan is not None and passed is not None:
@@ -101,13 +135,91 @@ class ControllerNode:
     def close(self, places: Collection[int]) -> None:
         """Keep out of just these places from now on. The controller starts afresh on the rest."""
         self.closed = frozenset(places)
-        self._open_part = OpenPart(self.mission, self.belief.node, places) if places else None
+        if self._sorties:
+            self._sorties.close(places)
+        self._fence_in()
         self._turn_end = self.belief.rounds
 
     def blame(self, fault: str) -> str:
         """A message that lays a fault at the present controller's door."""
         name = PluginName.of(self.choice.name).shown
-        return f"round {self.belief.rounds + 1}: controller {name} {fault}"
+        robot = f" of robot {self.belief.robot}" if self.mission.fleet.count > 1 else ""
+        return f"round {self.belief.rounds + 1}: controller {name}{robot} {fault}"
+
+    def _fence_in(self) -> None:
+        barred = self.closed.union(self._sorties.out_of_reach() if self._sorties else ())
+        self._open_part = OpenPart(self.mission, self.belief, barred) if barred else None
+
+    def _note_place(self, legs: Records) -> None:
+        belief = self.belief
+        round, belief.node, rounds, _, _, _, charge, _, state = legs[-1].item()
+        belief.rounds = round + rounds - 1
+        if self.mission.fleet.battery:
+            belief.charge = charge
+        if self._sorties:
+            self._sorties.note(state)
+
+    def _next_timed_plan(self) -> Plan:
+        belief, sorties, horizon = self.belief, self._sorties, self.mission.horizon
+        if belief.rounds >= self._last_round and belief.rounds < horizon:
+            self._errand = Plan.stay(belief.node, horizon - belief.rounds).in_state(LOST)
+            return self._errand
+        while not (errand := self._next_errand()):
+            if (part := self._next_work()).duration:
+                return part
+            if sorties is None:  # the move cannot end by the horizon
+                self._plan = Plan.stay(belief.node, horizon - belief.rounds)
+            else:
+                sorties.turn_home()
+                self._interrupted = True
+        part = fitted(errand, self.mission, belief, NO_DOCK, Limits(self._last_round, horizon))
+        return part if part.duration else Plan.stay(belief.node).in_state(errand.state)
+
+    def _next_errand(self) -> Plan | None:
+        before, errand = self._errand, self._sorties.errand() if self._sorties else None
+        self._errand, part = errand, self._open_part
+        if errand and self.journal and (before is None or before.state != errand.state):
+            self.journal.plan_made(self.belief.rounds + 1, errand)
+        if before and not errand and part and part.index[self.belief.node] < 0:
+            self.close(self.closed)
+        return errand
+
+    def _next_work(self) -> Plan:
+        """As much of the controller's plan as there is time for, which may be none."""
+        belief, sorties = self.belief, self._sorties
+        if sorties:
+            belief.deadline = sorties.deadline()
+        if belief.rounds >= belief.deadline:
+            return Plan(())
+        if belief.rounds >= self._turn_end:
+            self._start_controller()
+        if self._plan is None:
+            self._plan, self._interrupted = self._ask_controller(), False
+        if self._plan.state == DOCK:
+            self._plan = None
+            return Plan(())
+        to_dock = sorties.homing.to_dock if sorties else NO_DOCK
+        limits = Limits(min(self._turn_end, self._last_round), belief.deadline)
+        if not self._interrupted:
+            part = fitted(self._plan, self.mission, belief, to_dock, limits)
+            # From the dock there may be a quicker way than the controller's.
+            if part.duration or not sorties or belief.node != sorties.homing.dock:
+                return part
+        assert sorties
+        self._plan, self._interrupted = self._resumed(self._plan, sorties.homing), False
+        return fitted(self._plan, self.mission, belief, to_dock, limits)
+
+    def _resumed(self, plan: Plan, homing: Homing) -> Plan:
+        """From the dock to where the plan was broken off. A mere route is skipped to its goal."""
+        first, mission = 0, self.mission
+        if not mission.model.words.stock:
+            first = end_of_route(mission.world, plan)
+        way = homing.way_out(int(plan.nodes[first]))[:-1]
+        rounds = np.r_[np.ones(len(way), np.int64), plan.rounds[first:]]
+        resumed = Plan(np.r_[way, plan.nodes[first:]], rounds, plan.notes or {"phase": "working"})
+        if self.journal:
+            self.journal.plan_made(self.belief.rounds + 1, resumed)
+        return resumed
 
     def _route(self, goal: int) -> list[int]:
         if self._open_part:
@@ -116,11 +228,14 @@ class ControllerNode:
 
     def _start_controller(self) -> None:
         round = self.belief.rounds + 1
-        due = [self._swaps.pop(first) for first in sorted(self._swaps) if first <= round]
-        self.choice = due[-1] if due else self.choice
+        due = {first: self._swaps.pop(first) for first in sorted(self._swaps) if first <= round}
+        if due:
+            self.choice = due[max(due)]
+            self.belief.team.begin_turn(max(due))
         self._turn_end = min([self.mission.horizon + 1, *self._swaps]) - 1
         # A generator of its own, so that the route does not depend on how far its forerunner got.
-        mission = replace(self.mission, rng=Stream.CONTROLLER.generator(self._seed, round))
+        rng = Stream.CONTROLLER.generator(self._seed, round, self.belief.robot)
+        mission = self.mission.with_rng(rng)
         self._plans, self._plan = _plans(self.choice, mission, self.belief, self._open_part), None
         if self.journal and due:
             self.journal.controller_started(round, self.choice)
@@ -131,7 +246,10 @@ class ControllerNode:
             for plan in self._plans:
                 if not isinstance(plan, Plan):
                     raise ControllerError(self.blame(f"yielded {plan!r:.60}, which is no Plan"))
+                if plan.state == DOCK and not plan.duration and self._sorties:
+                    return plan
                 if plan.duration:
+                    plan.state = WORK
                     if self.journal:
                         self.journal.plan_made(self.belief.rounds + 1, plan)
                     return plan

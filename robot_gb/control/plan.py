@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_gb.base.arrays import Ints
+from robot_gb.rewards.observation import DOCK, WORK
 
 _ONE_ROUND = np.ones(1, np.int64)
 
@@ -16,19 +17,19 @@ Notes = Mapping[str, Any]
 class Plan:
     """Legs to drive in order: `rounds[i]` rounds at `nodes[i]`, or one round at each.
 
-    Each node is the one before it or a neighbour, and a leg's first round is the move there.
+    Each node is the one before it or a neighbour, and a leg's first round is the arrival there.
     `notes` explain the plan to the viewer and the log: an index or an array of indices marks
     nodes, and text or a float is shown as it is. They stand until another plan has notes. A plan
     may be yielded many times.
     """
 
-    __slots__ = ("duration", "nodes", "notes", "rounds")
+    __slots__ = ("duration", "nodes", "notes", "rounds", "state")
 
     def __init__(
         self, nodes: ArrayLike, rounds: ArrayLike | None = None, notes: Notes | None = None
     ) -> None:
         self.nodes = _whole_numbers(nodes)
-        self.notes = notes
+        self.notes, self.state = notes, WORK
         if rounds is None:
             self.duration = len(self.nodes)
             self.rounds = _ONE_ROUND.repeat(self.duration)
@@ -44,10 +45,20 @@ class Plan:
         """One leg, where the robot is or one move away. A stay of no rounds is an empty plan."""
         return cls((node,), (rounds,), notes) if rounds else cls((), None, notes)
 
+    @classmethod
+    def dock(cls) -> "Plan":
+        """Go home now, and recharge. Before any work, it means to rest until the next shift."""
+        return cls(()).in_state(DOCK)
+
+    def in_state(self, state: int) -> "Plan":
+        """For the controller node, which marks the legs of its own errands."""
+        self.state = state
+        return self
+
     def between(self, start: int, stop: int) -> "Plan":
         """What is left without the first `start` rounds, and without those after `stop`."""
         rounds = np.diff(np.cumsum(self.rounds).clip(start, stop), prepend=start)
-        return Plan(self.nodes[rounds > 0], rounds[rounds > 0], self.notes)
+        return Plan(self.nodes[rounds > 0], rounds[rounds > 0], self.notes).in_state(self.state)
 
     def __repr__(self) -> str:
         return f"Plan({self.nodes}, {self.rounds})"

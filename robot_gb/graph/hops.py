@@ -6,6 +6,7 @@ from robot_gb.base.arrays import Ints, Sparse, read_only
 from robot_gb.base.jit import kernel
 from robot_gb.graph.breadth_first import Frontier, forget, grow, seed
 from robot_gb.graph.edges import NO_EDGE, Edges, find_edge
+from robot_gb.graph.ossp import Ossp
 
 _NONE = -1
 
@@ -52,6 +53,43 @@ class Hops:
     def _path(self, start: int, marks: Ints, goal: int) -> Ints:
         length = _nearest(self._moves, self._frontier, start, marks, goal, self._found)
         return self._found[:length][::-1].copy()
+
+
+class _TimedHops(Hops):
+    """The same searches where moves take unequal times, so that nearest means soonest reached."""
+
+    def __init__(self, moves: Sparse, travel: Ints) -> None:
+        super().__init__(moves)
+        self._ways = Ossp(moves, np.zeros(moves.nnz), travel)
+        self._nothing = np.zeros(moves.shape[0])
+
+    def tour(self, start: int, visits: Ints) -> Ints:
+        """Always on to the nearest node that has had no visit."""
+        marks, walk = visits.copy(), [np.zeros(0, np.int64)]
+        while len(path := self._path(start, marks, _NONE)):
+            walk.append(path[1:] if len(path) > 1 else path)
+            marks[path], start = 1, int(path[-1])
+        return np.concatenate(walk)
+
+    def _path(self, start: int, marks: Ints, goal: int) -> Ints:
+        most = 8
+        while True:
+            nodes, costs, parent = self._ways.tree(start, most, self._nothing, 1.0)
+            wanted, is_whole = np.flatnonzero(marks[nodes] == 0), len(nodes) < most
+            # A tie may lie just beyond the tree.
+            if len(wanted) and (is_whole or costs[-1] > costs[wanted[0]] + 0.5):
+                path = [int(nodes[wanted[costs[wanted] < costs[wanted[0]] + 0.5]].min())]
+                while path[-1] != start:
+                    path.append(int(parent[path[-1]]))
+                return np.array(path[::-1], np.int64)
+            if is_whole:
+                return np.zeros(0, np.int64)
+            most *= 4
+
+
+def hops_by_time(moves: Sparse, travel: Ints | None) -> Hops:
+    """`travel` has each edge's rounds under way, if any has some."""
+    return Hops(moves) if travel is None else _TimedHops(moves, travel)
 
 
 @kernel

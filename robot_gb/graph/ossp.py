@@ -41,6 +41,8 @@ class _Edges(NamedTuple):
     indices: _Unsigned
     onward: Indices
     tolls: Floats
+    travel: Floats
+    """The rounds under way on each edge; no columns if there are none."""
 
 
 class _Scratch(NamedTuple):
@@ -58,7 +60,10 @@ class _Scratch(NamedTuple):
 class Ossp:
     """Finds routes on one graph, each in time that depends on the ground searched, not the map."""
 
-    def __init__(self, moves: Sparse, switch_costs: Floats) -> None:
+    def __init__(self, moves: Sparse, switch_costs: Floats, travel: Ints | None = None) -> None:
+        """`travel` has each edge's rounds under way, in which the robot earns 0."""
+        if travel is not None:
+            switch_costs = switch_costs + HOP * travel
         size, edges = moves.shape[0], moves.nnz
         backwards = np.argsort(moves.indices, kind="stable")
         arrivals = np.r_[0, np.cumsum(np.bincount(moves.indices, minlength=size))]
@@ -75,6 +80,7 @@ class Ossp:
             indices.view(np.uint32),
             np.array(list(map(_onward_edges, indptr, indices, origins)), np.int32),
             np.array(tolls) + HOP,
+            np.zeros((2, 0)) if travel is None else np.array([travel, travel[backwards]], float),
         )
         self._scratch = _Scratch(
             cost=np.full((2, size), np.inf),
@@ -91,7 +97,8 @@ class Ossp:
     def route(self, start: int, goal: int, estimate: Floats, top: float | None = None) -> Ints:
         """The nodes entered on the way, `goal` last; none if it is `start` or out of reach.
 
-        Entering s costs `top - estimate[s]` and the edge's switching cost. `top` is the highest
+        Entering s costs `top - estimate[s]` and the edge's switching cost, and each round under
+        way costs `top`. `top` is the highest
         estimate, which a caller may know already. An estimate above it counts as `top`.
         """
         top = float(np.max(estimate)) if top is None else top
@@ -130,7 +137,8 @@ def _dijkstra(
 
     Fills `scratch.found` with its nodes, returns how many they are, and leaves `cost` infinite.
     """
-    indptr, indices, onward, tolls = edges
+    indptr, indices, onward, tolls, travel = edges
+    idling = max(0.0, top) if travel.shape[1] else 0.0
     cost, parent, keys, items, touched, found, found_costs = scratch
     if start == goal and not most:
         return 0
@@ -158,6 +166,8 @@ def _dijkstra(
                 other = indices[way, np.uint64(edge)]
                 gap = max(0.0, top - estimate[here if side else other])
                 total += gap + tolls[side, min(np.uint64(edge), last_toll)]
+                if idling:
+                    total += idling * travel[side, np.uint64(edge)]
                 if total >= cost[side, other]:
                     break
                 if cost[side, other] == np.inf:

@@ -5,7 +5,7 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Ints, Records, read_only
 from robot_gb.base.jit import kernel
 from robot_gb.rewards.knowledge import Knowledge, Snapshot
-from robot_gb.rewards.observation import SIGHTING, Observation
+from robot_gb.rewards.observation import DOCK, SIGHTING, Observation
 
 
 class DirtKnowledge(Knowledge):
@@ -59,6 +59,8 @@ def _difference(
     """Fills `falls` with what fell since each node's last reading, and counts them in `legs`."""
     first = used = 0
     for leg in legs:
+        if leg["state"] >= DOCK:
+            continue
         here, now, used_before = leg["node"], leg["round"] + leg["rounds"] - 1, used
         # The collection comes first. It makes a sighting of the robot's own node say nothing new.
         for index in range(first - 1, first + leg["sightings"]):
@@ -72,7 +74,8 @@ def _difference(
                 fall["node"], fall["count"], fall["total"] = node, rounds, fallen
                 # The rounds were not seen one by one: this is the Poisson law's expected value.
                 fall["squares"] = fallen * (fallen + rounds - 1) / rounds
-                lying[node], last_seen[node] = 0.0 if node == here else amount, now
+                lying[node], last_seen[node] = amount, now
                 used += 1
+            lying[here] = 0.0
         first += leg["sightings"]
         leg["sightings"] = used - used_before

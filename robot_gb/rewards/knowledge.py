@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from robot_gb.base.arrays import Floats, Ints, Records, read_only
 from robot_gb.base.jit import long_kernel, unchecked
-from robot_gb.rewards.observation import LEG, SIGHTING, Observation
+from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation
 
 COUNT, OWN_COUNT, VISITS, LAST_VISIT = range(4)
 MEAN, DEVIATIONS, OWN_MEAN = range(3)
@@ -96,8 +96,9 @@ def _absorb(
     here = now = first = 0
     for leg in legs:
         here, now = leg["node"], leg["round"] + leg["rounds"] - 1
-        counts[VISITS, here] += leg["rounds"]
-        counts[LAST_VISIT, here] = now
+        if leg["state"] < DOCK:
+            counts[VISITS, here] += leg["rounds"]
+            counts[LAST_VISIT, here] = max(now, counts[LAST_VISIT, here])
         for index in range(first, first + leg["sightings"]):
             seen = sightings[index]
             node, added = seen["node"], seen["count"]

@@ -47,7 +47,10 @@ class RewardModel(Settings):
     controllers: ClassVar[tuple[str, ...]] = ("ucb-ggmax", "ucb-gg", "lp-gg", "g-ucb", "scout")
     """Those that `compare` runs unless told otherwise. The last is the default of a run."""
     knowledge: ClassVar[type[Knowledge]] = Knowledge
-    refuses: ClassVar[Mapping[str, str]] = {"changes": "it needs `dynamics: regrow`"}
+    refuses: ClassVar[Mapping[str, str]] = {
+        "changes": "it needs `dynamics: regrow`",
+        "per": "only rates of dirt have one",
+    }
     """The keys under `rewards:` that make no sense here, and `switching`, each with the reason."""
     figure_names: ClassVar[tuple[str, ...]] = ()
     """What `figures` returns."""
@@ -76,9 +79,14 @@ class RewardModel(Settings):
         sigma = self.sigma.value[nodes] if isinstance(self.sigma, Given) else self.sigma or 0.0
         return means + sigma * rng.standard_normal(len(means))
 
-    def score(self, means: Floats, worked: Ints) -> float:
-        """Return the cost of a round with these true `means`, spent at the nodes `worked`."""
-        return float(means.max() - means[worked].sum())
+    def score(self, means: Floats, worked: Ints, robots: int) -> float:
+        """Return the cost of a round with these true `means`, in which the nodes `worked` paid.
+
+        `robots` is how many were out: at work, under way, or on a node with another.
+        """
+        bottom = self.range[0]
+        earned = means[worked].sum() + bottom * (robots - len(worked))
+        return float(best_sum(means, robots, bottom) - earned)
 
     @classmethod
     def usual_field(cls, world: World) -> str:
@@ -119,6 +127,14 @@ class RewardModel(Settings):
         if self.range[0] >= self.range[1]:
             raise ValueError("`range` is [lowest, highest], and they must differ")
         return self
+
+
+def best_sum(means: Floats, robots: int, bottom: float) -> float:
+    """The most that so many robots can earn in a round. Any without a node earn `bottom`."""
+    if robots <= 1:
+        return float(means.max()) * robots
+    placed = min(robots, len(means))
+    return float(np.partition(means, -placed)[-placed:].sum() + bottom * (robots - placed))
 
 
 REWARD_MODELS = Plugins(

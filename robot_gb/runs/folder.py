@@ -6,7 +6,7 @@ from pathlib import Path
 
 from robot_gb.base.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 
 
 def refuse_used_folder(folder: Path) -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 from zipfile import BadZipFile
 
-import numpy as np
 import orjson
 
 from robot_gb.base.arrays import Floats, Records
@@ -16,6 +15,7 @@ from robot_gb.base.errors import InputError
 from robot_gb.base.plugins import PluginName
 from robot_gb.files.run_names import RECORD, SUMMARY, WORLD
 from robot_gb.rewards.belief import Belief
+from robot_gb.rewards.knowledge import LAST_VISIT
 from robot_gb.rewards.observation import Observation
 from robot_gb.runs import record
 from robot_gb.runs.carry import carried
@@ -103,8 +103,10 @@ class Run:
 
     def legs(self, frame: Frame) -> tuple[Records, Floats]:
         """A frame's `LEG` records, of which there may be none, and the regret of each."""
-        rounds_before = frame.before.rounds
-        return self._read(frame, Section.LEGS, lambda data: record.unpack_legs(data, rounds_before))
+        before, fields = frame.before.rounds, record.leg_fields(self.mission.fleet.columns)
+        return self._read(
+            frame, Section.LEGS, lambda data: record.unpack_legs(data, before, fields)
+        )
 
     def sightings(self, frame: Frame) -> Records:
         return self._read(frame, Section.SIGHTINGS, record.unpack_sightings)
@@ -121,8 +123,8 @@ class Run:
     def route(self) -> Iterator[tuple[Records, Floats]]:
         """All legs and their regrets, a batch at a time."""
         for frame in self.frames:
-            if frame.after.rounds > frame.before.rounds:
-                yield self.legs(frame)
+            if len((batch := self.legs(frame))[0]):
+                yield batch
 
     def belief(self, round: int | None = None) -> Belief:
         """The belief after the legs that had ended by `round`; by default, after all."""
@@ -133,16 +135,23 @@ class Run:
         for index in range(last, -1, -1):
             frame = self.frames[index]
             if frame.sizes[Section.CHECKPOINT] and frame.after.rounds <= round:
-                # A real robot's map may have grown since, and its range may have changed.
-                belief = carried(self._read(frame, Section.CHECKPOINT, unpack_arrays), self.mission)
-                first = index + 1
-                break
+                checkpoint = self._read(frame, Section.CHECKPOINT, unpack_arrays)
+                # Some of a team's robots may be further on than the frame's totals.
+                if checkpoint["counts"][LAST_VISIT].max() <= round:
+                    # A real robot's map may have grown since, and its range may have changed.
+                    belief = carried(checkpoint, self.mission)
+                    first = index + 1
+                    break
         for frame in self.frames[first : last + 1]:
-            legs, _ = self.legs(frame)
-            ended = np.count_nonzero(legs["round"] + legs["rounds"] - 1 <= round)
-            if ended:
-                belief.update(Observation(legs[:ended], self.sightings(frame)))
+            observation = self.observation(frame)
+            ended = observation.legs["round"] + observation.legs["rounds"] - 1 <= round
+            if ended.any():
+                belief.update(observation if ended.all() else observation.of_legs(ended))
         return belief
+
+    def observation(self, frame: Frame) -> Observation:
+        """A frame's legs and sightings."""
+        return Observation(self.legs(frame)[0], self.sightings(frame))
 
     def _read(
         self, frame: Frame, section: Section, unpack: Callable[[bytes], _Content]

@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, BinaryIO
@@ -11,7 +11,7 @@ import numpy as np
 import orjson
 
 from robot_gb.base.arrays import Floats, Records
-from robot_gb.rewards.observation import LEG, SIGHTING
+from robot_gb.rewards.observation import SIGHTING, new_legs
 from robot_gb.runs.packing import compress, decompress
 from robot_gb.runs.totals import Totals
 
@@ -19,7 +19,13 @@ Event = dict[str, Any]
 
 _HEADER = struct.Struct("<qqddqd4Q")  # the totals after the frame, and the size of each section
 _CHECKSUM = struct.Struct("<I")
-_LEG_COLUMNS = ("<i4", "<i8", "<i4", "<f8", "<f8")  # node, rounds, sightings, reward, regret
+_LEG_FIELDS = ("node", "rounds", "sightings", "reward", "regret")
+_LEG_TYPES = {
+    **dict.fromkeys(("node", "sightings", "robot"), "<i4"),
+    **dict.fromkeys(("rounds", "travel", "round"), "<i8"),
+    **dict.fromkeys(("reward", "regret", "charge"), "<f8"),
+    "state": "u1",
+}
 _SIGHTING_COLUMNS = ("<i4", "<i8", "<f8", "<f8")  # node, count, total, squares
 
 
@@ -82,19 +88,29 @@ def has_notes(packed_events: bytes) -> bool:
     return b'"notes":{' in text or b'"kind":"controller"' in text
 
 
-def pack_legs(legs: Records, regrets: Floats) -> bytes:
-    data = _room_for(len(legs), _LEG_COLUMNS)
-    values = legs["node"], legs["rounds"], legs["sightings"], legs["reward"], regrets
-    for column, value in zip(_columns(data, _LEG_COLUMNS), values, strict=True):
-        column[:] = value
+def leg_fields(columns: Collection[str]) -> tuple[str, ...]:
+    """What a run with these further columns in `route.csv` stores of each leg."""
+    more = [name for name in ("robot", "travel", "state", "charge") if name in columns]
+    # A team's legs do not follow each other, so each needs its round.
+    return (*_LEG_FIELDS, *more, *(["round"] if "robot" in more else []))
+
+
+def pack_legs(legs: Records, regrets: Floats, fields: Sequence[str]) -> bytes:
+    types = [_LEG_TYPES[name] for name in fields]
+    data = _room_for(len(legs), types)
+    for name, column in zip(fields, _columns(data, types), strict=True):
+        column[:] = regrets if name == "regret" else legs[name]
     return compress(data)
 
 
-def unpack_legs(packed: bytes, rounds_before: int) -> tuple[Records, Floats]:
-    *columns, regrets = _columns(decompress(packed), _LEG_COLUMNS)
-    legs = np.empty(len(regrets), LEG)
-    legs["node"], legs["rounds"], legs["sightings"], legs["reward"] = columns
-    legs["round"] = rounds_before + 1 + np.cumsum(legs["rounds"]) - legs["rounds"]
+def unpack_legs(packed: bytes, rounds_before: int, fields: Sequence[str]) -> tuple[Records, Floats]:
+    stored = _columns(decompress(packed), [_LEG_TYPES[name] for name in fields])
+    columns = dict(zip(fields, stored, strict=True))
+    regrets = columns.pop("regret")
+    legs = new_legs(**columns)
+    if "round" not in columns:
+        ends = rounds_before + np.cumsum(legs["travel"] + legs["rounds"])
+        legs["round"] = ends + 1 - legs["rounds"]
     return legs, regrets
 
 

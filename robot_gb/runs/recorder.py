@@ -43,13 +43,15 @@ class Recorder:
             self._wait_for(self._writing)
             self._queued, self._writing = 0, self._start(self._write_queue)
 
-    def controller_started(self, round: int, choice: ControllerChoice) -> None:
-        self.note(round, "controller", settings=self._saved(choice))
+    def controller_started(self, round: int, choice: ControllerChoice, **facts: Any) -> None:
+        self.note(round, "controller", settings=self._saved(choice), **facts)
 
-    def plan_made(self, round: int, plan: Plan) -> None:
+    def plan_made(self, round: int, plan: Plan, **facts: Any) -> None:
         # Copies, since they are written later and the controller may change them meanwhile.
         nodes, notes = plan.nodes.copy(), storable(plan.notes) if plan.notes else None
-        self._queue.append({"round": round, "kind": "plan", "nodes": nodes, "notes": notes})
+        self._queue.append(
+            {"round": round, "kind": "plan", "nodes": nodes, "notes": notes, **facts}
+        )
 
     def add_swap(self, round: int, choice: ControllerChoice) -> None:
         """Add a swap that was made by hand to the settings, which then give this run again."""
@@ -114,3 +116,16 @@ class Recorder:
                 joined((observation.sightings for observation in observations), SIGHTING),
             )
             self.writer.append(batch, [item for item in items if isinstance(item, dict)])
+
+
+class RobotJournal:
+    """Records the decisions of one robot of a team, under its number."""
+
+    def __init__(self, recorder: Recorder, robot: int) -> None:
+        self._recorder, self._robot = recorder, robot
+
+    def controller_started(self, round: int, choice: ControllerChoice) -> None:
+        self._recorder.controller_started(round, choice, robot=self._robot)
+
+    def plan_made(self, round: int, plan: Plan) -> None:
+        self._recorder.plan_made(round, plan, robot=self._robot)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_gb.rewards.observation import LEG, joined
+from robot_gb.runs.further_columns import further_columns
 from robot_gb.runs.learned_marks import marks_of
 from robot_gb.runs.reader import Run
 
@@ -20,7 +21,11 @@ def route_columns(run: Run) -> Columns:
     x, y = (np.full((len(legs), 2), np.nan) if world.xy is None else world.xy[nodes]).T
     columns: Columns = {"round": legs["round"], "node": np.array(world.ids, object)[nodes]}
     columns |= {"x": x, "y": y, "rounds": legs["rounds"], "reward": legs["reward"]}
-    return columns | {"regret": np.concatenate([np.zeros(0), *(each for _, each in batches)])}
+    columns["regret"] = np.concatenate([np.zeros(0), *(each for _, each in batches)])
+    for name, column in further_columns(run.mission).items():
+        cells = column(legs)
+        columns[name] = cells if isinstance(cells, np.ndarray) else np.array(cells, str)
+    return columns
 
 
 def belief_columns(run: Run) -> Columns:

@@ -1,11 +1,14 @@
 """`world.npz.zst`: the mission and the true rewards, so that a run needs no map file later."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import orjson
 
 from robot_gb.base.arrays import frozen_csr
+from robot_gb.base.clock import Clock, Shift
+from robot_gb.control.fleet import Fleet
 from robot_gb.control.mission import Mission
 from robot_gb.graph.floor import Floor
 from robot_gb.graph.lines import Lines
@@ -29,6 +32,8 @@ def pack_world(mission: Mission, start: int, truth: Arrays) -> bytes:
         "horizon": mission.horizon,
         "reward_range": mission.reward_range,
         "dynamics": mission.dynamics,
+        "fleet": asdict(mission.fleet) | {"shift": mission.fleet.shift and [*mission.fleet.shift]},
+        "per": mission.per,
     }
     arrays: dict[str, Any] = {
         "facts": np.frombuffer(orjson.dumps(facts, option=orjson.OPT_SERIALIZE_NUMPY), np.uint8),
@@ -77,6 +82,19 @@ def unpack_world(packed: bytes) -> tuple[Mission, int, Arrays]:
         arrays["switch_costs"],
         tuple(facts["reward_range"]),
         facts["dynamics"],
+        fleet=_fleet(**facts["fleet"]) if "fleet" in facts else Fleet(),
+        per=facts.get("per", 1.0),
     )
     truth = {name.removeprefix(_TRUTH): arrays[name] for name in arrays if name.startswith(_TRUTH)}
     return mission, facts["start"], truth
+
+
+def _fleet(clock: Any, shift: Any, docks: Any, starts: Any, losses: Any, **plain: Any) -> Fleet:
+    return Fleet(
+        clock=Clock(**clock),
+        shift=shift and Shift(*shift),
+        docks=tuple(docks),
+        starts=tuple(starts),
+        losses=tuple(map(tuple, losses)),
+        **plain,
+    )

@@ -16,12 +16,14 @@ from robot_gb.rewards.observation import Observation
 from robot_gb.runs import record
 from robot_gb.runs.carry import carried, with_range
 from robot_gb.runs.folder import FORMAT
+from robot_gb.runs.further_columns import further_columns
 from robot_gb.runs.packing import Arrays, pack_arrays
 from robot_gb.runs.reader import Run
 from robot_gb.runs.record import Event
+from robot_gb.runs.robot_runs import robot_runs
 from robot_gb.runs.route_csv import RouteRows
 from robot_gb.runs.stored_model import model_facts
-from robot_gb.runs.totals import Scorer, Totals, tally
+from robot_gb.runs.totals import Scorer, Tally, Totals, starting_totals
 from robot_gb.runs.world_file import pack_world
 
 # A seek replays at most about this many sightings, or 16 a node, after loading a checkpoint.
@@ -36,19 +38,20 @@ class RunWriter:
         folder: Path,
         mission: Mission,
         belief: Belief,
-        totals: Totals,
+        robots: Sequence[Totals],
         summary: Mapping[str, Any],
         score: Scorer | None,
     ) -> None:
         self.folder = folder
-        self.totals = totals
+        self._tally = Tally(mission.world, robots, score)
+        self.totals, self._robots = self._tally.totals, robots
+        self._leg_fields = record.leg_fields(mission.fleet.columns)
         self.summary = dict(summary)
         self.horizon = mission.horizon
         self._world, self._model = mission.world, mission.model
         # A belief of its own, since the node's is ahead of what has been written.
         self._belief = belief
-        self._score = score
-        self._rows = RouteRows(mission.world)
+        self._rows = RouteRows(mission.world, further_columns(mission))
         self._since_checkpoint = 0
 
     @classmethod
@@ -69,7 +72,7 @@ class RunWriter:
             summary["model"] = facts
         copy = mission.new_belief(belief.node)
         copy.restore(belief.snapshot())
-        totals = Totals(belief.node, regret=0.0 if score else float("nan"))
+        totals = starting_totals(mission, belief.node, 0.0 if score else float("nan"))
         writer = cls(folder, mission, copy, totals, summary, score)
         with (folder / WORLD).open("xb") as file:  # of two runs given one folder, one fails here
             file.write(pack_world(mission, belief.node, truth or {}))
@@ -81,7 +84,8 @@ class RunWriter:
     @classmethod
     def resume(cls, run: Run) -> "RunWriter":
         """Go on with a real robot's run where its record ends."""
-        writer = cls(run.folder, run.mission, run.belief(), run.totals, run.summary, None)
+        robots = [each.totals for each in robot_runs(run)]
+        writer = cls(run.folder, run.mission, run.belief(), robots, run.summary, None)
         with (run.folder / RECORD).open("r+b") as file:
             file.truncate(run.frames[-1].end if run.frames else 0)
         draft = run.folder / f"{ROUTE}.new"
@@ -96,7 +100,7 @@ class RunWriter:
         self, observation: Observation, events: Sequence[Event], checkpoint: bool = False
     ) -> None:
         legs = observation.legs
-        totals, regrets = tally(self._world, self.totals, legs, self._score)
+        regrets, totals = self._tally.add(legs), self._tally.totals
         if len(legs):
             self._belief.update(observation)
         self._since_checkpoint += len(legs) + len(observation.sightings)
@@ -104,7 +108,7 @@ class RunWriter:
             checkpoint, self._since_checkpoint = True, 0
         sections = [
             record.pack_events(events),
-            record.pack_legs(legs, regrets),
+            record.pack_legs(legs, regrets, self._leg_fields),
             record.pack_sightings(observation.sightings),
             pack_arrays(with_range(self._belief)) if checkpoint else b"",
         ]
@@ -114,7 +118,7 @@ class RunWriter:
                 ROUTE: [self._rows(legs, regrets)],
             }
         )
-        self.totals = totals
+        self.totals, self._robots = totals, self._tally.robots
 
     def change_mission(self, mission: Mission, start: int) -> None:
         """Go on with another range, or on a map whose first nodes are those of the map so far."""
@@ -128,6 +132,11 @@ class RunWriter:
         totals = self.totals._asdict()
         del totals["node"]
         totals |= self._model.figures({}, self.totals.regret, self.totals.rounds)
+        if len(self._robots) > 1:
+            totals["robots"] = [
+                {key: value for key, value in each._asdict().items() if key != "node"}
+                for each in self._robots
+            ]
         self.summary |= {"finished": finished, **totals}
         draft = self.folder / f"{SUMMARY}.new"
         options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE

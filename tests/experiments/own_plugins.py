@@ -36,7 +36,7 @@ class Grazed(RewardModel):
 class Counting(RewardModel):
     _rounds: int = 0
 
-    def score(self, means, worked):
+    def score(self, means, worked, robots):
         self._rounds += 1
         return self._rounds
 

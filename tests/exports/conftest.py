@@ -7,7 +7,7 @@ from robot_gb import Mission, Run, World
 from robot_gb.base.arrays import frozen_csr
 from robot_gb.graph.floor import KEEP_OUT, UNKNOWN, WALL, Floor
 from robot_gb.graph.geography import on_earth
-from robot_gb.rewards.observation import LEG, SIGHTING, Observation
+from robot_gb.rewards.observation import SIGHTING, Observation, new_legs
 from robot_gb.runs.writer import RunWriter
 
 IDS = ["=1+1", "a<b&c", "007", 'say "hi", Zoë']
@@ -48,7 +48,7 @@ def stored(tmp_path):
         writer = RunWriter.create(folder, mission, mission.new_belief(0), settings, None, score)
         for first in range(0, len(legs), per_frame):
             nodes, rounds, rewards = np.array(legs[first : first + per_frame]).T
-            batch, seen = np.ones(len(nodes), LEG), np.ones(len(nodes), SIGHTING)
+            batch, seen = new_legs(node=nodes, sightings=1), np.ones(len(nodes), SIGHTING)
             batch["node"], batch["rounds"], batch["reward"] = nodes, rounds, rewards
             batch["round"] = writer.totals.rounds + 1 + np.cumsum(rounds) - rounds
             seen["node"], seen["count"], seen["total"] = nodes, rounds, rewards

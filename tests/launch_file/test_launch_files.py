@@ -4,7 +4,7 @@ import pytest
 
 from maps.networks.graph_helpers import SAMPLES
 from robot_gb.base.errors import InputError
-from robot_gb_sim import describe_map, launch, run
+from robot_gb_sim import launch, run
 from robot_gb_sim.launch_file import load_launch
 
 CLEAN = """\
@@ -86,7 +86,7 @@ def test_an_impossible_path_is_a_missing_file(tmp_path, name):
 def test_a_launch_file_given_as_a_map_names_the_right_command(tmp_path):
     (tmp_path / "a.yaml").write_text("map: house")
     with pytest.raises(InputError, match="robot-gb launch"):
-        describe_map(tmp_path / "a.yaml")
+        run(tmp_path / "a.yaml")
 
 
 def test_a_stored_run_can_be_launched_again(tmp_path, monkeypatch):

@@ -119,7 +119,7 @@ def test_a_run_in_a_notebook(run):
     stored = run(nx.grid_2d_graph(3, 3))
     assert isinstance(stored, Run)
     assert "Finished 50 rounds of ucb-gg" in repr(stored)
-    written = pd.read_csv(stored.folder / "route.csv", float_precision="round_trip")
+    written = pd.read_csv(stored.folder / "route.csv")
     pd.testing.assert_frame_equal(stored.to_pandas(), written, check_dtype=False)
     assert stored.to_pandas("belief")["visits"].sum() == 50
     assert stored.figure().axes

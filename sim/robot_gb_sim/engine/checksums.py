@@ -14,7 +14,7 @@ from robot_gb_sim.engine.scenario import Scenario
 def checksums_of(scenario: Scenario, belief: Belief) -> dict[str, str]:
     """By section, of what was read and not of the files: a map may be several, or be saved anew."""
     launch, world, chances = scenario.launch, scenario.mission.world, scenario.mission.detection
-    rewards, read = launch.rewards, {}
+    rewards, clock, read = launch.rewards, scenario.mission.fleet.clock, {}
     if launch.map.file and not depends_on_seed(launch.map):
         ids = np.frombuffer("\0".join(world.ids).encode(errors="replace"), np.uint8)
         moves, pixels = world.moves, world.floor and world.floor.pixels
@@ -23,7 +23,8 @@ def checksums_of(scenario: Scenario, belief: Belief) -> dict[str, str]:
     if launch.sensor.file:
         read["sensor"] = [chances.indptr, chances.indices, chances.data]
     means = [scenario.means] if rewards.file else []
-    if means := means + [scenario.changes[c.round] for c in rewards.changes or () if c.file]:
+    rounds = [clock.rounds(change.round, "") for change in rewards.changes or () if change.file]
+    if means := means + [scenario.changes[round] for round in rounds]:
         read["rewards"] = list(means)
     if launch.belief:
         read["belief"] = [belief.count, belief.mean, belief.visits]

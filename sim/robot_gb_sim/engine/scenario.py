@@ -14,6 +14,7 @@ from robot_gb_sim.launch_file.building import (
     Ground,
     build_ground,
     build_mission,
+    in_rounds,
     switch_costs,
 )
 from robot_gb_sim.launch_file.settings import Launch
@@ -48,9 +49,11 @@ class Scenario:
 def build_scenario(launch: Launch, ground: Ground | None = None) -> Scenario:
     ground = ground or build_ground(launch)
     world = ground.world
-    changes = true_means(launch.rewards, world, launch.seed)
+    changes = true_means(launch.rewards, world, ground.fleet.clock, launch.seed)
     sensor, rewards = resolve_sensor(launch.sensor, world), launch.rewards.resolved(world)
-    launch = launch.model_copy(update={"sensor": sensor, "rewards": rewards})
+    launch = in_rounds(launch, ground.fleet).model_copy(
+        update={"sensor": sensor, "rewards": rewards}
+    )
     return Scenario(
         launch,
         build_mission(launch, ground),

@@ -1,17 +1,19 @@
-"""One run in progress: a controller node and a simulator passing messages."""
+"""One run in progress: the controller nodes and a simulator passing messages."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from robot_gb.base.errors import IllegalMoveError
+from robot_gb.base.errors import IllegalMoveError, InputError
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.rewards.observation import Observation
-from robot_gb.runs.recorder import Recorder
+from robot_gb.runs.recorder import Recorder, RobotJournal
 from robot_gb.runs.writer import RunWriter
 from robot_gb_sim.engine.checksums import checksums_of, refuse_changed_files
+from robot_gb_sim.engine.dispatcher import Dispatcher
 from robot_gb_sim.engine.scenario import Scenario
 from robot_gb_sim.engine.simulator import Simulator
-from robot_gb_sim.launch_file.building import build_node, with_defaults
+from robot_gb_sim.launch_file.building import build_nodes, with_defaults
 from robot_gb_sim.launch_file.paths import saved_settings
 
 
@@ -20,16 +22,25 @@ class Session:
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self.node = build_node(scenario.launch, scenario.mission, scenario.start)
+        # The searches that a mission keeps are this run's own.
+        self.nodes = build_nodes(scenario.launch, replace(scenario.mission), scenario.start)
+        self.node = self.nodes[0]
         refuse_changed_files(scenario, self.node.belief)
         self.simulator = Simulator(scenario)
+        self._dispatcher = Dispatcher(self.nodes, self.simulator) if self.nodes[1:] else None
         self.recorder: Recorder | None = None
         self.listen: Callable[[Observation], object] = lambda observation: None
         """Is given every observation."""
 
     @property
     def rounds(self) -> int:
-        return self.simulator.rounds
+        """The rounds that every robot has played."""
+        return (self._dispatcher or self.simulator).rounds
+
+    @property
+    def first_open_round(self) -> int:
+        """The first from which a swap can still take effect."""
+        return (self._dispatcher.now if self._dispatcher else self.rounds) + 1
 
     @property
     def finished(self) -> bool:
@@ -51,13 +62,23 @@ class Session:
             self.simulator.regrets,
         )
         self.node.journal = self.recorder = Recorder(writer)
+        for robot, node in enumerate(self.nodes if self._dispatcher else ()):
+            node.journal = RobotJournal(self.recorder, robot)
         self.listen = self.recorder.add
 
     def advance(self, until: int | None = None) -> None:
-        """Drive every leg that ends by round `until`; by default, to the horizon."""
+        """Drive up to round `until`; by default, to the horizon.
+
+        A lone robot stops short of a stay that ends later. Moves, rests and teams may go past it.
+        """
         horizon = self.scenario.mission.horizon
         until = horizon if until is None else min(until, horizon)
         simulator, listen = self.simulator, self.listen
+        if dispatcher := self._dispatcher:
+            while dispatcher.rounds < until:
+                if observation := dispatcher.step():
+                    listen(observation)
+            return
         next_plan, observe = self.node.next_plan, self.node.observe
         try:
             while simulator.rounds < until:
@@ -72,9 +93,9 @@ class Session:
     def preview(self) -> Observation | None:
         """The stay that is under way, as it will be recorded unless a swap cuts it.
 
-        None if the run is over, or the next leg is a single round.
+        None if the run is over, or `advance` would not stop short of the next leg.
         """
-        if self.finished or (plan := self.node.next_plan()).rounds[0] == 1:
+        if self.finished or self._dispatcher or (plan := self.node.next_plan()).rounds[0] == 1:
             return None
         try:
             return self.simulator.preview(plan)
@@ -83,7 +104,12 @@ class Session:
 
     def swap(self, controller: ControllerChoice, round: int) -> None:
         """Let `controller` play from `round` on, exactly as if the launch file had said so."""
-        self.node.swap(controller, round)
+        if round < self.first_open_round:
+            raise InputError(f"cannot swap the controller at round {round}, which is over")
+        for node in self.nodes:
+            node.swap(controller, round)
+        if self._dispatcher:
+            self._dispatcher.replan()
         if self.recorder:
             self.recorder.add_swap(round, controller)
 

@@ -2,82 +2,114 @@
 
 import numpy as np
 
+from robot_gb.base.arrays import Records
 from robot_gb.base.errors import IllegalMoveError
 from robot_gb.base.jit import unchecked
 from robot_gb.base.seeds import Stream
 from robot_gb.control.plan import Plan
 from robot_gb.graph.edges import Edges
-from robot_gb.rewards.observation import LEG, SIGHTING, Observation
+from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation
 from robot_gb.rewards.schedule import Schedule
 from robot_gb.runs.totals import Scorer
 from robot_gb_sim.engine.scenario import Scenario
-from robot_gb_sim.truth.drive import Log, Terrain
+from robot_gb_sim.truth.drive import Log, Senses, Task, Terms
 from robot_gb_sim.truth.halves import truth_of
+from robot_gb_sim.truth.timetable import FAR, Course, Place, lay_out_alone
 
 _BUFFER_RECORDS = 1 << 15
+_NO_PLAN = Plan(())
 
 
 class Simulator:
-    """Runs the scenario's reward model."""
+    """Runs the scenario's reward model.
+
+    `execute` lays a lone robot's plan out and draws it, in one step. A team's plans go through
+    `lay_out`, and their legs then through `draw`, in the order of their rounds.
+    """
 
     def __init__(self, scenario: Scenario) -> None:
         mission, seed = scenario.mission, scenario.launch.seed
-        truth = truth_of(scenario.model, Schedule.of(scenario.truth), scenario.switch_costs, seed)
-        self.node, self.rounds = scenario.start, 0
+        robots = mission.fleet.count
+        terms = Terms(Schedule.of(scenario.truth), scenario.switch_costs, seed, robots)
+        truth = truth_of(scenario.model, terms)
         self.regrets: Scorer = truth.regrets
         """Give it every leg once, in order."""
         self._facts, self._complete, self._world = truth.facts, truth.complete, mission.world
-        self._widest_view = int(np.diff(mission.detection.indptr).max())
-        self._terrain = Terrain(
-            Edges.of(mission.world.moves),
+        self._view_sizes = np.diff(mission.detection.indptr)
+        self._widest_view = int(self._view_sizes.max())
+        self.course = Course.of(mission, truth.breaks, truth.whole_stays)
+        self.node, self.rounds, self._level = scenario.start, 0, self.course.battery
+        self._senses = Senses(
             Edges.of(mission.detection),
             mission.detection.data,
             int(Stream.SENSING.generator(seed).integers(2**63)),
-            truth.whole_stays,
+            float(truth.bottom),
+            np.zeros(mission.size * (robots > 1), np.int64),
         )
         self._legs_used, self._sightings_used = self._renew_log()
-        stay = Plan.stay(0)
-        example = self._log, (stay.nodes, stay.rounds), (0, 0, 0, 0), 0
-        self._drive = unchecked(truth.kernel, self._facts, self._terrain, *example)
+        example = (_NO_PLAN.nodes, _NO_PLAN.rounds, 0), (0, 0, 0.0), (0, 0, 0), 0
+        self._drive = unchecked(truth.kernel, self._facts, self._task, *example)
 
     def execute(self, plan: Plan, until: int) -> Observation | None:
-        """Drive the plan's first legs: those that end by round `until`, or as many as fit a batch.
+        """Drive the plan's first legs, up to round `until` or as many as fit a batch.
 
-        None if even the first ends later; a leg is never split.
+        A leg is never split. One that ends later is driven only if no swap could cut it short,
+        as a move or a stay at the dock. None if not even the first is driven.
         """
         first_leg, first_sighting = self._legs_used, self._sightings_used
         if first_leg == _BUFFER_RECORDS or first_sighting >= _BUFFER_RECORDS:
             first_leg, first_sighting = self._renew_log()
-        legs, sightings = log = self._log
-        self._legs_used, self._sightings_used, self.node, self.rounds = self._drive(
+        self._legs_used, self._sightings_used, (self.node, self.rounds, self._level) = self._drive(
             self._facts,
-            self._terrain,
-            log,
-            (plan.nodes, plan.rounds),
-            (first_leg, first_sighting, self.node, self.rounds),
+            self._task,
+            (plan.nodes, plan.rounds, plan.state),
+            (self.node, self.rounds, self._level),
+            (first_leg, first_leg, first_sighting),
             until,
         )
         if self._legs_used > first_leg:
+            legs, sightings = self._log
             observation = Observation(
                 legs[first_leg : self._legs_used], sightings[first_sighting : self._sightings_used]
             )
             if self._complete:
                 self._complete(observation)
             return observation
-        if self.rounds + (plan.rounds[0] if self._terrain.whole_stays else 1) <= until:
-            raise self._illegal_move(int(plan.nodes[0]))
+        if self.rounds < until:
+            self.lay_out(plan, (self.node, self.rounds, self._level), np.empty(1, LEG))
         return None
 
     def preview(self, plan: Plan) -> Observation | None:
         """What `execute` will give for the plan's first leg. Nothing changes.
 
-        None under a model whose every round is a leg, as none lasts long enough to be looked at.
+        None if it has no need to wait, as under a model whose every round is a leg.
         """
-        if not self._terrain.whole_stays:
+        if self.course.longest == 1 or plan.state >= DOCK:
             return None
-        place = self.node, self.rounds
-        observation = self.execute(plan, self.rounds + int(plan.rounds[0]))
-        self.node, self.rounds = place
+        place = self.node, self.rounds, self._level
+        _, (_, end, _) = self.lay_out(plan, place, np.empty(1, LEG))
+        observation = self.execute(plan, end)
+        self.node, self.rounds, self._level = place
+        return observation
+
+    def lay_out(self, plan: Plan, place: Place, legs: Records) -> tuple[int, Place]:
+        """Fill `legs` from the plan. Returns how many there are, and where the robot then is."""
+        count, after = lay_out_alone(
+            self.course, (plan.nodes, plan.rounds, plan.state), place, legs
+        )
+        if not count:
+            raise self._illegal_move(place[0], int(plan.nodes[0]))
+        return count, after
+
+    def draw(self, legs: Records) -> Observation:
+        """Fill in what these legs, which are in order of round and robot, earn and observe."""
+        sightings = np.empty(self._view_sizes[legs["node"]].sum(), SIGHTING)
+        task = Task(self.course, self._senses, Log(legs, sightings))
+        nothing = (_NO_PLAN.nodes, _NO_PLAN.rounds, 0), (0, 0, 0.0)
+        _, seen, _ = self._drive(self._facts, task, *nothing, (0, len(legs), 0), FAR)
+        observation = Observation(legs, sightings[:seen])
+        if self._complete:
+            self._complete(observation)
         return observation
 
     def _renew_log(self) -> tuple[int, int]:
@@ -85,14 +117,15 @@ class Simulator:
         self._log = Log(
             np.empty(_BUFFER_RECORDS, LEG), np.empty(_BUFFER_RECORDS + self._widest_view, SIGHTING)
         )
+        self._task = Task(self.course, self._senses, self._log)
         self._legs_used = self._sightings_used = 0
         return 0, 0
 
-    def _illegal_move(self, target: int) -> IllegalMoveError:
+    def _illegal_move(self, here: int, target: int) -> IllegalMoveError:
         ids = self._world.ids
         if not 0 <= target < len(ids):
             return IllegalMoveError(f"planned node {target}, but indices are 0 to {len(ids) - 1}")
         return IllegalMoveError(
-            f"planned an illegal move, from node {ids[self.node]} to {ids[target]}, which is no "
+            f"planned an illegal move, from node {ids[here]} to {ids[target]}, which is no "
             "neighbour; use mission.route to get there"
         )

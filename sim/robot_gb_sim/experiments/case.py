@@ -77,12 +77,12 @@ class Stage:
         ground = self._ground if seed == self.launch.seed else ground_for_seed(launch, self._ground)
         if last is None or ground.detection is not last.mission.detection:
             return build_scenario(launch, ground)
-        last = replace(
-            last, launch=last.launch.model_copy(update={"seed": seed}), start=ground.start
-        )
+        seeded = last.launch.model_copy(update={"seed": seed})
+        mission = replace(last.mission, fleet=ground.fleet)
+        last = replace(last, launch=seeded, mission=mission, start=ground.start)
         if launch.rewards.file and not launch.rewards.changes:  # the same for every seed
             return last
-        changes = true_means(launch.rewards, ground.world, seed)
+        changes = true_means(launch.rewards, ground.world, ground.fleet.clock, seed)
         return replace(last, means=changes.pop(1), changes=changes)
 
     def _local(self, path: str, data: bytes) -> str:

@@ -140,7 +140,7 @@ def _without_nulls(tree: Tree, model: type[Settings] | None) -> Tree:
 def _still_applying(section: str, old: Any, given: Tree) -> Any:
     """A file's section, less the settings that belonged to a choice which is now overridden."""
     if section == "checksums" and isinstance(old, dict):
-        renewed = {"map", "start"}.intersection(given)
+        renewed = {"map", "start", "robot", "begin"}.intersection(given)
         return {key: value for key, value in old.items() if not (renewed or key in given)}
     new = given.get(section)
     if not (isinstance(old, dict) and isinstance(new, dict)):

@@ -1,17 +1,20 @@
 """From a launch file to all that a robot is given: its map, its mission and its node."""
 
 import logging
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Sparse
+from robot_gb.base.clock import Clock
 from robot_gb.base.errors import InputError
 from robot_gb.base.plugins import PluginName
 from robot_gb.base.seeds import Stream
 from robot_gb.control.choice import ControllerChoice
+from robot_gb.control.fleet import Fleet
 from robot_gb.control.mission import Mission
 from robot_gb.control.node import ControllerNode
 from robot_gb.graph.world import World
@@ -19,6 +22,12 @@ from robot_gb.maps.load import depends_on_seed, load_map
 from robot_gb.maps.resolved import resolved_map
 from robot_gb.rewards.belief import Belief
 from robot_gb.sensors.detection import detection_matrix, resolve_sensor
+from robot_gb_sim.launch_file.fleet_building import (
+    build_fleet,
+    first_place,
+    with_random_starts,
+    within_reach,
+)
 from robot_gb_sim.launch_file.settings import Launch
 
 
@@ -37,12 +46,18 @@ class Ground:
     start: int
     detection: Sparse
     random_sensor: bool = False
+    fleet: Fleet = field(default_factory=Fleet)
 
 
 def load_site(launch: Launch, graph: Any = None) -> Site:
     """`graph`, a NetworkX graph or a `World`, stands in for `map.file`."""
-    place = None if launch.starts_anywhere else launch.start
-    site = Site(*load_map(launch.map, place, rng=Stream.MAP.generator(launch.seed), graph=graph))
+    key, place = first_place(launch)
+    try:
+        site = Site(
+            *load_map(launch.map, place, rng=Stream.MAP.generator(launch.seed), graph=graph)
+        )
+    except InputError as error:
+        raise InputError(re.sub(r"(^|: )start:", rf"\1{key}:", str(error), count=1)) from None
     if "switching" in (model := launch.rewards.model_class).refuses and site.world.costs.any():
         notice = f"The map's edge costs do not count towards {model.words.score}."
         logging.getLogger("robot_gb").info(notice)
@@ -50,23 +65,40 @@ def load_site(launch: Launch, graph: Any = None) -> Site:
 
 
 def build_ground(launch: Launch, graph: Any = None, site: Site | None = None) -> Ground:
-    """`site`, from `load_site` with the same `map` and `start`, saves reading the map again."""
+    """`site`, from `load_site` with the same `map` and `first_place`, saves reading the map."""
     world, start = site or load_site(launch, graph)
-    rng = Stream.SENSOR.generator(launch.seed)
-    unused = rng.bit_generator.state
-    detection = detection_matrix(launch.sensor, world, rng)
-    spawned = getattr(rng.bit_generator.seed_seq, "n_children_spawned", 0)
-    drawn = bool(spawned) or rng.bit_generator.state != unused
-    return _started(launch, Ground(world, start, detection, drawn))
+    world, fleet = within_reach(world, build_fleet(launch, world, start))
+    return _sensed(launch, world, with_random_starts(launch, world, fleet))
 
 
 def ground_for_seed(launch: Launch, other: Ground) -> Ground:
     """From the ground of the same settings and another seed. Only what is random is built again."""
     if depends_on_seed(launch.map):
         return build_ground(launch)
+    fleet = with_random_starts(launch, other.world, other.fleet)
     if other.random_sensor:
-        return build_ground(launch, site=Site(other.world, other.start))
-    return _started(launch, other)
+        return _sensed(launch, other.world, fleet)
+    return other if fleet is other.fleet else replace(other, start=fleet.starts[0], fleet=fleet)
+
+
+def in_rounds(launch: Launch, fleet: Fleet) -> Launch:
+    """With the robots' defaults filled in, and with the swaps' times turned into rounds."""
+    clock, robot = fleet.clock, launch.robot
+    swaps = [
+        swap.model_copy(update={"round": round})
+        for round, swap in zip(swap_rounds(launch, clock), launch.swaps, strict=True)
+    ]
+    own = {"period": clock.period, "reserve": fleet.reserve if fleet.battery else None}
+    begin = clock.begin if clock.period else None
+    update = {"swaps": tuple(swaps), "robot": robot.model_copy(update=own), "begin": begin}
+    return launch.model_copy(update=update)
+
+
+def swap_rounds(launch: Launch, clock: Clock) -> list[int]:
+    rounds = [clock.rounds(swap.round, "swaps") for swap in launch.swaps]
+    if len(set(rounds)) < len(rounds):
+        raise InputError("swaps: two share a round; remove one")
+    return rounds
 
 
 def with_defaults(launch: Launch, world: World) -> Launch:
@@ -77,11 +109,20 @@ def with_defaults(launch: Launch, world: World) -> Launch:
 
 def build_mission(launch: Launch, ground: Ground) -> Mission:
     """All that a real robot needs of a launch file."""
-    rewards = launch.rewards
-    low, high = rewards.bounds
-    costs = switch_costs(launch, ground.world) / (high - low)
-    name, model = PluginName.of(rewards.dynamics).attribute, rewards.model_class
-    return Mission(ground.world, ground.detection, launch.horizon, costs, (low, high), name, model)
+    rewards, clock = launch.rewards, ground.fleet.clock
+    per = clock.exact_rounds(rewards.per or 1, "rewards.per")
+    low, high = (bound / per for bound in rewards.bounds)
+    return Mission(
+        ground.world,
+        ground.detection,
+        clock.rounds(launch.horizon, "horizon"),
+        switch_costs(launch, ground.world) / (high - low),
+        (low, high),
+        PluginName.of(rewards.dynamics).attribute,
+        rewards.model_class,
+        fleet=ground.fleet,
+        per=per,
+    )
 
 
 def build_node(
@@ -99,10 +140,21 @@ def build_node(
         return choice.model_copy(update={"name": choice.name or mission.model.controllers[-1]})
 
     node = ControllerNode(mission, belief, named(launch.controller), launch.seed)
-    for swap in launch.swaps:
-        if swap.round > belief.rounds:
-            node.swap(named(swap.controller), swap.round)
+    for round, swap in zip(swap_rounds(launch, mission.fleet.clock), launch.swaps, strict=True):
+        if round > belief.rounds:
+            node.swap(named(swap.controller), round)
     return node
+
+
+def build_nodes(launch: Launch, mission: Mission, start: int) -> list[ControllerNode]:
+    """A node for each robot, all on the same knowledge. `start` is robot 0's."""
+    first = build_node(launch, mission, start)
+    knowledge, team = first.belief.knowledge, first.belief.team
+    others = [
+        build_node(launch, mission, node, Belief(knowledge, node, robot, team))
+        for robot, node in enumerate(mission.fleet.starts[1:], 1)
+    ]
+    return [first, *others]
 
 
 def switch_costs(launch: Launch, world: World) -> Floats:
@@ -119,11 +171,10 @@ def switch_costs(launch: Launch, world: World) -> Floats:
     return world.costs + launch.switching.per_move + launch.switching.per_metre * world.lengths
 
 
-def _started(launch: Launch, ground: Ground) -> Ground:
-    if not launch.starts_anywhere:
-        return ground
-    # A place that has this very name comes first.
-    start = ground.world.index.get(str(launch.start))
-    if start is None:
-        start = int(Stream.START.generator(launch.seed).integers(ground.world.size))
-    return replace(ground, start=start)
+def _sensed(launch: Launch, world: World, fleet: Fleet) -> Ground:
+    rng = Stream.SENSOR.generator(launch.seed)
+    unused = rng.bit_generator.state
+    detection = detection_matrix(launch.sensor, world, rng)
+    spawned = getattr(rng.bit_generator.seed_seq, "n_children_spawned", 0)
+    drawn = bool(spawned) or rng.bit_generator.state != unused
+    return Ground(world, fleet.starts[0], detection, drawn, fleet)

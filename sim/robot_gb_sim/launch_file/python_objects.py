@@ -56,9 +56,11 @@ def with_nodes_named(settings: Mapping[str, Any], graph: Any) -> dict[str, Any]:
     """A tuple that is a node of a NetworkX graph means that node, and not a position."""
 
     def named(key: str, value: Any) -> Any:
-        if isinstance(value, Mapping) and key == "map":
-            return {inner: named(f"map.{inner}", item) for inner, item in value.items()}
-        is_place = key in ("start", "map.around") and isinstance(value, Hashable)
+        if isinstance(value, Mapping) and key in ("map", "robot"):
+            return {inner: named(f"{key}.{inner}", item) for inner, item in value.items()}
+        if key in ("robot.docks", "robot.starts") and isinstance(value, list | tuple):
+            return [named("start", item) for item in value]
+        is_place = key in ("start", "map.around", "robot.dock") and isinstance(value, Hashable)
         return str(value) if is_place and value is not None and graph.has_node(value) else value
 
     if not hasattr(graph, "has_node"):

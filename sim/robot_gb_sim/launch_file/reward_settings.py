@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
 
+from robot_gb.base.clock import Span
 from robot_gb.base.errors import InputError, suggest
 from robot_gb.base.given import Given
 from robot_gb.base.plugins import PluginName, Plugins
@@ -13,7 +14,6 @@ from robot_gb.base.settings import (
     NonNegative,
     Number,
     Settings,
-    Whole,
     checked,
     stated,
 )
@@ -69,7 +69,7 @@ class FieldSettings(Settings):
 class Change(FieldSettings):
     """New means: its own field, or else a new draw of the run's. A bare round will do."""
 
-    round: Annotated[Whole, Field(ge=2, lt=2**63)]
+    round: Span
     """The first round of the new means."""
 
     @model_validator(mode="before")
@@ -87,6 +87,8 @@ class RewardSettings(FieldSettings):
     """The reward model: an installed name, `module:Class` or `file.py:Class`."""
     range: tuple[Number, Number] | None = None
     """The lowest and highest possible mean, if not the reward model's, which is 0 and 1."""
+    per: Span | None = None
+    """The time in which the rates are stated; a round by default."""
     changes: Annotated[tuple[Change, ...], Field(max_length=MOST_CHANGES)] | None = None
     """The rounds at which other means take over."""
 

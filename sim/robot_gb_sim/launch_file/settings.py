@@ -2,28 +2,30 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
-from robot_gb.base.settings import IS_PATH, Count, Settings, Whole
+from robot_gb.base.clock import Span, spelled_begin
+from robot_gb.base.settings import IS_PATH, Settings, Whole
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.maps.settings import MapSettings, Place
 from robot_gb.ros.settings import RosSettings
 from robot_gb.sensors.settings import SensorSettings
 from robot_gb_sim.launch_file.compare_settings import CompareSettings
 from robot_gb_sim.launch_file.reward_settings import RewardSettings, SwitchingSettings
+from robot_gb_sim.launch_file.robot_settings import RobotSettings
 
-MOST_ROUNDS = 10**12
 SECTIONS: dict[str, type[Settings]] = {
     "map": MapSettings,
     "sensor": SensorSettings,
     "rewards": RewardSettings,
     "switching": SwitchingSettings,
+    "robot": RobotSettings,
     "ros": RosSettings,
 }
 
 
 class Swap(Settings):
-    round: Count
+    round: Span
     """The new controller's first round."""
     controller: ControllerChoice
 
@@ -33,6 +35,7 @@ class Launch(Settings):
     sensor: SensorSettings = Field(default_factory=SensorSettings)
     rewards: RewardSettings = Field(default_factory=RewardSettings)
     switching: SwitchingSettings = Field(default_factory=SwitchingSettings)
+    robot: RobotSettings = Field(default_factory=RobotSettings)
     controller: ControllerChoice = Field(default_factory=ControllerChoice)
     swaps: tuple[Swap, ...] = ()
     """Changes of controller in mid-run."""
@@ -40,8 +43,10 @@ class Launch(Settings):
     """An exported belief to start from."""
     start: Place | None = None
     """A position in the map's own frame, a node id, a room or `random`."""
-    horizon: Annotated[Count, Field(le=MOST_ROUNDS)] = 100_000
-    """T, the number of rounds."""
+    begin: Annotated[str, BeforeValidator(spelled_begin)] | None = None
+    """The clock before round 1; by default the start of the shift, or else midnight."""
+    horizon: Span = 100_000
+    """T, as a number of rounds or as a time."""
     seed: Annotated[Whole, Field(ge=0, lt=2**63)] = 0
     compare: CompareSettings | None = None
     ros: RosSettings | None = None

@@ -1,25 +1,41 @@
-"""The one loop that moves the robot and detects. Each reward model compiles it with its draws."""
+"""The one loop that moves robots and detects. Each reward model compiles it with its draws."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from robot_gb.base.arrays import Floats, Indices, Ints, Records
-from robot_gb.base.jit import inlined
-from robot_gb.graph.edges import NO_EDGE, Edges, find_edge
-from robot_gb.rewards.observation import Observation
+from robot_gb.base.jit import inlined, subkernel
+from robot_gb.graph.edges import NO_EDGE, Edges
+from robot_gb.rewards.observation import DOCK, Observation
+from robot_gb.rewards.schedule import Schedule
 from robot_gb_sim.truth.draws import State, binomial, state_at
+from robot_gb_sim.truth.timetable import Course, Order, Place, lay_out
 
 
-class Terrain(NamedTuple):
+class Terms(NamedTuple):
+    """What a reward model's draws are told of a run."""
+
+    schedule: Schedule
+    tolls: Floats
+    """Each edge's switching cost, in the user's units."""
+    seed: int
+    robots: int
+
+
+class Senses(NamedTuple):
     """What every reward model's draws have in common."""
 
-    moves: Edges
     views: Edges
     chances: Floats
     key: int
     """Of the sensor's random stream."""
-    whole_stays: bool
+    bottom: float
+    """What a round earns under way, or on a node that pays another robot."""
+    paid_until: Ints
+    """In a team, the last round for which each node has paid. Otherwise it is empty."""
 
 
 class Log(NamedTuple):
@@ -29,22 +45,36 @@ class Log(NamedTuple):
     sightings: Records
 
 
-# The legs and the sightings in the log, the robot's node, and the rounds so far.
-Progress = tuple[int, int, int, int]
+class Task(NamedTuple):
+    """The arguments of `drive` that stay the same from call to call."""
+
+    course: Course
+    senses: Senses
+    log: Log
+
+
+# The legs that are drawn, the legs that are laid out, and the sightings in the log.
+Used = tuple[int, int, int]
+Result = tuple[int, int, Place]
 # (facts, state, node, count, last round) to the state, and the samples' sum and sum of squares.
 Observe = Callable[[Any, State, int, int, int], tuple[State, float, float]]
 # (facts, state, node, rounds unobserved, sum observed, last round) to the leg's reward.
 Collect = Callable[[Any, State, int, int, float, int], float]
+# Far enough apart that no two robots share a draw.
+_ROBOT_STRIDE = 2**41
 
 
 class Truth(ABC):
     """A reward model's other half: the true means, the draws and the score of one run."""
 
     whole_stays = False
-    """Whether a stay is drawn at once, and scored without regard to earlier legs. If not, every
-    round is a leg of its own."""
+    """Whether a stay is drawn at once, and a lone robot's legs are scored without regard to
+    earlier ones. If not, every round is a leg of its own."""
+    breaks: Ints = np.zeros(0, np.int64)
+    """The rounds after which a stay must go on as a new leg."""
+    bottom = 0.0
     facts: tuple[Any, ...]
-    kernel: Callable[..., Progress]
+    kernel: Callable[..., Result]
     """`drive` with its first two arguments filled in."""
     complete: Callable[[Observation], None] | None = None
     """Fills in what the kernel left blank."""
@@ -62,46 +92,60 @@ def with_tolls(regrets: Floats, tolls: Floats | None, edges: Indices) -> Floats:
     return regrets
 
 
+@subkernel
+def paid_rounds(paid_until: Ints, node: int, rounds: int, end: int) -> int:
+    """A node pays once a round, to whoever came first. Give it the legs in order."""
+    if not len(paid_until):
+        return rounds
+    paid = max(0, min(rounds, end - paid_until[node]))
+    paid_until[node] = max(paid_until[node], end)
+    return paid
+
+
 @inlined
 def drive(
     observe: Observe,
     collect: Collect,
     facts: Any,
-    terrain: Terrain,
-    log: Log,
-    plan: tuple[Ints, Ints],
-    progress: Progress,
+    task: Task,
+    order: Order,
+    place: Place,
+    used: Used,
     until: int,
-) -> Progress:
-    """Stops before a leg that is illegal, ends after `until` or might not fit the log."""
-    nodes, stays = plan
-    legs_used, sightings_used, here, now = progress
-    views = terrain.views
-    index = spent = 0
-    while index < len(nodes):
-        node, rounds = nodes[index], stays[index] if terrain.whole_stays else 1
-        if rounds > until - now or max(legs_used, sightings_used) >= len(log.legs):
-            break
-        if node != here and find_edge(terrain.moves, here, node) == NO_EDGE:
-            break
-        state, end = state_at(terrain.key, now), now + rounds
-        first, observed, unseen = sightings_used, 0.0, rounds
+) -> Result:
+    """Lays the order out, and then draws every leg that is not yet drawn.
+
+    Returns the legs and the sightings in the log, and where the robot is.
+    """
+    course, senses, log = task
+    drawn, laid, sightings = used
+    laid, place = lay_out(course, order, place, until, log.legs, laid, len(log.legs) - sightings)
+    views = senses.views
+    for index in range(drawn, laid):
+        leg = log.legs[index]
+        leg["sightings"], leg["reward"] = 0, 0.0
+        if leg["state"] >= DOCK:
+            continue
+        node, rounds, end = leg["node"], leg["rounds"], leg["round"] + leg["rounds"] - 1
+        state = state_at(senses.key, leg["round"] - 1 + leg["robot"] * _ROBOT_STRIDE)
+        first, observed, unseen = sightings, 0.0, rounds
         for edge in range(views.indptr[node], views.indptr[node + 1]):
-            state, count = binomial(state, rounds, terrain.chances[edge])
+            state, count = binomial(state, rounds, senses.chances[edge])
             if count:
                 other = int(views.indices[edge])
                 state, total, squares = observe(facts, state, other, count, end)
-                seen = log.sightings[sightings_used]
+                seen = log.sightings[sightings]
                 seen["node"], seen["count"] = other, count
                 seen["total"], seen["squares"] = total, squares
-                sightings_used += 1
+                sightings += 1
                 if other == node:
                     observed, unseen = total, rounds - count
-        leg = log.legs[legs_used]
-        leg["round"], leg["node"], leg["rounds"] = now + 1, node, rounds
-        leg["sightings"] = sightings_used - first
+        paid = paid_rounds(senses.paid_until, node, rounds, end)
+        if paid < rounds:
+            observed, unseen = 0.0, paid
+        leg["sightings"] = sightings - first
         leg["reward"] = collect(facts, state, node, unseen, observed, end)
-        legs_used, here, now, spent = legs_used + 1, node, end, spent + rounds
-        if spent == stays[index]:
-            index, spent = index + 1, 0
-    return legs_used, sightings_used, here, now
+        unpaid = leg["travel"] + rounds - paid
+        if unpaid:
+            leg["reward"] += unpaid * senses.bottom
+    return laid, sightings, place

@@ -9,9 +9,20 @@ from robot_gb.base.arrays import Floats, Indices, Ints, Records, read_only
 from robot_gb.base.given import Given
 from robot_gb.base.jit import inlined, long_kernel, subkernel
 from robot_gb.rewards.fixed import Fixed
-from robot_gb.rewards.schedule import Schedule
+from robot_gb.rewards.model import best_sum
+from robot_gb.rewards.observation import DOCK
 from robot_gb_sim.truth.draws import State, binomial, chi_square, normal
-from robot_gb_sim.truth.drive import Log, Progress, Terrain, Truth, drive, with_tolls
+from robot_gb_sim.truth.drive import (
+    Result,
+    Task,
+    Terms,
+    Truth,
+    Used,
+    drive,
+    paid_rounds,
+    with_tolls,
+)
+from robot_gb_sim.truth.timetable import Order, Place
 
 _BERNOULLI = -1.0  # in place of sigma
 
@@ -26,16 +37,33 @@ class _Facts(NamedTuple):
 class FixedTruth(Truth):
     whole_stays = True
 
-    def __init__(self, model: Fixed, schedule: Schedule, tolls: Floats, seed: int) -> None:
-        means = schedule.means[0]
+    def __init__(self, model: Fixed, terms: Terms) -> None:
+        means = terms.schedule.means[0]
         laws = np.empty((len(means), 2))
         sigma = model.sigma.value if isinstance(model.sigma, Given) else model.sigma or 0.0
         laws[:, 0], laws[:, 1] = means, _BERNOULLI if model.noise == "bernoulli" else sigma
         self.kernel, self.facts = _drive, _Facts(read_only(laws), *model.range)
-        self._gaps, self._tolls = means.max() - means, tolls if tolls.any() else None
+        self.bottom, self._tolls = model.range[0], terms.tolls if terms.tolls.any() else None
+        best = best_sum(means, terms.robots, self.bottom) / terms.robots
+        self._gaps, self._widest_gap = best - means, best - self.bottom
+        self._paid_until = np.zeros(len(means) * (terms.robots > 1), np.int64)
 
     def regrets(self, legs: Records, edges: Indices) -> Floats:
-        return with_tolls(legs["rounds"] * self._gaps[legs["node"]], self._tolls, edges)
+        """Each robot on a sortie is held to an equal share of the best nodes."""
+        regrets = np.empty(len(legs))
+        _score(self._gaps, self._widest_gap, self._paid_until, read_only(legs), regrets)
+        return with_tolls(regrets, self._tolls, edges)
+
+
+@long_kernel
+def _score(gaps: Floats, widest: float, paid_until: Ints, legs: Records, regrets: Floats) -> None:
+    for index in range(len(legs)):
+        leg, regret = legs[index], 0.0
+        if leg["state"] < DOCK:
+            node, rounds = leg["node"], leg["rounds"]
+            paid = paid_rounds(paid_until, node, rounds, leg["round"] + rounds - 1)
+            regret = paid * gaps[node] + (leg["travel"] + rounds - paid) * widest
+        regrets[index] = regret
 
 
 @inlined
@@ -54,15 +82,8 @@ def _collect(
 
 
 @long_kernel
-def _drive(
-    facts: _Facts,
-    terrain: Terrain,
-    log: Log,
-    plan: tuple[Ints, Ints],
-    progress: Progress,
-    until: int,
-) -> Progress:
-    return drive(_observe, _collect, facts, terrain, log, plan, progress, until)
+def _drive(facts: _Facts, task: Task, order: Order, place: Place, used: Used, until: int) -> Result:
+    return drive(_observe, _collect, facts, task, order, place, used, until)
 
 
 @subkernel

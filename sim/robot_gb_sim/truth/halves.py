@@ -2,21 +2,19 @@
 
 from functools import singledispatch
 
-from robot_gb.base.arrays import Floats
 from robot_gb.rewards.fixed import Fixed
 from robot_gb.rewards.model import RewardModel
 from robot_gb.rewards.regrow import Regrow
-from robot_gb.rewards.schedule import Schedule
-from robot_gb_sim.truth.drive import Truth
+from robot_gb_sim.truth.drive import Terms, Truth
 from robot_gb_sim.truth.fixed import FixedTruth
 from robot_gb_sim.truth.plugged import PluggedTruth
 from robot_gb_sim.truth.regrow import RegrowTruth
 
 
 @singledispatch
-def truth_of(model: RewardModel, schedule: Schedule, tolls: Floats, seed: int) -> Truth:
-    """A new run's draws. `tolls` are the switching costs of the edges, in the user's units."""
-    return PluggedTruth(model, schedule, tolls, seed)
+def truth_of(model: RewardModel, terms: Terms) -> Truth:
+    """A new run's draws."""
+    return PluggedTruth(model, terms)
 
 
 truth_of.register(Fixed, FixedTruth)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from robot_gb.base.arrays import Floats, private_copy, read_only
+from robot_gb.base.clock import Clock
 from robot_gb.base.errors import InputError
 from robot_gb.base.given import Given
 from robot_gb.base.plugins import PluginName, blamed, is_ours, result_of
@@ -16,14 +17,17 @@ from robot_gb.rewards.model import RewardModel
 from robot_gb_sim.launch_file.reward_settings import FieldSettings, RewardSettings
 
 
-def true_means(rewards: RewardSettings, world: World, seed: int) -> dict[int, Floats]:
-    """In the user's units, by the first round that they hold in."""
-    changes = sorted(rewards.changes or (), key=lambda change: change.round)
+def true_means(rewards: RewardSettings, world: World, clock: Clock, seed: int) -> dict[int, Floats]:
+    """In the user's units for one round, by the first round that they hold in."""
     sources: dict[int, FieldSettings] = {1: rewards}
-    sources |= {change.round: change if change.has_source else rewards for change in changes}
+    for change in rewards.changes or ():
+        if (round := clock.rounds(change.round, "rewards.changes")) in sources:
+            raise InputError(f"rewards.changes: round {round} has its means already; remove one")
+        sources[round] = change if change.has_source else rewards
+    per, streams = clock.exact_rounds(rewards.per or 1, "rewards.per"), Stream.FIELD.generator
     return {
-        round: read_only(_means(source, rewards, world, Stream.FIELD.generator(seed, number)))
-        for number, (round, source) in enumerate(sources.items())
+        round: read_only(_means(sources[round], rewards, world, streams(seed, number)) / per)
+        for number, round in enumerate(sorted(sources))
     }
 
 

@@ -6,10 +6,12 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records, read_only
 from robot_gb.base.jit import inlined, kernel
+from robot_gb.rewards.observation import DOCK
 from robot_gb.rewards.regrow import Regrow
 from robot_gb.rewards.schedule import Schedule, period_of, summed
 from robot_gb_sim.truth.draws import State, poisson
-from robot_gb_sim.truth.drive import Log, Progress, Terrain, Truth, drive
+from robot_gb_sim.truth.drive import Result, Task, Terms, Truth, Used, drive
+from robot_gb_sim.truth.timetable import Order, Place
 
 
 class _Floor(NamedTuple):
@@ -25,19 +27,26 @@ class _Account(NamedTuple):
     whole_floor: Floats
     """The sum of each period's rates."""
     last_visit: Ints
+    played: Ints
+    """The last round of each robot's legs so far."""
 
 
 class RegrowTruth(Truth):
-    def __init__(self, model: Regrow, rates: Schedule, tolls: Floats, seed: int) -> None:
-        size = rates.means.shape[1]
+    def __init__(self, model: Regrow, terms: Terms) -> None:
+        rates, size = terms.schedule, terms.schedule.means.shape[1]
         self.kernel, self.facts = _drive, _Floor(rates, np.zeros(size), np.zeros(size, np.int64))
-        self._account = _Account(rates, rates.means.sum(axis=1), np.zeros(size, np.int64))
-        self._lying = 0.0
+        clocks = np.zeros(size, np.int64), np.zeros(terms.robots, np.int64)
+        self._account = _Account(rates, rates.means.sum(axis=1), *clocks)
+        self._now, self._lying = 0, 0.0
 
     def regrets(self, legs: Records, edges: Indices) -> Floats:
-        """The expected dirt on the whole floor at the end of each round, summed over each leg."""
+        """The expected dirt on the whole floor at the end of each round, summed over each leg.
+
+        In a team a round's dirt goes to its first leg, and the others take off what they swept.
+        """
         costs = np.zeros(len(legs))
-        self._lying = _score(self._account, self._lying, read_only(legs), costs)
+        so_far = self._now, self._lying
+        self._now, self._lying = _score(self._account, so_far, read_only(legs), costs)
         return costs
 
 
@@ -62,26 +71,29 @@ def _collect(
 
 
 @kernel
-def _drive(
-    floor: _Floor,
-    terrain: Terrain,
-    log: Log,
-    plan: tuple[Ints, Ints],
-    progress: Progress,
-    until: int,
-) -> Progress:
-    return drive(_observe, _collect, floor, terrain, log, plan, progress, until)
+def _drive(floor: _Floor, task: Task, order: Order, place: Place, used: Used, until: int) -> Result:
+    return drive(_observe, _collect, floor, task, order, place, used, until)
 
 
 @kernel
-def _score(account: _Account, lying: float, legs: Records, costs: Floats) -> float:
-    rates, whole_floor, last_visit = account
+def _score(
+    account: _Account, so_far: tuple[int, float], legs: Records, costs: Floats
+) -> tuple[int, float]:
+    (rates, whole_floor, last_visit, played), (now, lying) = account, so_far
     for index in range(len(legs)):
-        node, first = legs[index]["node"], legs[index]["round"]
-        for now in range(first, first + legs[index]["rounds"]):
-            period = period_of(rates, now)
-            lying += whole_floor[period]
-            lying = max(0.0, lying - summed(rates, period, node, last_visit[node], now))
-            last_visit[node] = now
-            costs[index] += lying
-    return lying
+        leg = legs[index]
+        node, end = leg["node"], leg["round"] + leg["rounds"] - 1
+        played[leg["robot"]] = end
+        # While one robot rests, others may still sweep.
+        until = end if leg["state"] < DOCK else played.min()
+        while now < until:
+            period = period_of(rates, now + 1)
+            last = min(until, rates.after[period + 1]) if period + 1 < len(rates.after) else until
+            rounds, rate = float(last - now), whole_floor[period]
+            costs[index] += rounds * (lying + rate * (rounds + 1) / 2)
+            now, lying = last, lying + rate * rounds
+        if leg["state"] < DOCK:
+            swept = min(lying, summed(rates, period_of(rates, end), node, last_visit[node], end))
+            costs[index] -= swept
+            lying, last_visit[node] = lying - swept, end
+    return now, lying

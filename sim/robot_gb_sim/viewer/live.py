@@ -64,7 +64,7 @@ class Driven(Playback):
 
     def swap_round(self, time: float) -> int:
         """The first round after `time` that can still be changed."""
-        return max(self._session.rounds, math.ceil(time)) + 1
+        return max(self._session.first_open_round, math.ceil(time) + 1)
 
     def controllers(self) -> set[str]:
         """The run's own, by names that load from here; `run.json`'s load from its folder."""
@@ -113,7 +113,7 @@ def _simulate(session: Session, time: float, spare: float) -> Observation | None
 
 
 def _rounds_of(stay: Observation | None) -> int:
-    return int(stay.legs["rounds"][0]) if stay else 0
+    return int(stay.legs["travel"][0] + stay.legs["rounds"][0]) if stay else 0
 
 
 class Followed(Playback):

@@ -9,7 +9,7 @@ from robot_gb import Belief
 from robot_gb.base.errors import IllegalMoveError, InputError
 from robot_gb.control.plan import Plan
 from robot_gb.rewards.dirt_knowledge import DirtKnowledge
-from robot_gb.rewards.observation import LEG, SIGHTING, Observation
+from robot_gb.rewards.observation import SIGHTING, Observation, new_legs
 from robot_gb.rewards.schedule import Schedule
 from robot_gb.runs.reader import Run
 from robot_gb.runs.summary import summarise
@@ -105,14 +105,14 @@ def test_the_belief_learns_rates_and_their_noise():
 
 def test_a_belief_worked_by_hand_and_a_warm_start():
     belief = Belief(DirtKnowledge(3), 0)
-    legs = np.array([(1, 0, 4, 1, 2.0), (5, 1, 1, 0, 7.0)], LEG)
+    legs = new_legs(round=[1, 5], node=[0, 1], rounds=[4, 1], sightings=[1, 0], reward=[2, 7])
     belief.update(Observation(legs, np.array([(1, 1, 6.0, 36.0)], SIGHTING)))
     assert belief.count.tolist() == [4, 5, 0]
     assert belief.mean == pytest.approx([2 / 4, 7 / 5, 0])
     learned = {name: belief.snapshot()[name] for name in ("counts", "moments")}
     belief = Belief(DirtKnowledge(3), 0)
     belief.restore({**belief.snapshot(), **learned})
-    belief.update(Observation(np.array([(1, 1, 1, 0, 5.0)], LEG), np.empty(0, SIGHTING)))
+    belief.update(Observation(new_legs(round=1, node=1, reward=5), np.empty(0, SIGHTING)))
     assert belief.mean[1] == pytest.approx(12 / 6)
 
 
