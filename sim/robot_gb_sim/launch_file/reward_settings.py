@@ -31,6 +31,7 @@ FIELDS = Plugins(
     {
         "uniform": "robot_gb_sim.truth.fields:Uniform",
         "hotspots": "robot_gb_sim.truth.fields:Hotspots",
+        "smooth": "robot_gb_sim.truth.smooth:Smooth",
         "patches": "robot_gb_sim.truth.fields:Patches",
         "even": "robot_gb_sim.truth.fields:Even",
     },
