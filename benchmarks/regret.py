@@ -1,56 +1,33 @@
 """Scout's regret beside the paper's controllers, on seeds that it was not developed on.
 
-`python benchmarks/regret.py [table] [misleading] [growth] [ablation] [picture]`
+`python benchmarks/regret.py [table] [misleading] [hard] [smooth] [misled] [growth] [ablation]
+[picture]`
 """
 
 import argparse
 from collections import defaultdict
-from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
 from measure import print_table, public_map
+from regret_worlds import HARD, HOUSE, MISLEADING, SMOOTH, standard
 
-from robot_gb_controllers.scout.tactics import BROWSE, SWEEP
+from robot_gb_controllers.scout.tuning import TUNING
 from robot_gb_sim import compare
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.engine.session import Session
 from robot_gb_sim.experiments.plots import draw_lines, new_figure
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.launch_file.building import build_ground
-from robot_gb_sim.truth.fields import distances_from, hotspots, span
 
-FIRST_SEED = 30_000
-RUNS, BASELINE_RUNS = 200, 40
+FIRST_SEED = 50_000
+RUNS, BASELINE_RUNS = 100, 40
 PAPER = "ucb-gg", "ucb-ggmax", "lp-gg", "g-ucb", "local-ucb"
 TUNED = [{"name": "ucb-ggmax", "scale": s, "label": f"scale {s}"} for s in (0.3, 0.1, 0.03)]
-HOPS = {"model": "hops", "hops": 1, "p": 0.7}
+RUINOUS = 3000
 PICTURE = Path(__file__).parents[1] / "docs/pictures/regret.png"
-
-
-def worlds():
-    """The name and launch settings of each row. Bundled maps stand in for the public ones."""
-    line = {"map": {"file": "line", "size": 20}, "horizon": 10_000}
-    house = {"file": public_map("house/map.yaml") or "house", "cell": 0.4}
-    roads = {"map": "california", "sensor": {"radius": 60_000}}
-    if file := public_map("roads/cal.cnode"):
-        roads = {"map": {"file": file, "around": [-121.49, 38.58], "keep": 500}}
-        roads["sensor"] = {"radius": 4000}
-    snap_roads = public_map("roads/roadNet-CA-head.txt") or "california"
-    products = public_map("products/amazon0302-head.txt") or {"file": "grid", "size": 40}
-    both = "uniform", "hotspots"
-    for name, settings, fields in (
-        ("line, star", line | {"sensor": {"model": "star"}}, both[:1]),
-        ("line, cliques", line | {"sensor": {"model": "clique-groups"}}, both[:1]),
-        ("house", {"map": house, "sensor": {"radius": 1.2}}, both),
-        ("Sacramento", roads, both),
-        ("roadNet-CA", {"map": snap_roads, "sensor": HOPS}, both[:1]),
-        ("Amazon", {"map": products, "sensor": HOPS}, both[:1]),
-    ):
-        for field in fields:
-            for sigma in 0.1, 0.316:
-                rewards = {"field": field, "sigma": sigma}
-                yield f"{name}, {field}, {sigma}", settings | {"rewards": rewards}
 
 
 def regrets(settings, controllers, runs, **options):
@@ -94,7 +71,7 @@ def table():
     against_paper, against_tuned = [], []
 
     def rows():
-        for name, settings in worlds():
+        for name, settings in standard():
             ours = regrets(settings, ["scout"], RUNS)["scout"]
             best, paper = least(regrets(settings, PAPER, BASELINE_RUNS))
             scale, tuned = least(regrets(settings, TUNED, BASELINE_RUNS))
@@ -109,58 +86,69 @@ def table():
     print(f"tuned / scout {overall(against_tuned)}.")
 
 
-def valley(world, rng):
-    node = rng.integers(world.size)
-    away = distances_from(world, node)
-    return np.where(away == 0, 0.9, 0.1 + 0.5 * (away / away.max()) ** 2)
-
-
-def corridor(world, rng):
-    return np.r_[rng.uniform(0.4, 0.6, 20), [0.05] * (world.size - 30), rng.uniform(0.8, 0.95, 10)]
-
-
-def twins(world, rng):
-    one = distances_from(world, rng.integers(world.size)).argmax()
-    away = np.array([distances_from(world, one)] * 2)
-    away[1] = distances_from(world, away[0].argmax())
-    bumps = rng.permutation([[0.75], [0.73]]) * np.exp(-0.5 * (away / 0.06 / span(world)) ** 2)
-    return 0.05 + bumps.max(axis=0)
-
-
-def faint(world, rng):
-    return 0.1 * rng.random(world.size)
-
-
 def misleading():
-    house, hall = {"map": "house"}, {"map": {"file": "line", "size": 200}, "sensor": HOPS}
-    cases = {
-        "one high node in a smooth valley": (house, valley, {}),
-        "the same, sigma 0.316": (house, valley, {"sigma": 0.316}),
-        "a better room behind a long poor corridor": (hall, corridor, {}),
-        "hotspots, Bernoulli": (house, hotspots, {"noise": "bernoulli"}),
-        "all means below 0.1": (house, faint, {}),
-        "two far peaks, 0.02 apart": (house, twins, {}),
-    }
+    def rows():
+        for name, settings in MISLEADING.items():
+            ours = regrets(settings, ["scout"], RUNS)["scout"]
+            rivals = (least(regrets(settings, each, BASELINE_RUNS))[1] for each in (PAPER, TUNED))
+            yield name, *map(shown, rivals), shown(ours), ours.max()
 
-    def rows(folder):
-        for name, (settings, field, rewards) in cases.items():
-            world = build_ground(load_launch(None, settings)).world
-            found = defaultdict(list)
-            for seed in range(FIRST_SEED, FIRST_SEED + RUNS, 10):  # ten seeds to a field
-                file = Path(folder, f"{field.__name__}{seed}.csv")
-                means = zip(world.ids, field(world, np.random.default_rng(seed)), strict=True)
-                file.write_text("node,mean\n" + "".join(f"{i},{m}\n" for i, m in means))
-                case = settings | {"rewards": rewards | {"file": str(file)}}
-                for controllers, runs in (["scout"], 10), ([*PAPER, *TUNED], 1):
-                    for label, new in regrets(case, controllers, runs, seed=seed, jobs=1).items():
-                        found[label] = np.r_[found[label], new]
-            ours = found.pop("scout")
-            paper = least({label: found.pop(label) for label in PAPER})[1]
-            yield name, shown(paper), shown(least(found)[1]), shown(ours), ours.max()
+    print_table(("field", "paper's best", "tuned", "scout", f"scout's worst of {RUNS}"), rows())
 
-    with TemporaryDirectory() as folder:
-        header = "field", "paper's best", "tuned", "scout", f"scout's worst of {RUNS}"
-        print_table(header, rows(folder))
+
+def hard():
+    def rows():
+        for name, settings in HARD.items():
+            ours = regrets(settings, ["scout"], RUNS)["scout"]
+            # Where the range is too wide, the scale is tuned to make up for that.
+            span = settings["rewards"].get("range", [0, 1])[1]
+            rivals = [rival | {"scale": rival["scale"] / span} for rival in TUNED]
+            scale, tuned = least(regrets(settings, rivals, BASELINE_RUNS))
+            figures = ours.mean() / tuned.mean(), int((ours > RUINOUS).sum()), ours.max()
+            yield name, f"{shown(tuned)} ({scale})", shown(ours), *figures
+
+    header = "world", "tuned", "scout", "scout / tuned", f"runs of {RUNS} above {RUINOUS:,}"
+    print_table((*header, "worst"), rows())
+
+
+def smooth():
+    told = {"name": "scout", "surprises": 0, "label": "scout, `surprises: 0`"}
+
+    def rows():
+        for controller in "scout", told, "gp-ucb":
+            ((label, on_smooth),) = regrets(SMOOTH, [controller], BASELINE_RUNS).items()
+            on_hotspots = regrets(HOUSE, [controller], BASELINE_RUNS)[label]
+            yield label, shown(on_smooth), on_smooth.max(), shown(on_hotspots), on_hotspots.max()
+
+    print_table(("controller", "smooth, 40 by 40", "worst", "house, hotspots", "worst"), rows())
+
+
+def misled():
+    """Scout on the bundled house, when what it is told is wrong."""
+    ground = build_ground(load_launch(None, HOUSE))
+
+    def play(seed, earlier=None, rewards=(), means=None):
+        scenario = build_scenario(
+            load_launch(None, HOUSE | {"seed": seed, "rewards": dict(rewards)}), ground
+        )
+        session = Session(scenario if means is None else replace(scenario, means=means))
+        belief, means = session.node.belief, session.scenario.means
+        if earlier:
+            belief.restore({**earlier, "place": belief.snapshot()["place"]})
+        before = belief.visits.copy()
+        session.advance()
+        return (belief.visits - before) @ (means.max() - means), belief.snapshot(), means
+
+    found = defaultdict(list)
+    for seed in range(FIRST_SEED, FIRST_SEED + RUNS, 2):
+        regret, learned, means = play(seed)
+        found["nothing wrong, and no belief"].append(regret)
+        found["a belief that is still right"].append(play(seed + 1, learned, means=means)[0])
+        found["a belief from other hotspots"].append(play(seed + 1, learned)[0])
+        narrow = {"range": [0.2, 0.3], "sigma": 0.1}
+        found["a range of 0.2 to 0.3"].append(play(seed, rewards=narrow, means=means)[0])
+    rows = ((name, shown(np.array(values)), max(values)) for name, values in found.items())
+    print_table(("scout is given", "regret", f"worst of {RUNS // 2}"), rows)
 
 
 def growth():
@@ -177,28 +165,22 @@ def growth():
 
 
 def ablation():
-    def tactics(**weights):
-        changed = {"BROWSE": BROWSE._replace(**weights), "SWEEP": SWEEP._replace(**weights)}
-        return {}, patch.multiple("robot_gb_controllers.scout.field", **changed)
-
     changes = {
-        "nothing": ({}, nullcontext()),
-        "smoothing": ({"smoothing": False}, nullcontext()),
-        "caution": ({"caution": 0}, nullcontext()),
-        "the level hoped for": ({}, patch("robot_gb_controllers.scout.value._HOPE", 0.0)),
-        "more caution at peaks and unseen nodes": tactics(peak=0.0, unseen=0.0),
-        "thinning crowded stakes": tactics(crowd=np.inf),
-        "the charge for the way back": tactics(way_back=0.0),
-        "finishing near ground first": tactics(hop_discount=0.0),
-        "deciding again on the way": tactics(glance=10**6),
+        "nothing": ({}, {}),
+        "smoothing": ({"smoothing": False}, {}),
+        "caution": ({"caution": 0}, {}),
+        "the heavy tail": ({}, {"tail": 1.0}),
+        "saturation": ({}, {"crowding": np.inf}),
+        "the charge for the way back": ({}, {"way_back": 0.0, "way_back_uniform": 0.0}),
     }
 
     def rows():
         whole = {}
-        for part, (options, change) in changes.items():
+        for part, (options, numbers) in changes.items():
             scout = [{"name": "scout", "label": "scout", **options}]
-            with change:  # a patch holds in this process only
-                ours = {n: regrets(s, scout, BASELINE_RUNS, jobs=1)["scout"] for n, s in worlds()}
+            # A patch holds in this process only.
+            with patch("robot_gb_controllers.scout.controller.TUNING", TUNING._replace(**numbers)):
+                ours = {n: regrets(s, scout, BASELINE_RUNS, jobs=1)["scout"] for n, s in standard()}
             whole = whole or ours
             ratios = (
                 overall([(ours[name], whole[name]) for name in ours if field in name])
@@ -222,9 +204,10 @@ def picture():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (table, misleading, growth, ablation, picture)}
+    usual = table, misleading, hard, smooth, misled, growth
+    parts = {part.__name__: part for part in (*usual, ablation, picture)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["table", "misleading", "growth"])
+    parser.add_argument("parts", nargs="*", default=[part.__name__ for part in usual])
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
@@ -234,3 +217,4 @@ if __name__ == "__main__":
         print("ROBOT_GB_TEST_MAPS is unset, so bundled maps stand in for the public ones.")
     for name in arguments.parts:
         parts[name]()
+    print(f"\nScout has {len(TUNING)} tuned numbers.")

@@ -1,5 +1,6 @@
 """Scout's loop: update the field, price what is unknown, and take the route that pays best."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from robot_gb import Belief, Controller, Mission, Plan
@@ -7,9 +8,9 @@ from robot_gb.base.settings import NonNegative, Positive
 from robot_gb_controllers.scout.field import Field
 from robot_gb_controllers.scout.reach import Reach
 from robot_gb_controllers.scout.route import Routes, Trip
-from robot_gb_controllers.scout.value import Stakes
+from robot_gb_controllers.scout.tuning import TUNING
+from robot_gb_controllers.scout.value import Appraiser
 
-_PLANS_PER_STRIDE = 2000  # plans lengthen as they add up, so that a vast map takes few of them
 _MOST_CANDIDATES_NOTED = 12
 
 
@@ -26,34 +27,38 @@ class Scout(Controller):
     """Learn how alike neighbours are, and judge a node by its neighbours too."""
 
     def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
-        field = Field(mission, belief, self.surprises, self.smoothing)
-        stakes = Stakes(mission, field, self.curiosity, self.caution)
-        routes, reach = Routes(mission, field, stakes), Reach(mission.size)
+        field = Field(mission, belief, TUNING, self.surprises, self.smoothing)
+        appraiser = Appraiser(mission, field, self.curiosity, self.caution)
+        routes, reach = Routes(mission, field, appraiser), Reach(mission.size, TUNING)
+        stayed: Counter[int] = Counter()
 
         def best_look(left: int, stride: float) -> Trip | None:
             for most in reach.widening(belief.rounds):
                 routes.grow(belief.node, most)
-                for level in stakes.levels(routes.nodes, left):
-                    if trip := routes.best(level, left, stride):
+                for target in appraiser.targets(routes.nodes, left):
+                    if trip := routes.best(target, left, stride):
                         return trip
             return None
 
         while True:
-            left, stride = mission.horizon - belief.rounds, 1 + field.updates / _PLANS_PER_STRIDE
+            left, stride = mission.horizon - belief.rounds, 1 + field.updates / TUNING.stride
             trip = best_look(left, stride)
             goal = trip.goal if trip else routes.home(left)
             notes = {
                 "phase": "looking" if trip else "staying",
                 "chosen": goal,
-                "candidates": stakes.highest(routes.nodes, _MOST_CANDIDATES_NOTED),
+                "candidates": appraiser.highest(routes.nodes, _MOST_CANDIDATES_NOTED),
             }
-            # A stay at most doubles what is known of its node, so that a bad bet ends early.
-            path, stay = routes.path(goal), int(max(1, belief.count[goal], belief.visits[goal]))
+            # A stay at most doubles what scout itself has seen, so that a bad bet ends early.
+            stay = max(1, int(field.memory.fresh.counts[goal]), stayed[goal])
+            path = routes.path(goal)
             if trip:
-                notes["wanted"] = stakes.highest(mission.in_view(goal), 1)
+                notes["wanted"] = appraiser.highest(mission.in_view(goal), 1)
                 stay = min(stay, trip.stay)
-                if len(path) > (glance := int(field.tactics.glance * stride)):
-                    path, stay = path[:glance], 0
+                moves = int((1 if field.prior.uniform else TUNING.moves) * stride)
+                if len(path) > moves:
+                    path, stay = path[:moves], 0
+            stayed[goal] += stay
             stays = [1] * len(path) + [stay] * (stay > 0)
             plan = Plan([*path, goal][: len(stays)], stays, notes)
             yield plan

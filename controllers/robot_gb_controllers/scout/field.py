@@ -3,26 +3,35 @@
 import numpy as np
 
 from robot_gb import Belief, Mission
-from robot_gb.base.arrays import Floats, Indices, Ints
-from robot_gb.base.jit import kernel
-from robot_gb_controllers.scout.posterior import EVIDENCE, Prior, infer
-from robot_gb_controllers.scout.prior import fit_prior
-from robot_gb_controllers.scout.tactics import BROWSE, SWEEP
-
-# A refit passes over the whole map, so they grow ever rarer, and sooner so on a vast one.
-_REFIT_GROWTH, _VAST_REFIT_GROWTH, _VAST = 1.3, 3.0, 100_000
+from robot_gb.base.arrays import Ints
+from robot_gb.graph.breadth_first import Frontier
+from robot_gb.graph.edges import Edges
+from robot_gb.graph.ossp import HOP
+from robot_gb_controllers.scout.nearby import FAR, Nearest, View, in_view, spread
+from robot_gb_controllers.scout.posterior import Posterior, Prior, Survey, chances_of_parts, infer
+from robot_gb_controllers.scout.prior import fit_moments, fit_shares, refutes_range
+from robot_gb_controllers.scout.samples import Memory
+from robot_gb_controllers.scout.tuning import Tuning
+from robot_gb_controllers.scout.variogram import fit_correlation
 
 
 class Field:
-    """Call `update` after every plan. The arrays have an entry per node."""
+    """Call `update` after every plan."""
 
-    def __init__(self, mission: Mission, belief: Belief, surprises: float, smoothing: bool) -> None:
-        self.parts = np.zeros((mission.size, 2, EVIDENCE + 1))
-        self.expected = np.zeros(mission.size)
-        self.noises = np.zeros(mission.size)
+    def __init__(
+        self, mission: Mission, belief: Belief, tuning: Tuning, surprises: float, smoothing: bool
+    ) -> None:
+        self.belief, self.tuning, self.memory = belief, tuning, Memory(belief, tuning)
+        self.view = View(Edges.of(mission.detection), mission.detection.data)
+        self.prior, self.posterior = Prior(), Posterior.empty(mission.size)
+        self.expected = self.posterior.expected
         self.updates = self.leader = 0
-        self._mission, self.belief, self._options = mission, belief, (surprises, smoothing)
-        self._scratch = np.zeros(mission.size, np.int64), np.empty(mission.size, np.int64)
+        self._surprises, self._smoothing = surprises, smoothing
+        self._switch_cost = mission.switch_costs.sum() / max(len(mission.switch_costs), 1) + HOP
+        nearest = Nearest(np.zeros(mission.size, np.int32), np.full(mission.size, FAR, np.int32))
+        self._survey = Survey(
+            self.memory.trusted, Edges.of(mission.world.moves), nearest, Frontier.of(mission.size)
+        )
         self._refit()
 
     @property
@@ -39,57 +48,54 @@ class Field:
     def update(self, driven: Ints) -> None:
         """Take in what the belief has learned along these nodes."""
         self.updates += 1
-        if self.updates >= self._refit_at:
+        viewed = in_view(driven, self.view.edges, self._survey.frontier)
+        self.memory.update(viewed)
+        if self.memory.drop_if_outdated(viewed, self.posterior.noises, self.prior.binary):
+            self._survey = self._survey._replace(samples=self.memory.trusted)
+            self.updates = self._refit_at_update = 0
+        samples = self._survey.samples
+        if (
+            self.updates >= self._refit_at_update
+            or self.belief.rounds >= self._refit_at_round
+            or refutes_range(viewed, samples, self.prior, self.tuning.significance)
+        ):
             self._refit()
-            return
-        view, moves = self._mission.detection, self._mission.world.moves
-        graphs = view.indptr, view.indices, moves.indptr, moves.indices
-        changed = self._scratch[1][: _affected(driven, *graphs, *self._scratch)]
-        self._infer(changed, self.prior)
-        self.elect(changed)
+        elif len(changed := self._spread(viewed[samples.counts[viewed] > 0], self.prior)):
+            self._infer(changed, self.prior)
+            self.elect(changed)
 
     def _refit(self) -> None:
-        self.prior = fit_prior(self.belief, self._evidence, *self._options)
-        self.tactics = BROWSE if self.prior.surprise > 0.5 else SWEEP
-        self._infer(np.arange(self._mission.size), self.prior)
+        size, updates = len(self.expected), self.updates
+        if len(seen := np.flatnonzero(self._survey.samples.counts)):
+            self.prior = self._fit(seen)
+        self._infer(np.arange(size), self.prior)
         self.leader = int(self.expected.argmax())
-        growth = _REFIT_GROWTH if self._mission.size < _VAST else _VAST_REFIT_GROWTH
-        self._refit_at = self.updates * growth + 1
+        # A refit passes over the whole map, so on a vast one it waits for more decisions.
+        wait = 1 + min(updates, size // self.tuning.near)
+        self._refit_at_update = int(np.ceil(updates * self.tuning.refit)) + wait
+        self._refit_at_round = 4 * (self.belief.rounds + 1)  # a long stay takes few plans
 
-    def _evidence(self, nodes: Ints, prior: Prior) -> Floats:
-        self._infer(nodes, prior)
-        return self.parts[nodes, :, EVIDENCE]
+    def _fit(self, seen: Ints) -> Prior:
+        survey, tuning = self._survey, self.tuning
+        prior = fit_moments(seen, survey.samples, self._switch_cost, tuning)
+        if self._surprises:
+            prior = prior._replace(roughness=tuning.roughness)
+        if self._smoothing:
+            centres = seen[:: 1 + len(seen) // tuning.fitted].copy()
+            prior = prior._replace(correlation=fit_correlation(centres, survey, prior, tuning.lags))
+        survey.nearest.hops.fill(FAR)
+        self._spread(seen, prior)
+        # This sample must grow with the nodes seen, to show that surprises are rare.
+        some = seen[:: 1 + int((len(seen) / tuning.fitted) ** 0.5)].copy()
+        self._infer(some, prior._replace(shares=(1.0, 1.0, 1.0)))
+        likelihoods = chances_of_parts(some, self.posterior.parts, prior.low)
+        # To have met no surprise among n nodes does not show that they are much rarer than 1 in n.
+        rarest = self._surprises * (1 / len(seen) + 1 / len(self.expected)) / 2
+        return prior._replace(shares=fit_shares(likelihoods, rarest, tuning))
+
+    def _spread(self, sampled: Ints, prior: Prior) -> Ints:
+        _, moves, nearest, frontier = self._survey
+        return spread(sampled, len(prior.correlation) - 1, moves, nearest, frontier)
 
     def _infer(self, nodes: Ints, prior: Prior) -> None:
-        belief, moves = self.belief, self._mission.world.moves
-        samples = belief.count, belief.mean, belief.deviations
-        results = self.parts, self.expected, self.noises
-        infer(nodes, moves.indptr, moves.indices, *samples, tuple(prior), *results)
-
-
-@kernel
-def _affected(
-    driven: Ints,
-    view_indptr: Indices,
-    view_indices: Indices,
-    move_indptr: Indices,
-    move_indices: Indices,
-    marks: Ints,
-    found: Ints,
-) -> int:
-    """List what is in view of `driven`, then the neighbours of that; return how many.
-
-    The tail of a one-way edge is missed, and catches up when it is seen or at the next refit.
-    """
-    size = 0
-    for step in range(2):
-        indptr, indices = (move_indptr, move_indices) if step else (view_indptr, view_indices)
-        for node in found[:size] if step else driven:
-            for edge in range(indptr[node], indptr[node + 1]):
-                other = indices[edge]
-                if not marks[other]:
-                    marks[other], found[size] = 1, other
-                    size += 1
-    for index in range(size):
-        marks[found[index]] = 0
-    return size
+        infer(nodes, self._survey, prior, self.best, self.posterior)

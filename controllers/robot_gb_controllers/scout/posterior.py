@@ -1,125 +1,177 @@
-"""What one node's mean may be, given its own samples and its neighbours'.
+"""What one node's mean may be, given its own samples and those around it.
 
-A node either follows its surroundings, or is a surprise: anything in [0, 1]. So its posterior has
-two parts, each a normal law that is cut to that range.
+A node is *typical* of its surroundings, lies in their heavy *tail*, or is a *surprise*. So its
+posterior has three parts, each kept as a normal law that is cut to the range of the means.
 """
 
 import math
 from typing import NamedTuple
 
-from robot_gb.base.arrays import Floats, Indices, Ints
-from robot_gb.base.jit import kernel, subkernel
+import numpy as np
 
-FOLLOWS, SURPRISE = range(2)
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.jit import inlined, kernel
+from robot_gb.graph.breadth_first import Frontier
+from robot_gb.graph.edges import Edges
+from robot_gb_controllers.scout.laws import (
+    SURE,
+    Law,
+    bernoulli_noise,
+    density,
+    mass_above,
+    mass_between,
+    update_beta,
+    update_normal,
+)
+from robot_gb_controllers.scout.nearby import Nearest
+from robot_gb_controllers.scout.samples import Samples
+
+TYPICAL, TAIL, SURPRISE = range(3)
 # What is kept of each part. WEIGHT is its probability, divided by its normal law's mass in range.
-CENTRE, WIDTH, WEIGHT, MASS_ABOVE_TOP, DENSITY_AT_TOP, EVIDENCE = range(6)
-_FLAT = 30.0  # the variance of a normal law that is as good as flat on [0, 1]
-_PEAK_ROUGHNESS = 0.02  # at least, or a wide level floor would make every peak look smooth
-OWN_NOISE_AFTER = 30  # samples, from which a node's own scatter outweighs the pooled one
+CENTRE, WIDTH, WEIGHT, MASS_ABOVE_TOP, DENSITY_AT_TOP = range(5)
+_FLAT = 30.0  # the variance of a normal law that is as good as flat on a range of 1
 
 
 class Prior(NamedTuple):
-    """The field as a whole."""
+    """The field as a whole, on the belief's scale."""
 
+    low: float = 0.0
+    high: float = 1.0
     average: float = 0.5
     variance: float = 1 / 12
-    likeness: float = 0.0
-    """The share of that variance which a node has in common with its neighbours."""
-    surprise: float = 1.0
-    """The share of nodes that follow neither the average nor their neighbours."""
-    noise: float = 0.05
+    noise: float = 1 / 12
     """The variance of a sample."""
-    binary_best: float = -1.0
-    """The best mean if every sample is 0 or 1, for then the noise follows from the mean."""
+    binary: bool = False
+    """Whether every sample is 0 or 1."""
+    correlation: Floats = np.zeros(0)
+    """Of two nodes' means, by the moves between them; 0 beyond its end."""
+    shares: tuple[float, float, float] = (0.0, 0.0, 1.0)
+    """Of the nodes that are typical, in the tail, and surprises."""
+    tail: float = 1.0
+    """The tail's variance over a typical node's."""
+    roughness: float = 0.0
+    """The extra variance of a node, over the square of its surroundings' distance from average."""
+    noise_samples: int = 1
+    """How many of a node's own samples `noise` is worth."""
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low
+
+    @property
+    def uniform(self) -> bool:
+        """Whether most means are spread over the whole range, whatever their neighbours are."""
+        return self.shares[SURPRISE] > 0.5
 
 
-@subkernel
-def mass_above(z: float) -> float:
-    return 0.5 * math.erfc(z * math.sqrt(0.5)) if abs(z) < 8 else 1.0 * (z < 0)
+class Survey(NamedTuple):
+    """The samples, and where they lie."""
+
+    samples: Samples
+    moves: Edges
+    nearest: Nearest
+    frontier: Frontier
 
 
-@subkernel
-def density(z: float) -> float:
-    return math.exp(-0.5 * z * z) / math.sqrt(2 * math.pi) if abs(z) < 30 else 1e-196
+class Posterior(NamedTuple):
+    """With an entry for each node."""
 
+    parts: Floats
+    expected: Floats
+    noises: Floats
+    """The variance of a sample."""
 
-@subkernel
-def excess(parts: Floats, node: int, level: float) -> tuple[float, float]:
-    """How far a node's mean is expected to exceed `level`, and the chance that it does."""
-    gain = chance = 0.0
-    for kind in range(2 if level < 1 else 0):
-        part = parts[node, kind]
-        z = (level - part[CENTRE]) / part[WIDTH]
-        if z < 6 and part[WEIGHT] > 1e-14:
-            mass = mass_above(z) - part[MASS_ABOVE_TOP]
-            chance += part[WEIGHT] * mass
-            gain += part[WEIGHT] * part[WIDTH] * (density(z) - part[DENSITY_AT_TOP] - z * mass)
-    return gain, chance
+    @classmethod
+    def empty(cls, size: int) -> "Posterior":
+        return cls(np.zeros((size, 3, DENSITY_AT_TOP + 1)), np.zeros(size), np.zeros(size))
 
 
 @kernel
-def infer(
-    nodes: Ints,
-    indptr: Indices,
-    indices: Indices,
-    count: Ints,
-    mean: Floats,
-    deviations: Floats,
-    prior: tuple[float, ...],
-    parts: Floats,
-    expected: Floats,
-    noises: Floats,
-) -> None:
-    """Fill in the `parts`, the `expected` mean and the noise of each of `nodes`."""
-    average, variance, likeness, surprise, pooled_noise, binary_best = prior
+def infer(nodes: Ints, survey: Survey, prior: Prior, best: float, posterior: Posterior) -> None:
+    """Fill in the posterior of `nodes`. `best` is the highest expected mean so far."""
+    counts, means, deviations = survey.samples
+    parts, expected, noises = posterior
+    low, high = prior.low, prior.high
+    unknown = -1  # most of a vast map is far from every sample, and all such nodes are alike
     for node in nodes:
-        samples = count[node]
-        noise = (deviations[node] + OWN_NOISE_AFTER * pooled_noise) / (
-            samples - (samples > 0) + OWN_NOISE_AFTER
-        )
-        if binary_best >= 0:  # the variance at which a normal law has the same odds of being best
-            between = (2 * binary_best + (mean[node] * samples + 1) / (samples + 2)) / 3
-            noise = between * (1 - between)
-        noises[node] = noise
+        count, mean = counts[node], means[node]
+        usual = Law(prior.average, prior.variance)
+        if max(survey.nearest.hops[node], 1) < len(prior.correlation):
+            usual = _krige(node, survey, prior)
+        elif not count and unknown < 0:
+            unknown = node
+        elif not count:
+            for kind in range(3):
+                for column in range(DENSITY_AT_TOP + 1):
+                    parts[node, kind, column] = parts[unknown, kind, column]
+            expected[node], noises[node] = expected[unknown], noises[unknown]
+            continue
 
-        # The level of the surroundings. Where it stands out, the field is also taken as rougher.
-        pull = precision = 0.0
-        if likeness:
-            for edge in range(indptr[node], indptr[node + 1]):
-                other = indices[edge]
-                trust = count[other] / (count[other] * (1 - likeness) * variance + pooled_noise)
-                pull += trust * (mean[other] - average)
-                precision += trust
-        shared = likeness * (variance + (pull / (precision + 1e-9)) ** 2)
-        doubt = shared / (1 + shared * precision)
-        offset = doubt * pull
-        rough = (1 - likeness) * variance + max(1 - likeness, _PEAK_ROUGHNESS) * offset * offset
-        centre, spread = average + offset, doubt + rough
+        if prior.binary:  # exact at the mean that matters: the best, after Laplace's rule
+            noise = bernoulli_noise(mean, (max(best, mean) * (count + 1) + 1) / (count + 3))
+        else:
+            scatter = deviations[node] + prior.noise_samples * prior.noise
+            noise = scatter / (count - (count > 0) + prior.noise_samples)
 
         total = moment = 0.0
-        for kind in range(2):
-            part = parts[node, kind]
+        for kind in range(3):
+            before = Law(usual.centre, usual.variance * (prior.tail if kind == TAIL else 1.0))
             if kind == SURPRISE:
-                centre, spread = 0.5, _FLAT
-            width = math.sqrt(spread)
-            evidence = 1 / (mass_above(-centre / width) - mass_above((1 - centre) / width) + 1e-9)
-            if samples:
-                scatter = spread + noise / samples
-                miss = mean[node] - centre
-                evidence *= density(miss / math.sqrt(scatter)) / math.sqrt(scatter)
-                centre += miss * spread / scatter
-                width = math.sqrt(spread * noise / samples / scatter)
-            centre = min(max(centre, -5 * width), 1 + 5 * width)
-            bottom, top = -centre / width, (1 - centre) / width
-            part[CENTRE], part[WIDTH] = centre, width
-            part[MASS_ABOVE_TOP], part[DENSITY_AT_TOP] = mass_above(top), density(top)
-            in_range = mass_above(bottom) - part[MASS_ABOVE_TOP]
-            part[EVIDENCE] = evidence * in_range
-            weight = part[WEIGHT] = evidence * (surprise if kind == SURPRISE else 1 - surprise)
+                before = Law((low + high) / 2, _FLAT * (high - low) ** 2)
+            is_beta = prior.binary and kind != SURPRISE
+            if is_beta:
+                after, likelihood = update_beta(before, count, mean, best)
+            else:
+                after, likelihood = update_normal(before, count, mean, noise)
+            if prior.binary:
+                likelihood = (likelihood if is_beta else 1.0) / mass_between(after, low, high)
+            else:
+                likelihood /= mass_between(before, low, high) + 1e-9
+            weight, width = prior.shares[kind] * likelihood, math.sqrt(after.variance)
+            centre = min(max(after.centre, low - (SURE - 1) * width), high + (SURE - 1) * width)
+            bottom, top = (low - centre) / width, (high - centre) / width
+            above, at_top = mass_above(top), density(top) if top < SURE else 0.0
+            parts[node, kind, CENTRE], parts[node, kind, WIDTH] = centre, width
+            parts[node, kind, MASS_ABOVE_TOP], parts[node, kind, DENSITY_AT_TOP] = above, at_top
+            parts[node, kind, WEIGHT] = weight
+            in_range = mass_above(bottom) - above
+            at_bottom = density(bottom) if bottom > -SURE else 0.0
             total += weight * in_range
-            moment += weight * (
-                centre * in_range + width * (density(bottom) - part[DENSITY_AT_TOP])
-            )
-        parts[node, FOLLOWS, WEIGHT] /= total
-        parts[node, SURPRISE, WEIGHT] /= total
-        expected[node] = moment / total
+            moment += weight * (centre * in_range + width * (at_bottom - at_top) * (not is_beta))
+        for kind in range(3):
+            parts[node, kind, WEIGHT] /= total
+        expected[node], noises[node] = moment / total, noise
+
+
+@inlined
+def _krige(node: int, survey: Survey, prior: Prior) -> Law:
+    """A typical node's mean and variance, given the samples next to it, or else the nearest."""
+    counts, means, _ = survey.samples
+    indptr, indices = survey.moves
+    hops, likeness = survey.nearest.hops[node], prior.correlation[1]
+    hub = node if hops <= 1 else survey.nearest.source[node]
+    pull = precision = 0.0
+    for edge in range(indptr[hub] - (hub != node), indptr[hub + 1]):
+        other = indices[edge] if edge >= indptr[hub] else hub
+        trust = counts[other] / (counts[other] * (1 - likeness) * prior.variance + prior.noise)
+        pull += trust * (means[other] - prior.average)
+        precision += trust
+    # Ground that stands out from the average is taken to vary more, as in a Student process.
+    shared = likeness * (prior.variance + ((pull / precision) ** 2 if precision else 0.0))
+    doubt = shared / (1 + shared * precision)
+    fade = prior.correlation[max(hops, 1)] / likeness
+    offset = fade * doubt * pull
+    variance = prior.variance + fade * fade * (doubt - likeness * prior.variance)
+    return Law(prior.average + offset, variance + prior.roughness * offset * offset)
+
+
+@kernel
+def chances_of_parts(nodes: Ints, parts: Floats, low: float) -> Floats:
+    """For each of `nodes`, the probability that it is typical, in the tail, and a surprise."""
+    chances = np.empty((len(nodes), 3))
+    for row, node in enumerate(nodes):
+        for kind in range(3):
+            part = parts[node, kind]
+            in_range = mass_above((low - part[CENTRE]) / part[WIDTH]) - part[MASS_ABOVE_TOP]
+            chances[row, kind] = part[WEIGHT] * in_range
+    return chances

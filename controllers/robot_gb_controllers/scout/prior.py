@@ -1,57 +1,63 @@
-"""Fits the prior, which describes the field as a whole, to what has been seen."""
-
-from collections.abc import Callable
+"""Fits the prior, which describes the field as a whole, to the samples: empirical Bayes."""
 
 import numpy as np
 
-from robot_gb import Belief
 from robot_gb.base.arrays import Floats, Ints
-from robot_gb_controllers.scout.posterior import OWN_NOISE_AFTER, Prior
-
-_LIKENESSES = (0.0, 0.5, 0.75, 0.9, 0.97, 0.99, 0.999)
-_SURPRISES = np.array([0.0, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0])
-_FLAT_LOG_ODDS = 4.0  # until the samples say otherwise, any node may be anything
-# The fit reads a sample of the nodes, which must still grow with them to rule out rare surprises.
-_ENOUGH_NODES, _SPARSEST = 500, 16
+from robot_gb.base.jit import kernel
+from robot_gb_controllers.scout.posterior import Prior
+from robot_gb_controllers.scout.samples import Samples
+from robot_gb_controllers.scout.tuning import Tuning
 
 
-def fit_prior(
-    belief: Belief, evidence: Callable[[Ints, Prior], Floats], surprises: float, smoothing: bool
-) -> Prior:
-    """`evidence` gives the likelihood of each node's samples under each part of a prior."""
-    seen = np.flatnonzero(belief.count)
-    if not len(seen):
-        return Prior()
-    prior = _moments(belief.count[seen], belief.mean[seen], belief.deviations[seen])
-    sample = seen[:: min(1 + len(seen) // _ENOUGH_NODES, _SPARSEST)].copy()
-    likenesses = _LIKENESSES if smoothing else _LIKENESSES[:1]
-    # To have met no surprise among n nodes does not show that they are much rarer than 1 in n.
-    rarest = surprises * (1 / len(seen) + 1 / len(belief.count)) / 2
-    shares = np.maximum(_SURPRISES, min(1, rarest))
-    parts = np.array([evidence(sample, prior._replace(likeness=each)) for each in likenesses])
-    scores = np.log(parts @ np.array([1 - shares, shares])).sum(axis=1)
-    scores[:, -1] += _FLAT_LOG_ODDS
-    odds = np.exp(scores - scores.max())
-    return prior._replace(
-        likeness=likenesses[odds[:, :-1].sum(axis=1).argmax()],
-        surprise=min(1.0, odds.sum(axis=0) @ shares / odds.sum()),
-    )
-
-
-def _moments(count: Ints, mean: Floats, deviations: Floats) -> Prior:
-    """The noise, the average and the variance. The default prior counts as one more node."""
+def fit_moments(seen: Ints, samples: Samples, switch_cost: float, tuning: Tuning) -> Prior:
+    """The noise, the average, the variance and the range, from the nodes that have samples."""
     # Sums, not `@`: waking BLAS's threads for a long vector can take 100 ms.
-    default = Prior()
-    repeats = np.minimum(count - 1, OWN_NOISE_AFTER)  # or the best node would speak for all
-    scatter = (repeats * (deviations / np.maximum(count - 1, 1))).sum()
-    noise = (scatter + default.noise) / (repeats.sum() + 1)
-    variance = default.variance
+    counts, means, deviations = samples.at(seen)
+    repeats = np.minimum(counts - 1, tuning.own_noise)  # or the best node would speak for all
+    scatter = (repeats * (deviations / np.maximum(counts - 1, 1))).sum()
+    total = means.var() + scatter / max(repeats.sum(), 1) or Prior().variance
+    noise = (scatter + total / 2) / (repeats.sum() + 1)
+    errors, variance = noise / counts, total
     for _ in range(4):
-        trust = variance / (variance + noise / count)
-        average = ((trust * mean).sum() + default.average) / (trust.sum() + 1)
-        excess = (trust**2 * ((mean - average) ** 2 - noise / count)).sum()
-        variance = (max(excess, 0) + default.variance) / ((trust**2).sum() + 1)
-    prior = Prior(average=min(max(average, 0.0), 1.0), variance=variance, noise=noise)
-    if np.allclose(deviations, count * mean * (1 - mean)):
-        return prior._replace(binary_best=((mean * count + 1) / (count + 2)).max())
-    return prior
+        trust = 1 / (variance + errors)
+        average, weight = (trust * means).sum() / trust.sum(), (trust**2).sum()
+        excess = (trust**2 * ((means - average) ** 2 - errors)).sum() / weight
+        variance = max(excess, 0) + np.sqrt(2 / weight)  # plus its standard error, so never 0
+    prior = Prior(0.0, 1.0, average, variance, noise)
+    prior = prior._replace(tail=tuning.tail, noise_samples=tuning.own_noise)
+    if np.allclose(deviations, counts * means * (1 - means), rtol=1e-6, atol=1e-12):
+        return prior._replace(binary=True)
+    # The cost of a move is in the rewards' units too, and tells their scale where samples do not.
+    headroom = tuning.headroom * (np.sqrt(total) + switch_cost)
+    low, high = means.min() - headroom, means.max() + headroom
+    if not refutes_range(seen, samples, prior, tuning.significance):
+        low, high = max(min(low, 1 - headroom), 0.0), min(max(high, headroom), 1.0)
+    return prior._replace(low=low, high=high, average=min(max(average, low), high))
+
+
+@kernel
+def refutes_range(nodes: Ints, samples: Samples, prior: Prior, significance: float) -> bool:
+    """Whether the mean of one of `nodes` is surely outside the prior's range."""
+    for node in nodes:
+        beyond = max(samples.means[node] - prior.high, prior.low - samples.means[node], 0.0)
+        if beyond * beyond * samples.counts[node] > significance**2 * prior.noise:
+            return True
+    return False
+
+
+def fit_shares(likelihoods: Floats, rarest: float, tuning: Tuning) -> tuple[float, float, float]:
+    """The posterior mean of the mixture's shares, given each node's likelihood under each part.
+
+    The shares of the tail and of surprises are log-uniform on a grid that begins at `rarest`.
+    """
+    if not rarest:
+        return 1.0, 0.0, 0.0
+    rarest = min(rarest, 1.0)
+    surprise = np.repeat(rarest ** np.linspace(1, 0, 7), 3)
+    tail = (1 - surprise) * np.tile(rarest ** np.linspace(1, 0, 3), 7) / 2
+    shares = np.array([1 - surprise - tail, tail, surprise])
+    scores = np.log(np.einsum("nk,kg->ng", likelihoods, shares) + 1e-300).sum(axis=0)
+    scores += tuning.uniform_log_odds * (surprise == 1)
+    odds = np.exp(scores - scores.max())
+    typical, in_tail, surprising = (shares @ odds / odds.sum()).tolist()
+    return typical, in_tail, surprising

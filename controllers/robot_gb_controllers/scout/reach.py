@@ -2,30 +2,26 @@
 
 from collections.abc import Iterator
 
-_NEAR = 2048  # nodes
-_WIDER = 4
-_ALWAYS_AFFORDABLE = 2**15
+from robot_gb_controllers.scout.tuning import Tuning
+
+WIDER = 4
 
 
 class Reach:
-    """Most searches are near. Each wider one is made as often as the rounds since pay for it."""
+    """Most searches are near. One over n nodes is also made every n / `WIDER` rounds."""
 
-    def __init__(self, size: int) -> None:
-        self._last_used = {_NEAR: 0}
+    def __init__(self, size: int, tuning: Tuning) -> None:
+        self._tuning, self._last_used = tuning, {tuning.near: 0}
         while (widest := max(self._last_used)) < size:
-            self._last_used[widest * _WIDER] = 0
+            self._last_used[widest * WIDER] = 0
 
     def widening(self, now: int) -> Iterator[int]:
         """How many nodes to search, and then more if that finds nothing to do."""
         last_used = self._last_used
-        due = [most for most, then in last_used.items() if now - then >= _rounds_apart(most)]
-        first = max(due, default=_NEAR)
+        due = [most for most, then in last_used.items() if (now - then) * WIDER >= most]
+        first = max(due, default=self._tuning.near)
         for most in last_used:
-            if most <= max(first, _ALWAYS_AFFORDABLE):
+            if most <= max(first, self._tuning.wide):
                 last_used[most] = now
                 if most >= first:
                     yield most
-
-
-def _rounds_apart(nodes: int) -> int:
-    return nodes // (32 if nodes <= _ALWAYS_AFFORDABLE else 2)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,149 +10,139 @@ from robot_gb import Mission
 from robot_gb.base.arrays import Floats, Indices, Ints
 from robot_gb.base.jit import kernel, subkernel
 from robot_gb_controllers.scout.field import Field
-from robot_gb_controllers.scout.posterior import excess
+from robot_gb_controllers.scout.laws import SURE, bernoulli_noise, density, mass_above
+from robot_gb_controllers.scout.nearby import View
+from robot_gb_controllers.scout.posterior import (
+    CENTRE,
+    DENSITY_AT_TOP,
+    MASS_ABOVE_TOP,
+    WEIGHT,
+    WIDTH,
+    Posterior,
+)
 
-_HOPE = 1.0  # the share of the gains on offer by which the level exceeds the best known
-_LEADER_WEIGHT = 3.0  # every other stake is reckoned against the leader's mean
-_SAMPLE_WORTH = 0.65  # near the 1/2 of the Kullback-Leibler divergence between normal laws
+
+class Information(NamedTuple):
+    """With an entry for each node."""
+
+    values: Floats
+    """The loss that knowing the node's mean is expected to avoid, over the rounds left."""
+    rates: Floats
+    """The share of that value which one sample resolves."""
 
 
-class Stakes:
-    """The arrays have an entry per node, and hold for the nodes and the level last appraised."""
+class _Loss(NamedTuple):
+    """Missing a mean that is x above the target loses `linear` x + `quadratic` x^2."""
+
+    target: float
+    linear: float
+    quadratic: float
+    high: float
+    binary: bool
+
+
+class Appraiser:
+    """`information` holds for the nodes and the target last appraised."""
 
     def __init__(self, mission: Mission, field: Field, curiosity: float, caution: float) -> None:
         self._field, self._curiosity, self._caution = field, curiosity, caution
-        self._view = mission.detection.indptr, mission.detection.indices, mission.detection.data
-        self._nodes_a_round = mission.size / mission.horizon
+        self._minimax_regret = math.sqrt(mission.size * mission.horizon) + mission.size
         self._totals = np.empty(mission.size)
-        self.amounts = np.zeros(mission.size)
-        """The reward that knowing the node's mean is expected to add over the rounds left."""
-        self.clarity = np.zeros(mission.size)
-        """The share of that amount which one sample settles."""
-        self.level = 0.0
-        """The mean that the robot hopes to end up with."""
+        self.information = Information(np.zeros(mission.size), np.zeros(mission.size))
+        self.target = -math.inf
+        """The mean that the robot expects to end up with."""
 
-    def levels(self, nodes: Ints, left: int) -> Iterator[float]:
-        """Appraise `nodes` against the level hoped for, then lower, down to the best known."""
-        field, best = self._field, self._field.best
-        patient = field.belief.visits[field.leader] < field.tactics.patience * left
-        terms = left, _LEADER_WEIGHT * patient
-        # A Newton step towards the level that exceeds the best by all that is to gain above it.
-        level = max(self.level, best)
-        gains, chances = self._appraise(nodes, level, *terms)
-        self.level = max(best, level + (best + _HOPE * gains - level) / (1 + _HOPE * chances))
-        if abs(self.level - level) > (self.level - best) / 4:
-            level = self.level
-            self._appraise(nodes, level, *terms)
-        self._thin(nodes)
-        yield level
-        self._appraise(nodes, (level + best) / 2, *terms)
-        self._thin(nodes)
-        yield (level + best) / 2
+    def targets(self, nodes: Ints, left: int) -> Iterator[float]:
+        """Appraise `nodes` against the target, then against lower ones, down to the best known."""
+        field, best, leader = self._field, self._field.best, self._field.tuning.leader
+        # A Newton step towards the target that exceeds the best by all that is to gain above it.
+        target = min(max(self.target, best), field.prior.high)
+        gains, chances = self._appraise(nodes, target, left, leader)
+        self.target = max(best, target + (best + gains - target) / (1 + chances))
+        if abs(self.target - target) > (self.target - best) / 4:
+            target = self.target
+            self._appraise(nodes, target, left, leader)
+        self._saturate(nodes)
+        yield target
+        self._appraise(nodes, (target + best) / 2, left, leader)
+        self._saturate(nodes)
+        yield (target + best) / 2
         self._appraise(nodes, best, left, 0.0)  # in full, so that no trip that pays is passed over
         yield best
 
     def highest(self, nodes: Ints | Indices, most: int) -> Ints:
-        """Those of `nodes` that have the most at stake."""
+        """Those of `nodes` that it is worth most to know."""
+        values = self.information.values
         if len(nodes) > most:
-            nodes = nodes[self.amounts[nodes].argpartition(-most)[-most:]]
-        return np.sort(nodes[self.amounts[nodes] > 0]).astype(np.int64)
+            nodes = nodes[values[nodes].argpartition(-most)[-most:]]
+        return np.sort(nodes[values[nodes] > 0]).astype(np.int64)
 
     def _appraise(
-        self, nodes: Ints, level: float, left: int, leader_weight: float
+        self, nodes: Ints, target: float, left: int, leader: float
     ) -> tuple[float, float]:
-        field, tactics = self._field, self._field.tactics
-        arrays = (
-            nodes,
-            field.parts,
-            field.expected,
-            field.noises,
-            field.belief.count,
-            self.amounts,
-            self.clarity,
-        )
-        # No miss is ruinous that costs less than a sweep of the map, at about |V| / 3.
-        ruinous_gap = max(tactics.ruin * math.sqrt(self._nodes_a_round), self._nodes_a_round / 3)
-        terms = level, field.prior.average, ruinous_gap, left, field.leader
-        curiosity, caution = self._curiosity * tactics.curiosity, self._caution * tactics.caution
-        peak = tactics.peak * field.prior.likeness
-        unseen = tactics.unseen * max(0.0, 1 - self._nodes_a_round)  # given time to see them all
-        return _appraise(*arrays, *terms, curiosity, caution, peak, unseen, leader_weight)
+        field, prior, tuning = self._field, self._field.prior, self._field.tuning
+        ruinous = tuning.ruin * self._minimax_regret * prior.span
+        weights = self._curiosity * left, self._caution * left**2 / ruinous
+        loss = _Loss(target, *weights, prior.high, prior.binary)
+        sums = _appraise(nodes, field.posterior, loss, self.information)
+        self.information.values[field.leader] *= leader
+        return sums
 
-    def _thin(self, nodes: Ints) -> None:
-        if (crowd := self._field.tactics.crowd) < math.inf:
-            _thin(nodes, *self._view, self.amounts, self._totals, crowd)
+    def _saturate(self, nodes: Ints) -> None:
+        field = self._field
+        if not field.prior.uniform:
+            limit = field.tuning.crowding * field.prior.span
+            _saturate(nodes, field.view, self.information.values, self._totals, limit)
 
 
 @kernel
 def _appraise(
-    nodes: Ints,
-    parts: Floats,
-    expected: Floats,
-    noises: Floats,
-    count: Ints,
-    amounts: Floats,
-    clarity: Floats,
-    level: float,
-    average: float,
-    ruinous_gap: float,
-    left: int,
-    leader: int,
-    curiosity: float,
-    caution: float,
-    peak: float,
-    unseen: float,
-    leader_weight: float,
+    nodes: Ints, posterior: Posterior, loss: _Loss, information: Information
 ) -> tuple[float, float]:
-    """Returns the sums of the nodes' expected gains above `level`, and of their chances of one."""
+    """Returns the sums of the expected gains over the target, and of the chances of one."""
+    parts, expected, noises = posterior
+    values, rates = information
     gains = chances = 0.0
     for node in nodes:
-        amounts[node] = 0.0
-        gain, chance = excess(parts, node, level)
-        if gain * left <= 1e-5 or chance <= 0:
-            continue
-        gains += gain
-        chances += chance
-        if node == leader and not leader_weight:
-            continue
-        amount = curiosity * gain * (leader_weight if node == leader else 1.0)
-        settled = amount * _clarity(level + gain / chance - expected[node], noises[node])
-        # A ruinous miss is a stake of its own, for far fewer samples rule it out.
-        bar = level + ruinous_gap
-        gain, chance = excess(parts, node, bar)
-        if gain > 0 and chance > 0:
-            # Peaks and unseen nodes are cheap to settle, and a smooth prior underrates both.
-            height = min(max(expected[node] - average, 0.0) / max(level - average, 1e-9), 1.0)
-            extra = peak * height * height + unseen * (count[node] == 0)
-            risk = caution * (1 + extra) * (gain + chance * ruinous_gap)
-            amount += risk
-            settled += risk * _clarity(bar + gain / chance - expected[node], noises[node])
-        amounts[node], clarity[node] = amount * left, settled / amount
+        value = resolved = 0.0
+        for kind in range(3 if loss.target < loss.high else 0):
+            centre, width = parts[node, kind, CENTRE], parts[node, kind, WIDTH]
+            z, weight = (loss.target - centre) / width, parts[node, kind, WEIGHT]
+            if z > SURE - 1 or weight < 1e-12:
+                continue
+            top, at_top = (loss.high - centre) / width, parts[node, kind, DENSITY_AT_TOP]
+            chance, at_z = mass_above(z) - parts[node, kind, MASS_ABOVE_TOP], density(z)
+            gain = width * (at_z - at_top - z * chance)
+            square = width**2 * ((1 + z * z) * chance - z * at_z + (2 * z - top) * at_top)
+            if gain <= 0 or square <= 0:
+                continue
+            gains += weight * gain
+            chances += weight * chance
+            rival, noise = loss.target + square / gain, noises[node]
+            if loss.binary:
+                noise = bernoulli_noise(expected[node], rival)
+            part = weight * (loss.linear * gain + loss.quadratic * square)
+            value += part
+            resolved += part * share_resolved((rival - expected[node]) ** 2 / (2 * noise))
+        values[node], rates[node] = value, resolved / value if value else 0.0
     return gains, chances
 
 
 @subkernel
-def _clarity(lead: float, noise: float) -> float:
-    """How much one sample does to show that a mean is not `lead` higher than it seems."""
-    return -math.expm1(-_SAMPLE_WORTH * lead * lead / noise)
+def share_resolved(evidence: float) -> float:
+    """Nearly 1 - exp(-evidence), and several times faster."""
+    return 1 - 1 / (1 + evidence * (1 + 0.5 * evidence))
 
 
 @kernel
-def _thin(
-    nodes: Ints,
-    indptr: Indices,
-    indices: Indices,
-    chances: Floats,
-    amounts: Floats,
-    totals: Floats,
-    crowd: float,
-) -> None:
-    """Shrink stakes that have many others in view: those will be cheap to settle later too."""
+def _saturate(nodes: Ints, view: View, values: Floats, totals: Floats, limit: float) -> None:
+    """Shrink values that have many others in view: those will be cheap to resolve later too."""
+    (indptr, indices), chances = view
     for node in nodes:
         total = 0.0
-        if amounts[node] > 0:
+        if values[node] > 0:
             for edge in range(indptr[node], indptr[node + 1]):
-                total += chances[edge] * amounts[indices[edge]]
+                total += chances[edge] * values[indices[edge]]
         totals[node] = total
     for node in nodes:
-        amounts[node] /= 1 + totals[node] / crowd
+        values[node] /= 1 + totals[node] / limit

@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from robot_gb_controllers.scout import reach
+from robot_gb_controllers.scout import controller
 from worlds import legs_of, random_graph, session_on
 
 HOPS = {"model": "hops", "hops": 1, "p": 0.7}
@@ -86,9 +86,9 @@ def test_switching_costs_cut_the_moves(run):
 
 
 def test_it_has_far_less_regret_than_ucb_ggmax(run):
-    def regret(controller, seed):
+    def regret(name, seed):
         means = np.random.default_rng(seed).random(50)
-        return run(random_graph(seed, 50), means, controller=controller, seed=seed)[1]
+        return run(random_graph(seed, 50), means, controller=name, seed=seed)[1]
 
     ours, theirs = (sum(regret(c, seed) for seed in range(8)) for c in ("scout", "ucb-ggmax"))
     assert ours < theirs / 8
@@ -110,10 +110,17 @@ def test_units_do_not_change_the_route(run):
 
 
 def test_it_finds_a_peak_beyond_its_widest_free_search(run, monkeypatch):
-    monkeypatch.setattr(reach, "_NEAR", 8)
-    monkeypatch.setattr(reach, "_ALWAYS_AFFORDABLE", 8)
+    monkeypatch.setattr(controller, "TUNING", controller.TUNING._replace(near=8, wide=8))
     means = np.full(400, 0.1)
     means[[3, 390]] = 0.5, 0.9
     legs, regret = run(nx.path_graph(400), means, horizon=10**6)
     assert home(legs) == 390
     assert regret < 20_000
+
+
+def test_it_keeps_the_best_node_of_a_skewed_bernoulli_field(run):
+    graph = nx.convert_node_labels_to_integers(nx.grid_2d_graph(12, 12))
+    means = np.random.default_rng(0).beta(1, 30, 144).clip(0, 0.15)
+    means[[5, 130]] = 0.16, 0.2
+    plays = (run(graph, means, {"noise": "bernoulli"}, seed=s, horizon=100_000) for s in range(8))
+    assert {home(legs) for legs, _ in plays} == {130}

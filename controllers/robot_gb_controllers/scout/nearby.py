@@ -1,0 +1,57 @@
+"""Which nodes a sample bears on, and how far each node is from the nearest sampled one."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from robot_gb.base.arrays import Floats, Indices, Ints
+from robot_gb.base.jit import kernel
+from robot_gb.graph.breadth_first import Frontier, forget, grow, seed
+from robot_gb.graph.edges import Edges
+
+FAR = 2**30
+
+
+class View(NamedTuple):
+    """P, as kernels take it."""
+
+    edges: Edges
+    chances: Floats
+
+
+class Nearest(NamedTuple):
+    """For each node, the nearest one that has samples, and the moves from it or `FAR`."""
+
+    source: Indices
+    hops: Indices
+
+
+@kernel
+def in_view(driven: Ints, view: Edges, frontier: Frontier) -> Ints:
+    """The nodes in view of `driven`, each once."""
+    found = 0
+    for node in driven:
+        found = grow(view, frontier, node, found)
+    forget(frontier, found)
+    return frontier.queue[:found].astype(np.int64)
+
+
+@kernel
+def spread(sampled: Ints, reach: int, moves: Edges, nearest: Nearest, frontier: Frontier) -> Ints:
+    """Update `nearest` up to `reach` moves from `sampled`. Returns the nodes that they bear on.
+
+    The tail of a one-way edge is missed, and catches up when it is seen or at the next refit.
+    """
+    source, hops = nearest
+    done = found = 0
+    for node in sampled:
+        source[node], found = node, seed(frontier, found, node)
+    while done < found:
+        node = frontier.queue[done]
+        done += 1
+        if frontier.depth[node] <= hops[node]:
+            source[node], hops[node] = source[frontier.parent[node]], frontier.depth[node]
+            if hops[node] < reach:
+                found = grow(moves, frontier, node, found)
+    forget(frontier, found)
+    return frontier.queue[:found].astype(np.int64)

@@ -1,0 +1,61 @@
+"""Every number of scout's that was chosen by trial. docs/scout.md shows where each enters."""
+
+from typing import NamedTuple
+
+
+class Tuning(NamedTuple):
+    # The model.
+    tail: float = 9.0
+    """The tail's variance over a typical node's. Skewed fields and sharp peaks need it."""
+    roughness: float = 0.1
+    """The variance that high ground has besides, over its squared height. A summit stands above
+    its neighbours, however smooth the level floor makes the field look."""
+    uniform_log_odds: float = 4.0
+    """The prior log odds that all means are uniform: a few samples should not rule out any mean."""
+    own_noise: int = 30
+    """The samples from which a node's own scatter outweighs the pooled noise."""
+    headroom: float = 10.0
+    """How many standard deviations of a sample a mean may lie beyond all those seen. It is wide
+    enough for a peak above a level floor, and only cuts a range that is far too wide."""
+    significance: float = 5.0
+    """The standard errors that refute the stated range or an earlier mean. It is high because
+    every node is tested after every plan."""
+    tolerance: float = 0.1
+    """The change in a mean, in standard deviations of a sample, that is not worth a new search."""
+
+    # The value of information.
+    ruin: float = 2.0
+    """The loss, as a multiple of the minimax regret, at which `caution` applies in full."""
+    leader: float = 3.0
+    """The weight of the best node known, since every other is measured against it."""
+    crowding: float = 50.0
+    """The value, in rounds of the whole range, at which one view saturates. A lone unseen node
+    then draws the robot as an unseen room does, so it leaves no holes that need their own trip."""
+
+    # The choice of route.
+    way_back: float = 6.0
+    """How many times its way a trip must also pay, for the way back and for doubt."""
+    way_back_uniform: float = 1.5
+    """The same among uniform means, where a good place is never far and few trips return."""
+    overhead: float = 0.4
+    """What ranking adds to each trip's cost, in average steps, or the shortest would always win."""
+    moves: int = 6
+    """The moves between decisions, and the length at which a route's rank halves, so that near
+    ground is finished first. Among uniform means any step may show a winner, so it is 1."""
+
+    # Limits on the work, which keep a decision within milliseconds on any map.
+    near: int = 2048
+    """The nodes in the usual tree of routes."""
+    wide: int = 32_768
+    """The nodes in the widest tree that is grown whenever smaller ones hold nothing to do."""
+    lags: int = 12
+    """The most moves over which one node tells of another."""
+    fitted: int = 128
+    """The nodes round which the variogram is measured."""
+    refit: float = 1.3
+    """The growth in the number of plans after which the prior is fitted again."""
+    stride: int = 2000
+    """The number of plans after which they are twice as long, so a vast map takes few."""
+
+
+TUNING = Tuning()

@@ -1,0 +1,53 @@
+"""How alike two nodes' means are, by the number of moves between them."""
+
+import numpy as np
+
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.jit import kernel
+from robot_gb.graph.breadth_first import forget, grow, seed
+from robot_gb_controllers.scout.posterior import Prior, Survey
+
+# The grid that is searched: the share of the variance that is smooth, and its length in moves.
+_SMOOTH_SHARES = np.r_[np.linspace(0, 0.8, 5), 1 - np.geomspace(0.1, 0.001, 5)]
+_LENGTHS = np.geomspace(1, 64, 19)
+_NEGLIGIBLE = 0.05  # of a node's variance, explained by another
+
+
+def fit_correlation(centres: Ints, survey: Survey, prior: Prior, lags: int) -> Floats:
+    """The Matérn 5/2 correlation with a nugget that best fits the pairs round `centres`.
+
+    Returns it for 0, 1, 2, ... moves, for as long as it is not negligible.
+    """
+    sums = _sum_pairs(centres, survey, prior, lags)
+    met = np.flatnonzero(sums[0])
+    pairs, weights, squares, errors = sums[:, met]
+    scaled = np.sqrt(5) * np.arange(lags + 1) / _LENGTHS[:, None]
+    matern = (1 + scaled + scaled**2 / 3) * np.exp(-scaled)
+    curves = np.multiply.outer(_SMOOTH_SHARES, matern).reshape(-1, lags + 1)
+    expected = 2 * prior.variance * (1 - curves[:, met]) + errors / weights
+    # The pairs' own likelihood. Far ones are many and repeat each other, so they count for less.
+    misfits = (np.log(expected) + squares / weights / expected) @ (pairs / met**2)
+    misfits += 4 * (curves[:, 0] > 0)  # Akaike's penalty for two parameters
+    best: Floats = curves[misfits.argmin()]
+    return best[best**2 > _NEGLIGIBLE]
+
+
+@kernel
+def _sum_pairs(centres: Ints, survey: Survey, prior: Prior, lags: int) -> Floats:
+    """By lag: the pairs, their weight, and weighted, their squared differences and their noise."""
+    counts, means, _ = survey.samples
+    frontier, sums = survey.frontier, np.zeros((4, lags + 1))
+    for centre in centres:
+        done, found = 0, seed(frontier, 0, centre)
+        while done < found < lags * lags and frontier.depth[frontier.queue[done]] < lags:
+            done, found = done + 1, grow(survey.moves, frontier, frontier.queue[done], found)
+        for other in frontier.queue[1:found]:
+            if counts[other]:
+                error = prior.noise / counts[centre] + prior.noise / counts[other]
+                lag, weight = frontier.depth[other], 1 / (error + prior.variance)
+                sums[0, lag] += 1
+                sums[1, lag] += weight
+                sums[2, lag] += weight * (means[centre] - means[other]) ** 2
+                sums[3, lag] += weight * error
+        forget(frontier, found)
+    return sums

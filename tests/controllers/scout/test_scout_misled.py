@@ -1,0 +1,52 @@
+"""Scout, when the belief or the range that it is given is wrong."""
+
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from robot_gb_sim.engine.session import Session
+from worlds import session_on
+
+GRID = nx.convert_node_labels_to_integers(nx.grid_2d_graph(12, 12))
+HOPS = {"model": "hops", "hops": 1, "p": 0.7}
+
+
+def peak(row, column, height=0.8):
+    x, y = np.mgrid[:12, :12]
+    return 0.05 + height * np.exp(-((x - row) ** 2 + (y - column) ** 2) / 3).ravel()
+
+
+def play(means, seed, earlier=None, **rewards):
+    """The regret and the belief. The means may lie outside the range, as a real sensor's do."""
+    scenario = session_on(
+        GRID, controller="scout", sensor=HOPS, seed=seed, rewards=rewards
+    ).scenario
+    session = Session(replace(scenario, means=means))
+    belief = session.node.belief
+    if earlier:
+        belief.restore({**earlier, "place": belief.snapshot()["place"]})
+    before = belief.visits.copy()
+    session.advance()
+    return (belief.visits - before) @ (means.max() - means), belief.snapshot()
+
+
+@pytest.mark.parametrize("noise", ["gaussian", "bernoulli", "none"])
+@pytest.mark.parametrize("seed", range(2))
+def test_a_belief_keeps_its_gain_until_it_is_contradicted(seed, noise):
+    first, learned = play(peak(9, 9), seed, noise=noise)
+    assert play(peak(9, 9), seed + 10, learned, noise=noise)[0] < first / 2
+    # The old peak is only a little lower, and the new one stands on ground known to be poor.
+    moved = np.maximum(peak(9, 9, 0.7), peak(2, 8, 0.85))
+    assert play(moved, seed + 10, learned, noise=noise)[0] < 3 * play(moved, seed, noise=noise)[0]
+
+
+@pytest.mark.parametrize("stated", [[0, 1e4], [-1e6, 1e6], [0, 0.5], [0.2, 0.3], [2, 3]])
+def test_a_wrong_range_costs_little(stated):
+    means = np.maximum(peak(2, 2, 0.6), peak(9, 9))
+    right, wrong = (
+        sum(play(means, seed, range=given, sigma=0.1)[0] for seed in range(3))
+        for given in ([0, 1], stated)
+    )
+    assert wrong < 2 * right
