@@ -53,7 +53,9 @@ class Patrol(Controller):
                 now = belief.rounds
                 np.minimum(np.maximum(last_visit, belief.last_visit), now, out=last_visit)
                 spills = rates.spills(last_visit)
-                if (pays or spills.any()) and now + rounds - last_visit.min() <= safe_wait:
+                # Leaving the lap has its price, so it takes more than a lap's worth of dirt.
+                roam = pays or spills.max() > len(lap)
+                if roam and now + rounds - last_visit.min() <= safe_wait:
                     route = roaming.route(before, belief.node, now, last_visit, spills)
                     on_lap = False
                 else:

@@ -88,8 +88,12 @@ def test_it_goes_back_to_the_lap_where_roaming_does_not_pay(tmp_path):
 
 
 def test_it_follows_patches_that_move():
-    dirt = dirt_by_lap(cleaning(FLOOR, "patrol", 45 * LAP, {"changes": 25 * LAP}))
-    assert dirt[25] > 1.1 * dirt[15:24].mean() > dirt[40:].mean()
+    session = cleaning(FLOOR, "patrol", 45 * LAP, {"changes": 25 * LAP})
+    dirt, (later,) = dirt_by_lap(session), session.scenario.changes.values()
+    assert dirt[40:].mean() < 1.1 * dirt[15:24].mean()
+    visits = np.bincount(legs_of(session)["node"][30 * LAP :])
+    earlier = session.scenario.means
+    assert visits[later > earlier].mean() > 3 * visits[later < earlier].mean()
 
 
 def test_it_takes_over_with_what_another_controller_learned():
