@@ -123,8 +123,8 @@ def test_a_damaged_byte_never_gives_a_wrong_export(stored, tmp_path, caplog, nam
 
 def test_a_newer_format_is_refused(stored, tmp_path):
     run = stored()
-    edit_summary(run, format=2)
-    with pytest.raises(InputError, match=r"format 2 is newer.*upgrade"):
+    edit_summary(run, format=3)
+    with pytest.raises(InputError, match=r"format 3 is newer.*upgrade"):
         export(run.folder, tmp_path / "a.csv")
 
 
