@@ -22,12 +22,15 @@ def long_kernel(function: _Function) -> _Function:
 
 
 def subkernel(function: _Function) -> _Function:
-    """A function that only kernels call. It compiles sooner, having no Python wrapper."""
-    return _compiled(function, no_cpython_wrapper=True)
+    """A function that only kernels call. It compiles sooner, having no Python wrapper.
+
+    The compiler writes it out in its caller, which spares counting references to its arrays.
+    """
+    return _compiled(function, no_cpython_wrapper=True, forceinline=True)
 
 
 def inlined(function: _Function) -> _Function:
-    """A subkernel that is written out where it is called, and so may take subkernels."""
+    """A subkernel that is written out before its types are known, and so may take subkernels."""
     return _compiled(function, no_cpython_wrapper=True, inline="always")
 
 

@@ -97,7 +97,7 @@ class ControllerNode:
         """Take in legs that were driven as planned."""
         belief, plan = self.belief, self._plan
         before = belief.rounds
-        belief.update(observation)
+        belief.node, belief.rounds = belief.knowledge.absorb(observation)
         if self._timed:
             self.note_driven(observation.legs)
         elif plan is None or (driven := belief.rounds - before) >= plan.duration:
@@ -246,12 +246,12 @@ class ControllerNode:
             for plan in self._plans:
                 if not isinstance(plan, Plan):
                     raise ControllerError(self.blame(f"yielded {plan!r:.60}, which is no Plan"))
-                if plan.state == DOCK and not plan.duration and self._sorties:
-                    return plan
                 if plan.duration:
                     plan.state = WORK
                     if self.journal:
                         self.journal.plan_made(self.belief.rounds + 1, plan)
+                    return plan
+                if plan.state == DOCK and self._sorties:
                     return plan
                 if (empty := empty + 1) == MOST_EMPTY_PLANS:
                     raise StalledError(self.blame(f"made {empty} plans in a row that use no time"))

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 # The files of each bundled map, by the setting that names them.
 BUNDLED_MAPS = {
     "house": {"file": "house.yaml"},
+    "warehouse": {"file": "warehouse.yaml"},
+    "town": {"file": "town-streets.csv", "nodes": "town-junctions.csv"},
     "california": {"file": "california-roads.csv", "nodes": "california-towns.csv"},
 }
 _FAMILY_SIZE, _GRID_SIDE = 20, 10

@@ -4,6 +4,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Records
 from robot_gb.base.errors import IllegalMoveError
+from robot_gb.base.held import hold
 from robot_gb.base.jit import unchecked
 from robot_gb.base.seeds import Stream
 from robot_gb.control.plan import Plan
@@ -12,7 +13,7 @@ from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation
 from robot_gb.rewards.schedule import Schedule
 from robot_gb.runs.totals import Scorer
 from robot_gb_sim.engine.scenario import Scenario
-from robot_gb_sim.truth.drive import Log, Senses, Task, Terms
+from robot_gb_sim.truth.drive import Senses, Task, Terms
 from robot_gb_sim.truth.halves import truth_of
 from robot_gb_sim.truth.timetable import FAR, Course, Place, lay_out_alone
 
@@ -39,14 +40,15 @@ class Simulator:
         self._widest_view = int(self._view_sizes.max())
         self.course = Course.of(mission, truth.breaks, truth.whole_stays)
         self.node, self.rounds, self._level = scenario.start, 0, self.course.battery
-        self._senses = Senses(
+        senses = Senses(
             Edges.of(mission.detection),
             mission.detection.data,
             int(Stream.SENSING.generator(seed).integers(2**63)),
             float(truth.bottom),
             np.zeros(mission.size * (robots > 1), np.int64),
         )
-        self._legs_used, self._sightings_used = self._renew_log()
+        self._rules = hold((self.course, senses))
+        self._legs_used, self._sightings_used = self._renew_buffers()
         example = (_NO_PLAN.nodes, _NO_PLAN.rounds, 0), (0, 0, 0.0), (0, 0, 0), 0
         self._drive = unchecked(truth.kernel, self._facts, self._task, *example)
 
@@ -58,7 +60,7 @@ class Simulator:
         """
         first_leg, first_sighting = self._legs_used, self._sightings_used
         if first_leg == _BUFFER_RECORDS or first_sighting >= _BUFFER_RECORDS:
-            first_leg, first_sighting = self._renew_log()
+            first_leg, first_sighting = self._renew_buffers()
         self._legs_used, self._sightings_used, (self.node, self.rounds, self._level) = self._drive(
             self._facts,
             self._task,
@@ -68,7 +70,7 @@ class Simulator:
             until,
         )
         if self._legs_used > first_leg:
-            legs, sightings = self._log
+            _, legs, sightings = self._task
             observation = Observation(
                 legs[first_leg : self._legs_used], sightings[first_sighting : self._sightings_used]
             )
@@ -104,7 +106,7 @@ class Simulator:
     def draw(self, legs: Records) -> Observation:
         """Fill in what these legs, which are in order of round and robot, earn and observe."""
         sightings = np.empty(self._view_sizes[legs["node"]].sum(), SIGHTING)
-        task = Task(self.course, self._senses, Log(legs, sightings))
+        task = Task(self._rules, legs, sightings)
         nothing = (_NO_PLAN.nodes, _NO_PLAN.rounds, 0), (0, 0, 0.0)
         _, seen, _ = self._drive(self._facts, task, *nothing, (0, len(legs), 0), FAR)
         observation = Observation(legs, sightings[:seen])
@@ -112,12 +114,10 @@ class Simulator:
             self._complete(observation)
         return observation
 
-    def _renew_log(self) -> tuple[int, int]:
+    def _renew_buffers(self) -> tuple[int, int]:
         # Observations are views of these, so they are filled once and never written over.
-        self._log = Log(
-            np.empty(_BUFFER_RECORDS, LEG), np.empty(_BUFFER_RECORDS + self._widest_view, SIGHTING)
-        )
-        self._task = Task(self.course, self._senses, self._log)
+        sightings = np.empty(_BUFFER_RECORDS + self._widest_view, SIGHTING)
+        self._task = Task(self._rules, np.empty(_BUFFER_RECORDS, LEG), sightings)
         self._legs_used = self._sightings_used = 0
         return 0, 0
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records
+from robot_gb.base.held import Held
 from robot_gb.base.jit import inlined, subkernel
 from robot_gb.graph.edges import NO_EDGE, Edges
 from robot_gb.rewards.observation import DOCK, Observation
@@ -38,22 +39,16 @@ class Senses(NamedTuple):
     """In a team, the last round for which each node has paid. Otherwise it is empty."""
 
 
-class Log(NamedTuple):
-    """Buffers for `LEG` and `SIGHTING` records. The second has room for one more view."""
-
-    legs: Records
-    sightings: Records
-
-
 class Task(NamedTuple):
     """The arguments of `drive` that stay the same from call to call."""
 
-    course: Course
-    senses: Senses
-    log: Log
+    rules: Held[tuple[Course, Senses]]
+    legs: Records
+    sightings: Records
+    """With room for one more view than there are `legs`."""
 
 
-# The legs that are drawn, the legs that are laid out, and the sightings in the log.
+# The legs that are drawn, the legs that are laid out, and the sightings in the buffers.
 Used = tuple[int, int, int]
 Result = tuple[int, int, Place]
 # (facts, state, node, count, last round) to the state, and the samples' sum and sum of squares.
@@ -115,14 +110,14 @@ def drive(
 ) -> Result:
     """Lays the order out, and then draws every leg that is not yet drawn.
 
-    Returns the legs and the sightings in the log, and where the robot is.
+    Returns the legs and the sightings in the buffers, and where the robot is.
     """
-    course, senses, log = task
+    course, senses = task.rules.value
     drawn, laid, sightings = used
-    laid, place = lay_out(course, order, place, until, log.legs, laid, len(log.legs) - sightings)
+    laid, place = lay_out(course, order, place, until, task.legs, laid, len(task.legs) - sightings)
     views = senses.views
     for index in range(drawn, laid):
-        leg = log.legs[index]
+        leg = task.legs[index]
         leg["sightings"], leg["reward"] = 0, 0.0
         if leg["state"] >= DOCK:
             continue
@@ -134,7 +129,7 @@ def drive(
             if count:
                 other = int(views.indices[edge])
                 state, total, squares = observe(facts, state, other, count, end)
-                seen = log.sightings[sightings]
+                seen = task.sightings[sightings]
                 seen["node"], seen["count"] = other, count
                 seen["total"], seen["squares"] = total, squares
                 sightings += 1
