@@ -125,7 +125,8 @@ class RunWriter:
         draft = self.folder / f"{WORLD}.new"
         draft.write_bytes(pack_world(mission, start, {}))
         draft.replace(self.folder / WORLD)
-        self._world, self._rows = mission.world, RouteRows(mission.world)
+        self._world, self._rows = mission.world, RouteRows(mission.world, further_columns(mission))
+        self._tally = Tally(mission.world, self._robots, None)
         self._belief = carried(with_range(self._belief), mission)
 
     def write_summary(self, finished: bool) -> None:
