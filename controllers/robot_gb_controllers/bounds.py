@@ -32,3 +32,9 @@ def fill_bounds(mean: Floats, count: Ints, scale: float, rounds: int, bounds: Fl
     log_t = log_time(rounds)
     for node in range(len(bounds)):
         bounds[node] = upper_bound(mean[node], count[node], scale, log_t)
+
+
+def finite_top(bounds: Floats) -> float:
+    """For OSSP on bounds, where an infinite one counts as the largest finite one."""
+    top = bounds[bounds.argmax()]
+    return float(top if top < np.inf else bounds.max(where=bounds < np.inf, initial=0.0))

@@ -7,7 +7,7 @@ import numpy as np
 from robot_gb import Belief, Mission
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.settings import NonNegative
-from robot_gb_controllers.bounds import fill_bounds
+from robot_gb_controllers.bounds import fill_bounds, finite_top
 from robot_gb_controllers.ucb_gg import UcbGG
 
 
@@ -23,7 +23,4 @@ class GUcb(UcbGG):
     def path(self, mission: Mission, belief: Belief, goal: int) -> Ints:
         bounds = np.empty(mission.size)
         fill_bounds(*self.evidence(belief), self.scale, belief.rounds, bounds)
-        top = bounds[bounds.argmax()]
-        if top == np.inf:  # an infinite bound counts as the largest finite one
-            top = bounds.max(where=bounds < np.inf, initial=0.0)
-        return mission.ossp.route(belief.node, goal, bounds, top)
+        return mission.ossp.route(belief.node, goal, bounds, finite_top(bounds))

@@ -1,8 +1,10 @@
 """Tabular Q-learning (Sutton and Barto, 2018), as Gong and Zhang, AAAI 2025, set it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
+
+import numpy as np
 
 from robot_gb import Belief, Controller, Mission, Plan
 from robot_gb.base.settings import Probability
@@ -23,10 +25,13 @@ class QLearning(Controller):
         counts, means = belief.own_count.data, belief.own_mean.data
         steps, reach = Steps(), 2 * mission.size
         rate, discount = self.rate, self.discount
-        for chance in chances(mission):
+        travel = _travel_at(mission)
+        # t counts its choices: rounds under way or at the dock teach it nothing.
+        played = min(belief.rounds, int(belief.visits.sum()))
+        for t, chance in enumerate(chances(mission), played):
             here = belief.node
             row = values(here)
-            exploring = min(1.0, reach / math.sqrt(max(2, belief.rounds)))
+            exploring = min(1.0, reach / math.sqrt(max(2, t)))
             # Given that it explores, `chance / exploring` is as good as a new draw.
             move = int(chance / exploring * len(row)) if chance < exploring else row.index(max(row))
             node = choices(here)[move]
@@ -34,4 +39,21 @@ class QLearning(Controller):
             yield steps[node]
             if (added := counts[node] - count) > 0:  # it learns only from a reward that it observed
                 reward = mean + (means[node] - mean) * counts[node] / added
-                row[move] += rate * (reward + discount * max(values(node)) - row[move])
+                worth = reward + discount * max(values(node))
+                if travel:
+                    worth *= discount ** travel(here)[move]
+                row[move] += rate * (worth - row[move])
+
+
+def _travel_at(mission: Mission) -> Callable[[int], list[int]] | None:
+    """For a node: the rounds under way to each of `choices_at`, if any move has some."""
+    travel, moves = mission.travel, mission.world.moves
+    if travel is None:
+        return None
+
+    @cache
+    def at(node: int) -> list[int]:
+        own = slice(*moves.indptr[node : node + 2])
+        return list(np.insert(travel[own], moves.indices[own].searchsorted(node), 0).tolist())
+
+    return at
