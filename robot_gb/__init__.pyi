@@ -2,9 +2,9 @@ from .base.errors import ControllerError as ControllerError
 from .base.errors import InputError as InputError
 from .base.errors import PluginError as PluginError
 from .control.controller import Controller as Controller
-from .control.controller import tour as tour
 from .control.mission import Mission as Mission
 from .control.plan import Plan as Plan
+from .control.tour import tour as tour
 from .exports import export as export
 from .graph.world import World as World
 from .rewards.belief import Belief as Belief

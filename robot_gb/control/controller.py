@@ -33,9 +33,3 @@ class Controller(Settings):
     def suits(cls, mission: Mission) -> bool:
         """Whether `dynamics` has the mission's reward model, or the one that it is like."""
         return mission.dynamics in cls.dynamics or mission.model.like in cls.dynamics
-
-
-def tour(mission: Mission, belief: Belief) -> Iterator[Plan]:
-    """Visit every node that has had no visit: `yield from tour(mission, belief)`."""
-    while not belief.visits.all():  # a real robot may miss some the first time
-        yield Plan(mission.hops.tour(belief.node, belief.visits), notes={"phase": "tour"})

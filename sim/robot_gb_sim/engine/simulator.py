@@ -116,7 +116,7 @@ class Simulator:
 
     def _renew_buffers(self) -> tuple[int, int]:
         # Observations are views of these, so they are filled once and never written over.
-        sightings = np.empty(_BUFFER_RECORDS + self._widest_view, SIGHTING)
+        sightings = np.empty(2 * _BUFFER_RECORDS + self._widest_view, SIGHTING)
         self._task = Task(self._rules, np.empty(_BUFFER_RECORDS, LEG), sightings)
         self._legs_used = self._sightings_used = 0
         return 0, 0

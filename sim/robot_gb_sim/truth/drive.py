@@ -45,7 +45,7 @@ class Task(NamedTuple):
     rules: Held[tuple[Course, Senses]]
     legs: Records
     sightings: Records
-    """With room for one more view than there are `legs`."""
+    """With room for twice as many as `legs`, and for one more view."""
 
 
 # The legs that are drawn, the legs that are laid out, and the sightings in the buffers.
@@ -114,7 +114,9 @@ def drive(
     """
     course, senses = task.rules.value
     drawn, laid, sightings = used
-    laid, place = lay_out(course, order, place, until, task.legs, laid, len(task.legs) - sightings)
+    laid, place = lay_out(
+        course, order, place, until, task.legs, laid, 2 * len(task.legs) - sightings
+    )
     views = senses.views
     for index in range(drawn, laid):
         leg = task.legs[index]
