@@ -34,6 +34,7 @@ def measure(settings, folder):
     """
     from robot_gb.ros.base import endpoint
     from robot_gb.ros.controller import RosController
+    from robot_gb.ros.nav2 import follow_pose
     from robot_gb_sim.launch_file import load_launch
     from robot_gb_sim.ros.opening import new_run
 
@@ -63,7 +64,8 @@ def measure(settings, folder):
         try:
             with endpoint("robot_gb_controller", launch.ros, []) as point:
                 point.node.create_timer(1, lambda: sim.poll() and point.done.set())
-                RosController(point, run).drive()
+                track = None if launch.ros.lock_step else follow_pose(point)
+                RosController(point, run, track).drive()
         finally:
             run.close()
             sim.terminate()

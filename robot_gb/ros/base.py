@@ -1,6 +1,7 @@
 """What both ROS nodes share: topics, QoS, parameters, and how a process starts and ends."""
 
 import signal
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from threading import Event
@@ -19,11 +20,14 @@ from robot_gb.ros import wire
 from robot_gb.ros.settings import RosSettings
 
 MAP, POSE, GOAL = "map", "amcl_pose", "goal_pose"
+ACTION, TF, TF_STATIC = "navigate_to_pose", "tf", "tf_static"
 SAMPLES, SAMPLE, ROUTE = "robot_gb/samples", "robot_gb/sample", "robot_gb/route"
 BELIEF, MARKERS, STATUS = "robot_gb/belief", "robot_gb/markers", "robot_gb/status"
 
 RELIABLE = QoSProfile(depth=10)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 # Hears every kind of publisher. The queue is deep, since a controller may think for seconds.
 ANY_PUBLISHER = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
 
@@ -70,17 +74,17 @@ class Endpoint:
             events = SubscriptionEventCallbacks(use_default_callbacks=len(profiles) == 1)
             self.node.create_subscription(kind, topic, hear, profile, event_callbacks=events)
 
-    def stop_listening(self, *topics: str) -> None:
-        names = [self.node.resolve_topic_name(topic) for topic in topics]
-        for subscription in list(self.node.subscriptions):
-            if subscription.topic_name in names:
-                self.node.destroy_subscription(subscription)
-
     def publishers_on(self, topic: str) -> int:
         return int(self.node.count_publishers(self.node.resolve_topic_name(topic)))
 
     def spin(self, until: Callable[[], bool] = lambda: False) -> None:
         while not (self.done.is_set() or until()):
+            self._executor.spin_once(timeout_sec=0.1)
+
+    def linger(self, until: Callable[[], bool], seconds: float) -> None:
+        """Spin a little longer, even though the node is done."""
+        deadline = time.monotonic() + seconds
+        while not until() and time.monotonic() < deadline:
             self._executor.spin_once(timeout_sec=0.1)
 
     def deliver(self, publisher: Any) -> None:

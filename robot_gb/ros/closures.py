@@ -3,7 +3,6 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Sequence
 
 from robot_gb.control.node import ControllerNode
 from robot_gb.ros.settings import RosSettings
@@ -16,7 +15,7 @@ class Closures:
     """Time is counted in rounds, so it stands still in a pause."""
 
     def __init__(self, node: ControllerNode, settings: RosSettings) -> None:
-        self.patience = math.ceil(settings.goal_timeout / settings.period)
+        self._patience = math.ceil(settings.goal_timeout / settings.period)
         self._node, self._settings = node, settings
         self._closest: dict[int, float] = {}
         self._waited: dict[int, float] = {}
@@ -29,33 +28,33 @@ class Closures:
         if is_goal:
             self._closest.clear()
 
-    def missed(self, ahead: Sequence[int], distance: float, detour: bool) -> None:
-        """A round ended `distance` metres from the first of the places `ahead`."""
-        place = ahead[0]
+    def is_overdue(self, place: int, distance: float, detour: bool) -> bool:
+        """Call this when a round ends `distance` metres from the next place."""
         if distance < self._closest.get(place, math.inf) - 3 * self._settings.pose_noise:
             self._closest[place], self._waited[place] = distance, 0
-        self._waited[place] += max(1, detour * self.patience / _MOST_DETOURS)
-        if self._waited[place] >= self.patience:
-            # Any of them may be the obstacle: the robot does not set out for a blocked goal.
-            self._close([place for place in ahead if place != self._node.belief.node])
+        self._waited[place] += max(1, detour * self._patience / _MOST_DETOURS)
+        if overdue := self._waited[place] >= self._patience:
             self._closest.clear()
+        return overdue
 
     def reopen(self) -> None:
         """Open the places whose time has come."""
         node, now = self._node, self._node.belief.rounds
-        if due := {place for place in node.closed if self._opens_at.get(place) == now}:
+        if due := {place for place, round in self._opens_at.items() if round <= now}:
+            self._opens_at = {place: self._opens_at[place] for place in self._opens_at.keys() - due}
             node.close(node.closed - due)
 
-    def _close(self, places: Sequence[int]) -> None:
-        if not places:
-            return
+    def close(self, place: int) -> None:
         node, settings = self._node, self._settings
-        seconds = settings.retry * 2 ** min(self._failures[place] for place in places)
-        self._failures.update(places)
-        opens_at = node.belief.rounds + math.ceil(seconds / settings.period)
-        self._opens_at |= dict.fromkeys(places, opens_at)
-        node.close(node.closed.union(places))
-        names = ", ".join(node.mission.world.ids[place] for place in places)
+        seconds = settings.retry * 2 ** self._failures[place]
+        self._failures[place] += 1
+        self._opens_at[place] = node.belief.rounds + math.ceil(seconds / settings.period)
+        node.close(node.closed | {place})
         logging.getLogger("robot_gb").warning(
-            f"The robot does not reach node {names}. Going round, to try again in {seconds:g} s."
+            f"The robot does not reach node {node.mission.world.ids[place]}. Going round, to try "
+            f"again in {seconds:g} s."
         )
+
+    def forget(self, places: frozenset[int]) -> None:
+        """These are closed for good."""
+        self._opens_at = {place: self._opens_at[place] for place in self._opens_at.keys() - places}

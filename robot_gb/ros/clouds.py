@@ -30,10 +30,12 @@ def read_cloud(cloud: Any) -> Records:
 
 
 def sample_rows(cloud: Any) -> Floats:
-    """x, y and value of each point. PCL's point types call the value `intensity`."""
+    """x, y, z and value of each point. PCL's point types call the value `intensity`."""
     points = read_cloud(cloud)
     names = points.dtype.names or ()
     wanted = "x", "y", "intensity" if "intensity" in names and "value" not in names else "value"
     if not set(wanted) <= set(names):
         raise ValueError(f"it needs the fields x, y and value, and has {', '.join(names):.80}")
-    return np.column_stack([points[name] for name in wanted]).astype(np.float64)
+    x, y, value = (points[name] for name in wanted)
+    z = points["z"] if "z" in names else np.zeros(len(points))
+    return np.column_stack((x, y, z, value)).astype(np.float64)

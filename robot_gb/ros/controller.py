@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from geometry_msgs.msg import PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.clock import Clock, ClockType
@@ -17,12 +16,12 @@ from robot_gb.control.choice import ControllerChoice
 from robot_gb.files.yaml import parse_yaml
 from robot_gb.graph.floor import Floor
 from robot_gb.ros import wire
-from robot_gb.ros.base import ANY_PUBLISHER, LATCHED, MAP, POSE, Endpoint
+from robot_gb.ros.base import LATCHED, MAP, NEWEST, Endpoint
 from robot_gb.ros.display import Display
-from robot_gb.ros.follower import Pose
 from robot_gb.ros.links import LockStepLink, RealTimeLink
 from robot_gb.ros.real_run import RealRun
 from robot_gb.ros.settings import frame_name
+from robot_gb.ros.track import Track
 
 PARAMETER = "controller"
 _log = logging.getLogger("robot_gb")
@@ -37,32 +36,46 @@ def read_choice(value: object) -> ControllerChoice:
     return choice
 
 
-def wait_for_map(point: Endpoint) -> tuple[Floor, Pose | None] | None:
-    """The first map on the topic, and in real time the robot's pose. None if the node is ended."""
-    grids: list[Any] = []
-    poses: list[Pose] = []
+class MapTopic:
+    """Keeps the newest map that differs from the one before it."""
 
-    def hear_pose(message: Any) -> None:
-        if frame_name(message.header.frame_id) == point.settings.frame:
-            poses.append(wire.read_pose(message.pose.pose))
+    def __init__(self, point: Endpoint) -> None:
+        self.floor: Floor | None = None
+        self.run: RealRun | None = None
+        """Once there is one, it is given the maps."""
+        self._frame, self._last = point.settings.frame, b""
+        point.listen(OccupancyGrid, MAP, self._hear, LATCHED, NEWEST)
 
-    point.listen(OccupancyGrid, MAP, grids.append, LATCHED, ANY_PUBLISHER)
-    point.listen(PoseWithCovarianceStamped, POSE, hear_pose, LATCHED, ANY_PUBLISHER)
-    _log.info(f"The launch file names no map: waiting for one on {MAP}, and a pose on {POSE}.")
-    point.spin(until=lambda: bool(grids and (poses or point.settings.lock_step)))
-    point.stop_listening(MAP, POSE)
-    if point.done.is_set():
-        return None
-    if (frame := frame_name(grids[-1].header.frame_id)) not in ("", point.settings.frame):
-        raise InputError(f"the map topic is in the frame {frame!r:.60}; set ros.frame to that")
-    return wire.read_grid(grids[-1]), poses[-1] if poses else None
+    def take(self) -> Floor | None:
+        """The newest map, if it has not been taken yet."""
+        floor, self.floor = self.floor, None
+        return floor
+
+    def _hear(self, grid: Any) -> None:
+        try:
+            if (frame := frame_name(grid.header.frame_id)) not in ("", self._frame):
+                cure = "set ros.frame to that"
+                raise InputError(f"the map topic is in the frame {frame!r:.60}; {cure}")
+            floor = wire.read_grid(grid)
+        except InputError as error:
+            if not self._last:
+                raise
+            _log.warning(f"Keeping the map as it was: {error}")
+            return
+        key = repr((floor.origin, floor.resolution, floor.pixels.shape)).encode()
+        key += floor.pixels.tobytes()
+        if key != self._last:
+            self.floor, self._last = floor, key
+            if self.run:
+                self.run.new_map = self.take()
 
 
 class RosController:
-    def __init__(self, point: Endpoint, run: RealRun) -> None:
+    def __init__(self, point: Endpoint, run: RealRun, track: Track | None) -> None:
+        """Without a robot's `track`, it takes turns with `ros sim`."""
         self._point, self._run = point, run
-        self.link = (LockStepLink if point.settings.lock_step else RealTimeLink)(point, run)
-        self._display = Display(point, run, self.link.positions)
+        self.link = RealTimeLink(point, run, track) if track else LockStepLink(point, run)
+        self._display = Display(point, run, lambda: self.link.positions)
         self._state, self._first_controller = "", run.node.choice.name
         node = point.node
         about = (

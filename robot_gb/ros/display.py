@@ -1,5 +1,6 @@
 """What the controller shows: its belief and markers for RViz, and its status."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,14 @@ from visualization_msgs.msg import Marker, MarkerArray
 from robot_gb.base.arrays import Floats
 from robot_gb.ros import wire
 from robot_gb.ros.base import BELIEF, LATCHED, MARKERS, STATUS, Endpoint
+from robot_gb.ros.places import gone_nodes
 from robot_gb.ros.real_run import RealRun
 
 _COLOURS = {"robot": (0.1, 0.4, 1.0), "best": (0.1, 0.8, 0.2), "closed": (0.9, 0.1, 0.1)}
 
 
 class Display:
-    def __init__(self, point: Endpoint, run: RealRun, positions: Floats) -> None:
+    def __init__(self, point: Endpoint, run: RealRun, positions: Callable[[], Floats]) -> None:
         self._point, self._run, self._positions = point, run, positions
         self._belief = point.node.create_publisher(PointCloud2, BELIEF, LATCHED)
         self._markers = point.node.create_publisher(MarkerArray, MARKERS, LATCHED)
@@ -28,13 +30,15 @@ class Display:
     def show(self, state: str) -> None:
         node = self._run.node
         belief, ids = node.belief, node.mission.world.ids
+        closed = sorted(node.closed.difference(gone_nodes(node.mission.world).tolist()))
         status = {
             "state": state,
             "controller": node.choice.name,
             "rounds": belief.rounds,
             "node": ids[belief.node],
             "samples": int(belief.count.sum()),
-            "closed": [ids[place] for place in sorted(node.closed)],
+            "closed": [ids[place] for place in closed],
+            "range": node.mission.reward_range,
             "unused": self._run.unused,
         }
         self._status.publish(String(data=orjson.dumps(status).decode()))
@@ -43,12 +47,12 @@ class Display:
         self._shown_round, head = belief.rounds, self._point.header()
         seen = np.flatnonzero(belief.count)
         columns = {"value": belief.estimates()[seen], "count": belief.count[seen]}
-        self._belief.publish(wire.plain_cloud(head, self._positions[seen], **columns))
+        self._belief.publish(wire.plain_cloud(head, self._positions()[seen], **columns))
         best = belief.best_place()
         marked = {
             "robot": [belief.node],
             "best": [] if best is None else [best],
-            "closed": sorted(node.closed),
+            "closed": closed,
         }
         markers = [self._marker(head, name, places) for name, places in marked.items()]
         self._markers.publish(MarkerArray(markers=markers))
@@ -56,7 +60,7 @@ class Display:
     def _marker(self, head: Any, name: str, places: list[int]) -> Any:
         marker = Marker(header=head, ns=name, type=Marker.SPHERE_LIST)
         marker.action = Marker.ADD if places else Marker.DELETE
-        marker.points = [Point(x=x, y=y, z=0.1) for x, y, _ in self._positions[places].tolist()]
+        marker.points = [Point(x=x, y=y, z=0.1) for x, y in self._positions()[places, :2].tolist()]
         red, green, blue = _COLOURS[name]
         marker.color = ColorRGBA(r=red, g=green, b=blue, a=0.8)
         size = 0.7 * (self._run.node.mission.world.cell or 1.0)

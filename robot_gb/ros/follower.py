@@ -1,78 +1,80 @@
 """Follows a real robot along the node's plans: poses and samples in, rounds and goals out."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Records
 from robot_gb.base.errors import IllegalMoveError
-from robot_gb.control.detours import direct_stretch
 from robot_gb.rewards.observation import LEG, Observation
 from robot_gb.ros.closures import Closures
-from robot_gb.ros.places import OFF_MAP, Places, distance_to_line
+from robot_gb.ros.frames import Pose
+from robot_gb.ros.pilot import Navigator, Outcome, Pilot
+from robot_gb.ros.places import OFF_MAP, Places, distance_to_line, gone_nodes
 from robot_gb.ros.real_run import RealRun
 from robot_gb.ros.samples import Samples
-from robot_gb.ros.settings import RosSettings, frame_name
+from robot_gb.ros.settings import SECOND, RosSettings, frame_name
+from robot_gb.ros.track import Track
+from robot_gb.ros.way import GLANCE, Way, way_ahead
 
-
-class Pose(NamedTuple):
-    x: float
-    y: float
-    yaw: float = 0.0
+STEPS_A_ROUND = 10
+_GRACE = 0.1  # of a round, in which its last samples arrive
+_MOST_BEHIND = 1000  # rounds; beyond that, the clock has jumped
+_MOST_MAP_DELAY = 30  # rounds for which a new map waits for the plan to end
+_UNANSWERED = Outcome.ASKED, Outcome.REFUSED, Outcome.UNKNOWN
 
 
 class Follower:
-    """Pass on what the robot reports. Once a period call `end_round`, then send what `steer` gives.
+    """Pass on what the robot reports, and call `step` about `STEPS_A_ROUND` times a period.
 
-    A round counts at one node, and a plan advances by at most one node a round. The goal is never
-    further than `lookahead` from that node, so a fast robot waits for its log.
+    A round ends at each multiple of the period, and counts at the node where the robot then was.
     """
 
-    def __init__(self, run: RealRun, settings: RosSettings) -> None:
-        self.run, self.node, self._settings = run, run.node, settings
+    def __init__(
+        self, run: RealRun, settings: RosSettings, navigator: Navigator, track: Track
+    ) -> None:
+        self.run, self.node, self.track = run, run.node, track
         self.paused = False
-        self.pose: Pose | None = None
-        self._places = Places(run.node.mission.world)
-        self._samples = Samples(self._places, run.unused, run.heard)
+        self.state = "starting"
+        self._settings, self._navigator = settings, navigator
+        self._period = round(settings.period * SECOND)
+        self._pilot = Pilot(navigator, track, settings)
         self._closures = Closures(run.node, settings)
-        self._near = settings.goal_tolerance + 3 * settings.pose_noise
-        # A robot that has fallen silent may have driven this near without saying so.
-        self._reach = settings.goal_tolerance + settings.pose_step + 5 * settings.pose_noise
-        self._stamp = 0
-        self._here = OFF_MAP
-        self._way: list[int] = []  # from the node of the last round to the goal
-        self._last_move = False  # whether the next place is the goal of the plan itself
-        self._silent = False
-        self._goal: Pose | None = None
-        self._idle_rounds = 0
+        self._use_map()
+        self._samples = Samples(self._places, run.unused, run.heard)
+        run.unused.update(track.unused)
+        track.unused = run.unused
+        self._slack = settings.goal_tolerance + settings.pose_step + 5 * settings.pose_noise
+        self._now = 0
+        self._round_end: int | None = None
+        self._way: Way | None = None
+        self._target = 0  # its index in the way
+        self._wary = False  # after a mishap, goals go a node at a time to find what is blocked
+        self._reached = run.node.belief.node
+        self._entered: tuple[int, Pose] | None = None
+        self._unproven: tuple[int, Pose] | None = None
+        self._proven = self._outran = False
+        self._leaving: int | None = None
+        self._stayed = 0  # rounds since the last move
+        self._map_waited = 0
         self._collected: float | None = None
 
     @property
-    def located(self) -> bool:
-        return self._here != OFF_MAP
-
-    def hear_pose(self, stamp: int, frame: str, pose: Pose) -> None:
-        if stamp < self._stamp or (stamp, pose) == (self._stamp, self.pose):
-            return
-        if not self._in_frame(frame, "poses", 1):
-            return
-        if not all(abs(number) < 1e100 for number in pose):
-            self.run.unused.count("poses that are NaN or infinite")
-            return
-        self._stamp, self.pose, self._silent = stamp, pose, False
-        self._here = int(self._places.find(np.array([pose[:2]]), self._reach)[0])
-        if not self.located:
-            self.run.unused.count("poses off the map", detail="No rounds count until it is back.")
-        elif self._way and self._distance(self._way[-1]) <= self._near:
-            self._here = self._way[-1]
+    def has_way(self) -> bool:
+        """Whether the controller has planned the round under way."""
+        return self._way is not None
 
     def hear_cloud(self, stamp: int, frame: str, rows: Floats) -> None:
-        """Rows of x, y and value."""
+        """Rows of x, y, z and value."""
+        points: Floats | None = rows[:, :2]
+        if frame_name(frame) != self._settings.frame:
+            points = self.track.on_map(frame, stamp, rows[:, :3])
         if self.paused:
             self.run.unused.count("samples in a pause", len(rows))
-        elif self._in_frame(frame, "samples", len(rows)):
-            self._samples.add_cloud(stamp, rows)
+        elif points is None:
+            self.track.count_foreign("samples", frame, len(rows))
+        else:
+            self._samples.add_cloud(stamp, rows, points)
 
     def hear_value(self, value: float) -> None:
         """A sample from where the robot is; under `regrow`, dirt that it has just collected."""
@@ -83,79 +85,215 @@ class Follower:
         elif self._samples.is_usable(self._here, value):
             self._collected = (self._collected or 0.0) + value
 
-    def forget_stamps(self) -> None:
-        """Call this when the clock is set back."""
-        self._stamp = 0
-        self._samples.forget_stamps()
+    def stop(self) -> None:
+        """Stop the robot. The round under way is dropped."""
+        self._pilot.stop()
+        self._way = self._round_end = self._unproven = None
 
-    def pause(self) -> None:
-        self.paused = True
-        self.forget_goal()
-
-    def forget_goal(self) -> None:
-        """The robot may not know its goal: the round is dropped, and `steer` sends it again."""
-        self._way, self._goal = [], None
-
-    def steer(self) -> Pose | None:
-        """Begin a round. Returns a goal if one is to be sent."""
-        if self.paused or not self.located or self.run.finished:
-            self.forget_goal()
-            return None
-        self.run.begin(self._here)
-        self._closures.reopen()
-        self._way = way = self._way_ahead()
-        self._silent = True
-        x, y = self._places.points[way[-1]].tolist()
-        # A navigator drops a goal that it fails at, or that comes before it is ready.
-        overdue = self._idle_rounds > self._closures.patience // 4
-        if self._goal and self._goal[:2] == (x, y) and not overdue:
-            return None
-        assert self.pose
-        dx, dy = (x, y) - self._places.points[way[max(0, len(way) - 2)]]
-        self._goal = Pose(x, y, math.atan2(dy, dx) if dx or dy else self.pose.yaw)
-        self._idle_rounds = 0
-        return self._goal
-
-    def end_round(self) -> None:
-        way, node = self._way, self.node
-        if not way or not self.located:
+    def step(self, now: int) -> None:
+        if now < self._now:
+            self.track.forget_stamps()
+            self._samples.forget_stamps()
+            self.stop()
+        self._now = now
+        if self.run.new_map and not self._way:
+            self._take_up_map()
+        here = self._here
+        if obstacle := self._obstacle(here):
+            self.state = obstacle
+            self.stop()
             return
-        ahead = way[1:] or way
-        passed = self._progress()
-        if passed > 0:
-            node.observe(self._book(ahead[0], hold=ahead[1:passed]))
-            self._closures.reached(ahead[0], is_goal=self._last_move)
-            self._idle_rounds = 0
+        assert self.track.pose
+        self._entered = self._entered or (here, self.track.pose)
+        self.run.begin(here)
+        if not self._is_proven():
+            self.state = "waiting for the robot to take a goal"
+            return
+        self.state = "running"
+        if self._round_end is None or now - self._round_end > _MOST_BEHIND * self._period:
+            self._round_end = (now // self._period + 1) * self._period
+        end = self._round_end
+        if self._way and now >= end + _GRACE * self._period and self.track.knows(end):
+            self._end_round(self._way, self.track.at(end))
+            self._round_end, self._way = end + self._period, None
+        if self.run.finished:
+            self.stop()
         else:
-            place = self._here if passed < 0 else way[0]
-            node.observe_detour(self._book(place, hold=[]))
-            self._closures.missed(ahead, self._distance(ahead[0]), detour=place != way[0])
-            self._idle_rounds += 1
-        self._way = []
+            self._steer()
 
-    def _progress(self) -> int:
-        """How many of the places ahead the robot has reached; -1 if it has left the way."""
-        way = self._way
-        assert self.pose
-        if self._distance(way[-1]) <= (self._reach if self._silent else self._near):
-            self._here = way[-1]
-        if len(way) == 1:
-            return 1 if self._here == way[0] else -1
-        if self._distance(way[-1]) <= self._reach and self._here == way[-1]:
-            return len(way) - 1
-        corners = self._places.points[way]
-        if (
-            self._here not in way
-            and distance_to_line(np.array(self.pose[:2]), corners) > self._reach
-        ):
-            return -1
-        return int(np.argmin([self._distance(place) for place in way[:-1]]))
+    @property
+    def _here(self) -> int:
+        return OFF_MAP if self.track.is_lost(self._now) else self._node_at(self.track.pose)
 
-    def _book(self, place: int, hold: list[int]) -> Observation:
-        """Record a round. Samples of the places passed since then wait for their rounds."""
-        sightings, clouds = self._samples.take(hold)
-        round = self.node.belief.rounds + 1
-        leg = np.array([(round, place, 1, len(sightings), self._reward(place, sightings))], LEG)
+    def _node_at(self, pose: Pose | None) -> int:
+        assert pose
+        node = int(self._places.find(np.array([pose[:2]]), self._slack)[0])
+        if self._entered is None or (self.track.has_driven and node == self._pilot.target):
+            return node
+        # The noise in the poses of a robot that stands on a cell's edge is no move.
+        last, entry = self._entered
+        return last if math.dist(pose[:2], entry[:2]) < self.track.doubt else node
+
+    def _obstacle(self, here: int) -> str:
+        """Why no round can count, if so."""
+        if self.paused or self.run.finished:
+            return "paused" if self.paused else "finished"
+        if self.track.is_lost(self._now):
+            return f"waiting for a pose, from TF to {self._settings.base_frame} or on amcl_pose"
+        if here == OFF_MAP:
+            return "waiting for the robot to be on the map"
+        if not self._navigator.listening:
+            self._proven = False
+            return "waiting for a navigator, on navigate_to_pose or goal_pose"
+        return ""
+
+    def _is_proven(self) -> bool:
+        """A subscriber may be anything. A navigator serves the action, or makes the robot move."""
+        navigator, pose = self._navigator, self.track.pose
+        assert pose
+        if navigator.outcome is Outcome.REFUSED:
+            self._proven, self._way, self._round_end = False, None, None
+        elif navigator.answers and not self._unproven:
+            self._proven = True
+        if self._proven:
+            return True
+        since, start = self._unproven = self._unproven or (self._now, pose)
+        moved = math.dist(pose[:2], start[:2]) > self.track.doubt
+        if navigator.answers:
+            moved = self._pilot.target is not None and navigator.outcome not in _UNANSWERED
+        here = self._here
+        beside = self.node.mission.world.neighbours(here).tolist()
+        if moved or not beside:
+            self._proven, self._unproven = True, None
+            return True
+        # Try the plan's way first and then the others, since any one of them may be blocked.
+        ahead = self._way_ahead().nodes[1:2]
+        trials = [*ahead, *beside]
+        turn = int((self._now - since) / SECOND / (self._settings.goal_timeout / 4))
+        self._pilot.steer(self._now, trials[turn % len(trials)], here, False, self.node.closed)
+        return False
+
+    def _steer(self) -> None:
+        if self._way is None:
+            self._closures.reopen()
+            self._way = self._way_with_room()
+            self._target = self._choose_target(self._way)
+        if self._pilot.blocked and self._target > 1:
+            self._wary, self._target = True, 1
+        nodes, stop, stays, *_ = self._way
+        target, via = nodes[self._target], nodes[max(self._target - 1, 0)]
+        if self._leaving is not None:
+            beside = self.node.mission.world.neighbours(target).tolist()
+            target = next((node for node in beside if node not in self.node.closed), target)
+        self._pilot.steer(self._now, target, via, stays and self._target == stop, self.node.closed)
+
+    def _way_with_room(self) -> Way:
+        """A long stay on a cell's very edge might all be spent next door, and nobody would know."""
+        belief = self.node.belief
+        if self._leaving is not None and self._leaving != belief.node:
+            self._closures.close(self._leaving)
+        self._leaving = None
+        while True:
+            way = self._way_ahead()
+            place, lingers = way.nodes[-1], not way.stop and self._stayed > GLANCE
+            # If nothing is sensed of its own node, the robot is all the more likely elsewhere.
+            deviations = 4 if lingers and not belief.count[place] else 2
+            if not (way.parks or lingers) or self._pilot.can_park(place, deviations):
+                return way
+            if place == belief.node:  # it cannot be closed with the robot in it
+                self._leaving = place
+                return way
+            self._closures.close(place)
+
+    def _way_ahead(self) -> Way:
+        try:
+            return way_ahead(self.node, self._reached)
+        except IllegalMoveError:
+            if not self._outran:
+                raise
+        # The plan was cut at a swap or the horizon, and the robot got to the cut too soon.
+        self._outran = False
+        self.node.close(self.node.closed)
+        return way_ahead(self.node, self._reached)
+
+    def _choose_target(self, way: Way) -> int:
+        """Some way ahead, but not so far that the robot would pass a node between two rounds."""
+        nodes, points, pose = way.nodes, self._places.points, self.track.pose
+        assert pose
+        assert self._round_end is not None
+        target = min(1, way.stop)
+        if self._wary:
+            return target
+        if self._pilot.target in nodes[1 : way.stop + 1]:
+            target = nodes.index(self._pilot.target)
+        seconds, speed = max(0, self._round_end - self._now) / SECOND, self.track.speed
+        for index in range(1, way.stop):
+            edge = (points[nodes[index]] + points[nodes[index + 1]]) / 2
+            if speed * (seconds + (index - 1) * self._settings.period) > math.dist(pose[:2], edge):
+                break
+            if math.dist(*points[[nodes[0], nodes[index]]]) >= self._settings.lookahead:
+                break
+            target = max(target, index + 1)
+        return target
+
+    def _end_round(self, way: Way, pose: Pose) -> None:
+        node, pilot, nodes = self.node, self._pilot, way.nodes
+        before, duration = node.belief.node, way.rounds
+        if (place := self._node_at(pose)) == OFF_MAP:
+            return
+        if not self._entered or self._entered[0] != place:
+            self._entered = place, pose
+        self._stayed = (self._stayed + 1) * (place == before)
+        observation = self._book(place)
+        next_up = nodes[min(1, way.stop)]
+        passed = self._progress(way, place, pose)
+        # A cell that the robot cannot enter does not hold up the nodes after it.
+        if passed == 0 and pilot.beaten and pilot.target == next_up != nodes[0]:
+            passed = int(duration > 1 and not (way.stays and way.stop == 1))
+        node.observe_detour(observation, passed)
+        if passed:
+            self._outran |= passed > 1
+            self._reached = nodes[min(passed, len(nodes) - 1)]
+            self._closures.reached(next_up, is_goal=passed >= way.stop and way.stays)
+            self._wary &= passed < way.stop
+        else:
+            distance = math.dist(pose[:2], self._places.points[next_up])
+            detour = passed is None and place != before
+            if detour:
+                self._reached, self._wary = place, True
+            given_up = pilot.target == next_up and (pilot.blocked or pilot.beaten)
+            if given_up or self._closures.is_overdue(next_up, distance, detour):
+                self._give_up(next_up, place)
+        self._map_waited += bool(self.run.new_map)
+        if self.run.new_map and ((passed or 0) >= duration or self._map_waited > _MOST_MAP_DELAY):
+            self._take_up_map()
+        self.run.fit_range()
+
+    def _progress(self, way: Way, place: int, pose: Pose) -> int | None:
+        """How many of the plan's rounds the robot has now done. None if it has left the way."""
+        nodes, points = way.nodes[: max(way.stop, self._target) + 1], self._places.points
+        distances = np.hypot(*(points[nodes] - pose[:2]).T)
+        if place == nodes[-1] and distances[-1] <= self._pilot.near:
+            return max(1, len(nodes) - 1)
+        if len(nodes) == 1:
+            return 0 if distances[0] <= self._reach or place == nodes[0] else None
+        if place not in nodes and distance_to_line(np.array(pose[:2]), points[nodes]) > self._reach:
+            return None
+        return nodes.index(place) if place in nodes[:-1] else int(distances[:-1].argmin())
+
+    def _give_up(self, place: int, here: int) -> None:
+        if self._target > 1:  # the goal further on may be what holds the robot back
+            self._wary = True
+        elif place != here:
+            self._closures.close(place)
+            self._wary = False
+        self._pilot.stop()
+
+    def _book(self, place: int) -> Observation:
+        sightings, clouds = self._samples.take()
+        round, leg = self.node.belief.rounds + 1, np.zeros(1, LEG)
+        leg["round"], leg["node"], leg["rounds"] = round, place, 1
+        leg["sightings"], leg["reward"] = len(sightings), self._reward(place, sightings)
         observation = Observation(leg, sightings)
         recorder = self.run.begin(place)
         if clouds:  # before their samples, so that no restart counts them again
@@ -170,33 +308,23 @@ class Follower:
         own = sightings[sightings["node"] == place]
         return float((own["total"] / own["count"]).sum())
 
-    def _way_ahead(self) -> list[int]:
-        node, points = self.node, self._places.points
-        plan, way, metres = node.next_plan(), [node.belief.node], 0.0
-        sweeping = bool(node.mission.model.words.stock)
-        stretch = direct_stretch(node.mission.world, way[0], plan)
-        for place in stretch:
-            metres += math.dist(points[way[-1]], points[place])
-            if sweeping and len(way) > 1 and metres > math.dist(*points[[way[0], place]]) + 1e-3:
-                self._last_move = False
-                return way  # the robot would cut the corner, and leave it dirty
-            way.append(place)
-            # A goal within the tolerance would not move the robot.
-            if metres >= max(self._settings.lookahead, self._reach):
-                break
-        self._last_move = len(way) <= 2 and next(stretch, None) is None
-        if len(way) == 1 and plan.nodes[0] != way[0]:
-            fault = f"planned an illegal move, from index {way[0]} to {plan.nodes[0]}"
-            raise IllegalMoveError(node.blame(f"{fault}; use mission.route to get there"))
-        return way
+    def _take_up_map(self) -> None:
+        self._map_waited, gone = 0, self._gone
+        if not self.run.take_up_map(self.track.pose):
+            return
+        self._pilot.stop()
+        self._use_map(gone)
+        self._samples.use(self._places)
+        self._entered, self._reached = None, self.node.belief.node
 
-    def _distance(self, place: int) -> float:
-        assert self.pose
-        return math.dist(self.pose[:2], self._places.points[place])
-
-    def _in_frame(self, frame: str, what: str, amount: int) -> bool:
-        wanted = self._settings.frame
-        if not (same := frame_name(frame) == wanted):
-            detail = f"They are in {frame!r:.60}, and ros.frame is '{wanted}'."
-            self.run.unused.count(f"{what} in another frame", amount, detail)
-        return same
+    def _use_map(self, gone_before: frozenset[int] = frozenset()) -> None:
+        node = self.node
+        self._places = Places(node.mission.world)
+        self._reach = self._places.near(self._settings.goal_tolerance) + self._settings.pose_step
+        self._pilot.use(self._places, self.run.radius)
+        self._gone = frozenset(gone_nodes(node.mission.world).tolist())
+        self._closures.forget(self._gone)
+        if node.belief.node in self._gone:
+            node.belief.node = self._places.nearest(self._places.points[node.belief.node])
+        if self._gone or gone_before:
+            node.close((node.closed - gone_before) | self._gone)

@@ -1,99 +1,88 @@
 """The two ways in which the controller node drives: by the clock, or turn by turn."""
 
+from posixpath import join
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import Path
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Float32
 
+from robot_gb.base.arrays import Floats
 from robot_gb.ros import base, wire
-from robot_gb.ros.base import ANY_PUBLISHER, LATCHED, RELIABLE, Endpoint
+from robot_gb.ros.base import ANY_PUBLISHER, LATCHED, Endpoint
 from robot_gb.ros.clouds import read_cloud, sample_rows
-from robot_gb.ros.follower import Follower
+from robot_gb.ros.follower import STEPS_A_ROUND, Follower
 from robot_gb.ros.lock_step import MOST_LEGS, ROUND_NANOSECONDS, Turns
+from robot_gb.ros.nav2 import Nav2
 from robot_gb.ros.real_run import RealRun
+from robot_gb.ros.track import Track
+
+_LONGEST_STEP = 0.1  # seconds
 
 
 class RealTimeLink:
-    """Sends goals to Nav2, and ends a round once a period."""
+    """Drives the robot in one namespace, by the clock."""
 
-    def __init__(self, point: Endpoint, run: RealRun) -> None:
+    def __init__(self, point: Endpoint, run: RealRun, track: Track, namespace: str = "") -> None:
         self._point, self._run = point, run
-        self._follower = Follower(run, point.settings)
-        points = np.asarray(run.node.mission.world.points)
-        self.positions = np.column_stack((points, np.zeros(len(points))))
-        self._goals = point.node.create_publisher(PoseStamped, base.GOAL, RELIABLE)
-        self._route = point.node.create_publisher(Path, base.ROUTE, LATCHED)
-        # AMCL keeps its last pose for latecomers, and says nothing more until the robot moves.
-        point.listen(PoseWithCovarianceStamped, base.POSE, self._hear_pose, LATCHED, ANY_PUBLISHER)
-        point.listen(PointCloud2, base.SAMPLES, self._hear_cloud, ANY_PUBLISHER)
-        point.listen(Float32, base.SAMPLE, self._hear_value, ANY_PUBLISHER)
-        self._timer = point.node.create_timer(point.settings.period, self.tick)
-        self._listeners = self._time = 0
-        self._driving = False
-        self._shown_route = b""
+        self._navigator = Nav2(point, namespace)
+        self._follower = Follower(run, point.settings, self._navigator, track)
+        self._route = point.node.create_publisher(Path, join(namespace, base.ROUTE), LATCHED)
+        point.listen(PointCloud2, join(namespace, base.SAMPLES), self._hear_cloud, ANY_PUBLISHER)
+        point.listen(Float32, join(namespace, base.SAMPLE), self._hear_value, ANY_PUBLISHER)
+        step = min(point.settings.period / STEPS_A_ROUND, _LONGEST_STEP)
+        self._timer = point.node.create_timer(step, self.tick)
+        self._shown_route, self._shown_round = b"", -1
+
+    @property
+    def positions(self) -> Floats:
+        return np.asarray(self._run.node.mission.world.points)
 
     @property
     def state(self) -> str:
-        if self._follower.paused:
-            return "paused"
-        if not self._follower.located:
-            return f"waiting for a pose on {self._point.node.resolve_topic_name(base.POSE)}"
-        return "running" if self._listeners else f"waiting for a robot on {self._goals.topic_name}"
+        return "paused" if self._follower.paused else self._follower.state
 
     @property
     def free_round(self) -> int:
         """The first round that another controller can have."""
-        return self._run.node.belief.rounds + 1 + self._driving
+        return self._run.node.belief.rounds + 1 + self._follower.has_way
 
     def pause(self) -> None:
-        self._follower.pause()
-        self.stop()
+        self._follower.paused = True
+        self.tick()
 
     def resume(self) -> None:
         self._follower.paused = False
+        self.tick()
 
     def stop(self) -> None:
-        """A goal at the robot's own pose replaces the one that it is driving to."""
-        self._follower.forget_goal()
-        if self._driving and self._follower.pose:
-            self._driving, self._shown_route = False, b""
-            self._goals.publish(wire.goal(self._point.header(), self._follower.pose))
-            self._route.publish(Path(header=self._point.header()))
-            self._point.deliver(self._goals)
+        """For good."""
+        self._timer.cancel()
+        self._follower.paused = True
+        self._follower.stop()
+        self._show_route()
+        self._navigator.deliver()
 
     def tick(self) -> None:
-        follower, now = self._follower, self._point.now()
-        if now < self._time:
-            follower.forget_stamps()
-        self._time = now
-        follower.end_round()
-        before, self._listeners = self._listeners, self._goals.get_subscription_count()
-        if self._listeners > before:
-            follower.forget_goal()
-        if follower.paused or self._run.finished or not (follower.located and self._listeners):
-            self.stop()
-            return
-        self._driving = True
-        if goal := follower.steer():
-            self._goals.publish(wire.goal(self._point.header(), goal))
+        if now := self._point.now():  # simulated time is 0 until it is heard
+            self._follower.step(now)
             self._show_route()
 
     def _show_route(self) -> None:
         node = self._run.node
-        route = np.r_[node.belief.node, node.next_plan().nodes[: MOST_LEGS - 1]]
-        # A path is the dearest message, so it stands while the first half of the route is in it.
-        if route[: MOST_LEGS // 2].tobytes() not in self._shown_route:
-            self._shown_route = route.tobytes()
-            positions = self.positions.take(route, axis=0, mode="clip")
-            stamps = [self._time] * len(route)
-            self._route.publish(wire.path(self._point.header(), positions, stamps))
-
-    def _hear_pose(self, message: Any) -> None:
-        pose = wire.read_pose(message.pose.pose)
-        self._follower.hear_pose(wire.stamp_of(message), message.header.frame_id, pose)
+        if not self._follower.has_way:
+            if self._shown_route:
+                self._shown_route, self._shown_round = b"", -1
+                self._route.publish(Path(header=self._point.header()))
+        elif node.belief.rounds != self._shown_round:
+            self._shown_round = node.belief.rounds
+            route = np.r_[node.belief.node, node.next_plan().nodes[: MOST_LEGS - 1]]
+            # A path is the dearest message, so it stands while it holds half of the route.
+            if route[: MOST_LEGS // 2].tobytes() not in self._shown_route:
+                self._shown_route, now = route.tobytes(), self._point.now()
+                positions = np.pad(self.positions.take(route, 0, mode="clip"), ((0, 0), (0, 1)))
+                self._route.publish(wire.path(self._point.header(), positions, [now] * len(route)))
 
     def _hear_cloud(self, message: Any) -> None:
         try:

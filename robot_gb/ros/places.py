@@ -18,25 +18,52 @@ class Places:
                 "x and y, or use ros.lock_step:=true"
             )
         self.points = world.points
-        self._floor = world.floor
-        self._tree = KDTree(self.points)
+        self.floor, self._cell = world.floor, world.cell or 0.0
+        self._nodes = np.setdiff1d(np.arange(world.size), gone_nodes(world))
+        self._tree = KDTree(self.points[self._nodes])
+        self._around: dict[int, list[int]] = {}
         # How far from a node a position may be and still belong to it.
-        self._reach = np.full(world.size, world.cell or 0.0)
+        self._reach = np.full(world.size, self._cell)
         if world.cell is None:
             for ends in row_of_entries(world.moves), world.moves.indices:
                 np.maximum.at(self._reach, ends, world.lengths)
 
     def find(self, points: Floats, slack: float = 0.0) -> Ints:
         """The node nearest to each finite point, or `OFF_MAP`."""
-        distances, nodes = self._tree.query(points)
-        near = distances <= self._reach.take(nodes, mode="clip") + slack
-        if self._floor is not None and not slack:
-            pixels = self._floor.to_pixels(points)
-            near &= ((pixels >= 0) & (pixels <= self._floor.pixels.shape[::-1])).all(axis=1)
+        distances, found = self._tree.query(points)
+        nodes = self._nodes.take(found, mode="clip")
+        near = distances <= self._reach[nodes] + slack
+        if self.floor is not None and not slack:
+            pixels = self.floor.to_pixels(points)
+            near &= ((pixels >= 0) & (pixels <= self.floor.pixels.shape[::-1])).all(axis=1)
         return np.where(near, nodes, OFF_MAP)
 
     def nearest(self, point: Floats) -> int:
-        return int(self._tree.query(point)[1])
+        return int(self._nodes[self._tree.query(point)[1]])
+
+    def near(self, doubt: float) -> float:
+        """How close a robot must come to a node to have been there. On a grid, its cell will do."""
+        return max(doubt, 0.75 * self._cell)
+
+    def around(self, node: int) -> list[int]:
+        """The eight nodes nearest to this one, leaving out any at its very position."""
+        if node not in self._around:
+            distances, found = map(np.asarray, self._tree.query(self.points[node], range(1, 10)))
+            others = found[(distances > 0) & np.isfinite(distances)]
+            self._around[node] = self._nodes[others].tolist()
+        return self._around[node]
+
+    def depth(self, node: int, points: Floats) -> Floats:
+        """How far inside the node's cell each point is: the ground that is nearest to that node."""
+        spokes = self.points[self.around(node)] - self.points[node]
+        lengths = np.hypot(*spokes.T)
+        room = lengths / 2 - (points - self.points[node]) @ spokes.T / lengths
+        return np.asarray(room.min(axis=1, initial=np.inf))
+
+
+def gone_nodes(world: World) -> Ints:
+    """Those that a later edition of the map has taken away. They stay in the log, without edges."""
+    return np.flatnonzero((np.diff(world.moves.indptr) == 0) & (world.size > 1))
 
 
 def distance_to_line(point: Floats, corners: Floats) -> float:

@@ -3,21 +3,43 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from robot_gb.base.errors import InputError
+import numpy as np
+
+from robot_gb.base.errors import InputError, StorageError
 from robot_gb.control.choice import ControllerChoice
+from robot_gb.control.mission import Mission
 from robot_gb.control.node import ControllerNode
 from robot_gb.files.run_names import RECORD
+from robot_gb.graph.floor import Floor
+from robot_gb.maps.floors.grid import ROBOT_RADIUS
+from robot_gb.ros.frames import Pose
+from robot_gb.ros.reward_range import Range, contradicts, learned_range
 from robot_gb.ros.samples import REMEMBERED_CLOUDS, CloudKey, Unused
+from robot_gb.runs.carry import carried, with_range
 from robot_gb.runs.folder import new_folder
 from robot_gb.runs.reader import Run
 from robot_gb.runs.recorder import Recorder
 from robot_gb.runs.writer import RunWriter
 
+# The mission on a new edition of its floor, for a robot at that pose. None if nothing changes.
+Remap = Callable[[Mission, Floor, Pose | None], Mission | None]
+_log = logging.getLogger("robot_gb")
+
 
 class RealRun:
+    remap: Remap | None = None
+    """Given if the map comes from the topic."""
+    new_map: Floor | None = None
+    """The newest edition, until it is taken up."""
+    radius = ROBOT_RADIUS
+    usual_range: Range = (0.0, 1.0)
+    """The stated range, or else the reward model's."""
+    range_is_stated = False
+
     def __init__(
         self,
         node: ControllerNode,
@@ -34,6 +56,7 @@ class RealRun:
         self.heard = list(_last_clouds(stored)) if stored else []
         self.recorder: Recorder | None = None
         self._settings_for, self._out = settings_for, out
+        self._start = stored.start if stored else node.belief.node
         if stored:
             self._lock = _locked(stored.folder)
             self._record(RunWriter.resume(stored))
@@ -47,7 +70,7 @@ class RealRun:
         if self.recorder:
             return self.recorder
         node = self.node
-        node.belief.node = start
+        node.belief.node = self._start = start
         folder = new_folder(self._out, "ros")
         controller = node.choice.saved_in(folder).model_dump(mode="json")
         settings = {**self._settings_for(folder), "controller": controller}
@@ -60,6 +83,34 @@ class RealRun:
         if self.recorder:
             self.recorder.add_swap(round, choice)
 
+    def take_up_map(self, pose: Pose | None) -> bool:
+        """Whether `new_map` made a difference."""
+        floor, self.new_map = self.new_map, None
+        if not (floor and self.remap and (mission := self.remap(self.node.mission, floor, pose))):
+            return False
+        self._change(mission)
+        return True
+
+    def fit_range(self) -> None:
+        """Learn the rewards' range, unless one was stated that the samples bear out."""
+        mission, belief = self.node.mission, self.node.belief
+        # What piles up is read as an amount, of which the range of its rates says nothing.
+        if mission.model.words.stock or self.finished:
+            return
+        if self.range_is_stated and contradicts(self.usual_range, belief):
+            means = belief.estimates()[belief.count > 0]
+            _log.warning(
+                f"rewards.range is {list(self.usual_range)}, but places read from "
+                f"{means.min():.4g} to {means.max():.4g}. The range is learned from here on."
+            )
+            self.range_is_stated = False
+        if self.range_is_stated:
+            return
+        low, high = bounds = learned_range(self.usual_range, belief)
+        if not np.allclose(bounds, mission.reward_range, rtol=0, atol=1e-6 * (high - low)):
+            costs = mission.switch_costs * belief.span / (high - low)
+            self._change(replace(mission, reward_range=bounds, switch_costs=costs))
+
     def close(self) -> Path | None:
         """The run's folder, if it has begun."""
         if self.recorder is None:
@@ -68,11 +119,26 @@ class RealRun:
             self.recorder.close()
         return self.recorder.writer.folder
 
+    def _change(self, mission: Mission) -> None:
+        """The controller starts afresh, on all that is known."""
+        node = self.node
+        node.mission, node.belief = mission, carried(with_range(node.belief), mission)
+        node.close(node.closed)
+        if self.recorder:
+            writer = self.recorder.writer
+            self.recorder.close()
+            try:
+                writer.change_mission(mission, self._start)
+            except OSError as error:
+                raise StorageError(f"cannot write to {writer.folder}: {error.strerror}") from None
+            finally:
+                node.journal = self.recorder = Recorder(writer)
+
     def _record(self, writer: RunWriter) -> Recorder:
         writer.summary["unused"] = self.unused
         self.node.journal = self.recorder = Recorder(writer)
         first = writer.totals.rounds + 1
-        logging.getLogger("robot_gb").info(f"Recording from round {first:,} in {writer.folder}")
+        _log.info(f"Recording from round {first:,} in {writer.folder}")
         return self.recorder
 
 

@@ -3,7 +3,7 @@
 import logging
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -41,8 +41,16 @@ class Samples:
         self._sums = np.zeros((3, len(places.points)))
         self._waiting: set[int] = set()
 
-    def add_cloud(self, stamp: int, rows: Floats) -> None:
-        """Rows of x, y and value. A stamp of 0 is none, so such a cloud is always new."""
+    def use(self, places: Places) -> None:
+        """Go on with a map that has grown."""
+        added = len(places.points) - len(self._places.points)
+        self._places, self._sums = places, np.pad(self._sums, ((0, 0), (0, added)))
+
+    def add_cloud(self, stamp: int, rows: Floats, points: Floats) -> None:
+        """Rows as they came, each ending in its value, and their `points` on the map.
+
+        A stamp of 0 is none, so such a cloud is always new.
+        """
         key = stamp, zlib.crc32(rows.tobytes())
         if stamp:
             if key in self._heard:
@@ -50,9 +58,9 @@ class Samples:
             if stamp <= self._forgotten_until:
                 return self._unused.count("samples too late to tell from repeats", len(rows))
             self._remember(key)
-        finite = (np.abs(rows) < _LARGEST).all(axis=1)
+        finite = (np.abs(points) < _LARGEST).all(axis=1) & (np.abs(rows[:, -1]) < _LARGEST)
         self._unused.count("samples that are NaN or infinite", len(rows) - int(finite.sum()))
-        return self._add(self._places.find(rows[finite, :2]), rows[finite, 2])
+        return self._add(self._places.find(points[finite]), rows[finite, -1])
 
     def add_value(self, node: int, value: float) -> None:
         if self.is_usable(node, value):
@@ -68,10 +76,9 @@ class Samples:
             return True
         return False
 
-    def take(self, hold: Collection[int] = ()) -> tuple[Records, list[CloudKey]]:
-        """The sightings so far, but for the nodes to `hold`, and the clouds heard meanwhile."""
-        nodes = sorted(self._waiting.difference(hold))
-        self._waiting.intersection_update(hold)
+    def take(self) -> tuple[Records, list[CloudKey]]:
+        """The sightings so far, and the clouds heard meanwhile."""
+        nodes, self._waiting = sorted(self._waiting), set()
         sightings = np.empty(len(nodes), SIGHTING)
         sightings["node"] = nodes
         sightings["count"], sightings["total"], sightings["squares"] = self._sums[:, nodes]

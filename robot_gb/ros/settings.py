@@ -6,10 +6,15 @@ from pydantic import AfterValidator, Field
 
 from robot_gb.base.settings import NonNegative, Number, Positive, Settings
 
+SECOND = 10**9  # ROS counts nanoseconds
+
 
 def frame_name(frame_id: str) -> str:
     """ROS 1 wrote `/map`, which is the same frame as `map`."""
     return frame_id.lstrip("/")
+
+
+_Frame = Annotated[str, AfterValidator(frame_name), Field(min_length=1)]
 
 
 class RosSettings(Settings):
@@ -17,16 +22,18 @@ class RosSettings(Settings):
 
     period: Annotated[Number, Field(ge=0.001, le=86_400)] = 1.0
     """Seconds in a round."""
-    frame: Annotated[str, AfterValidator(frame_name), Field(min_length=1)] = "map"
-    """The frame of the map, poses, samples and goals."""
+    frame: _Frame = "map"
+    """The frame of the map, of goals and of the log."""
+    base_frame: _Frame = "base_link"
+    """The robot's own frame in TF."""
     lock_step: bool = False
     """Take turns with `ros sim`, in place of following the clock."""
     lookahead: Positive = 1.0
     """How many metres along the route the goal is put."""
     goal_tolerance: NonNegative = 0.25
-    """How many metres short of a goal the robot may stop."""
+    """How many metres short of a goal the robot may stop, until it shows otherwise."""
     pose_step: NonNegative = 0.25
-    """How many metres the robot may move before it reports a new pose."""
+    """How many metres the robot may move before AMCL reports a new pose."""
     pose_noise: NonNegative = 0.03
     """The standard deviation of a reported x or y, in metres."""
     goal_timeout: Positive = 30.0
@@ -34,4 +41,6 @@ class RosSettings(Settings):
     retry: Positive = 120.0
     """Seconds until a closed place is tried again; doubled each time that it fails again."""
     speed: Positive = 0.26
-    """For `ros sim`: metres a second."""
+    """Metres a second: the simulated robot's, and a real one's until it has been seen to drive."""
+    amcl: bool = True
+    """For `ros sim`: whether it publishes `amcl_pose` besides TF."""

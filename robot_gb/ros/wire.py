@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import PoseStamped, TransformStamped
 from nav_msgs.msg import OccupancyGrid, Path
 from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import Header
@@ -16,7 +16,7 @@ from robot_gb.base.arrays import Floats, Records
 from robot_gb.base.errors import InputError
 from robot_gb.graph.floor import FREE, UNKNOWN, WALL, Floor
 from robot_gb.ros.clouds import FIELD_TYPES
-from robot_gb.ros.follower import Pose
+from robot_gb.ros.frames import Pose
 
 _OCCUPIED_FROM, _FREE_UP_TO = 65, 25  # in per cent, as Nav2's map saver has them
 
@@ -40,6 +40,19 @@ def read_pose(pose: Any) -> Pose:
 def write_pose(pose: Pose, into: Any) -> None:
     into.position.x, into.position.y = float(pose.x), float(pose.y)
     into.orientation.z, into.orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+
+
+def read_transform(transform: Any) -> tuple[float, ...]:
+    shift, turn = transform.translation, transform.rotation
+    return shift.x, shift.y, shift.z, turn.x, turn.y, turn.z, turn.w
+
+
+def transform(head: Any, child: str, pose: Pose) -> Any:
+    message = TransformStamped(header=head, child_frame_id=child)
+    shift, turn = message.transform.translation, message.transform.rotation
+    shift.x, shift.y = float(pose.x), float(pose.y)
+    turn.z, turn.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+    return message
 
 
 def goal(head: Any, pose: Pose) -> Any:

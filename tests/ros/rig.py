@@ -1,16 +1,20 @@
-"""A follower and a simulated Nav2 robot, joined without ROS and without a clock."""
+"""A follower and a simulated Nav2 robot, joined without ROS and on a clock of their own."""
 
 import math
 
 import numpy as np
 
 from robot_gb import Controller
-from robot_gb.ros.follower import Follower
-from robot_gb.ros.settings import RosSettings
+from robot_gb.ros.follower import STEPS_A_ROUND, Follower
+from robot_gb.ros.pilot import Outcome
+from robot_gb.ros.settings import SECOND, RosSettings
+from robot_gb.ros.track import Track
 from robot_gb.runs.reader import Run
 from robot_gb_sim.launch_file import load_launch
+from robot_gb_sim.launch_file.building import build_ground
 from robot_gb_sim.ros.nav_robot import NavRobot
 from robot_gb_sim.ros.opening import new_run, resumed_run, stored_run
+from robot_gb_sim.ros.topic_map import site_on
 
 
 class GoAndStay(Controller):
@@ -29,59 +33,111 @@ def go_and_stay(goal, stay=5):
     return {"name": "ros.rig:GoAndStay", "goal": goal, "stay": stay}
 
 
-class Rig:
-    """By default on an open grid of 6 by 6 nodes, a metre apart: node 6 y + x is at (x, y)."""
+class Navigator:
+    """The action if it `answers`, and else the topic."""
 
-    def __init__(self, folder, at=0, **settings):
+    def __init__(self, robot, answers):
+        self.robot, self.answers = robot, answers
+        self.listening, self.goals = True, []
+        self.obey = robot.send
+
+    @property
+    def outcome(self):
+        return self.robot.outcome if self.answers else Outcome.UNKNOWN
+
+    def send(self, goal):
+        self.goals.append(goal)
+        self.obey(goal)
+
+    def cancel(self):
+        if self.answers:
+            self.robot.cancel()
+        return self.answers
+
+
+class Rig:
+    """By default on an open grid of 6 by 6 nodes, a metre apart: node 6 y + x is at (x, y).
+
+    With a `floor`, the map is one from the topic. `route` has the logged node of each round, and
+    `truth` the node that the robot was really at.
+    """
+
+    def __init__(self, folder, at=0, action=True, tf=True, floor=None, **settings):
         defaults = {"map": {"file": "grid", "size": 6}, "horizon": 10_000, "ros.speed": 1.0}
-        if "map" in settings:
+        if "map" in settings or floor:
             del defaults["map"]
-        launch = load_launch(None, defaults | settings)
+        self.launch = launch = load_launch(None, defaults | settings)
         self.settings = launch.ros or RosSettings()
-        stored = stored_run(folder)
-        self.run = resumed_run(launch, stored) if stored else new_run(launch, folder)
-        self.follower = Follower(self.run, self.settings)
-        self.node, self.belief = self.run.node, self.run.node.belief
-        self.world = self.node.mission.world
-        self.robot = NavRobot(self.world, at, self.settings, np.random.default_rng(1))
-        self.stamp, self.goals, self.route, self.errors = 0, [], [], []
-        self.obey = lambda goal: self.robot.head_for(goal.x, goal.y)
+        if stored := stored_run(folder):
+            self.run = resumed_run(launch, stored)
+        else:
+            self.run = new_run(
+                launch, folder, floor and build_ground(launch, site=site_on(floor, None, launch))
+            )
+        self.node, self.track, self.tf = self.run.node, Track(self.settings), tf
+        rng = np.random.default_rng(launch.seed)
+        self.robot = NavRobot(self.world, at, self.settings, rng, launch.map.robot_radius)
+        self.navigator = Navigator(self.robot, action)
+        self.follower = Follower(self.run, self.settings, self.navigator, self.track)
+        self.goals, self.route, self.truth = self.navigator.goals, [], []
         self.sense = lambda: None
-        self.tell(self.robot.report())
+        self._tick = round(self.settings.period * SECOND) // STEPS_A_ROUND
+        self.now, self._clouds = (100 * STEPS_A_ROUND + 1) * self._tick, 0
+        self.tell(self.robot.pose)
+
+    belief = property(lambda self: self.node.belief)
+    world = property(lambda self: self.node.mission.world)
 
     def tell(self, pose):
-        self.stamp += 1
-        self.follower.hear_pose(self.stamp, "map", pose)
+        if not self.tf:
+            return self.track.hear_pose(self.now, self.now, "map", pose)
+        turn = 0, 0, math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+        self.track.frames.add("map", "base_link", self.now, (pose.x, pose.y, 0, *turn))
+        return self.track.hear_frames(self.now)
 
     def carry(self, x, y):
         self.robot.position = np.array([x, y], float)
-        self.robot.head_for(x, y)
-        self.tell(self.robot.report())
+        self.robot.cancel()
+
+    def freeze(self):
+        """Goals are taken, and the wheels do not turn."""
+        self.robot.drive = lambda seconds: None
+
+    def thaw(self):
+        del self.robot.drive
 
     def cloud(self, *rows, stamp=None, frame="map"):
-        self.stamp += 1
-        rows = np.array(rows, float).reshape(-1, 3)
-        self.follower.hear_cloud(self.stamp if stamp is None else stamp, frame, rows)
+        """Rows of x, y and value."""
+        self._clouds += 1
+        rows = np.insert(np.array(rows, float).reshape(-1, 3), 2, 0, axis=1)
+        self.follower.hear_cloud(self.now + self._clouds if stamp is None else stamp, frame, rows)
+
+    def wait(self, periods):
+        for _ in range(round(periods * STEPS_A_ROUND)):
+            self._step()
 
     def rounds(self, count):
-        for _ in range(count):
-            if goal := self.follower.steer():
-                self.goals.append(goal)
-                self.obey(goal)
-            for _ in range(4):
-                if pose := self.robot.drive(self.settings.period / 4):
-                    self.tell(pose)
-            self.sense()
-            self.follower.end_round()
-            self.route.append(self.belief.node)
-            self.errors.append(math.dist(self.robot.position, self.world.points[self.belief.node]))
-
-    def block(self, *nodes):
-        """The robot halts when it is sent to one of these."""
-        places = [tuple(self.world.points[node]) for node in nodes]
-        self.obey = lambda goal: self.robot.head_for(
-            *(self.robot.position if goal[:2] in places else goal[:2])
-        )
+        end = self.belief.rounds + count
+        for _ in range((count + 50) * STEPS_A_ROUND):
+            if self.belief.rounds == end:
+                return
+            self._step()
+        raise AssertionError(self.follower.state)
 
     def stored(self):
         return Run(self.run.close())
+
+    def _step(self):
+        self.now += self._tick
+        report = self.robot.drive(self._tick / SECOND)
+        if self.tf or report:
+            self.tell(self.robot.pose if self.tf else report)
+        if self.now // self._tick % STEPS_A_ROUND == 0:
+            self._really_at = self.robot.node
+            if self.follower.state == "running":
+                self.sense()
+        before = self.belief.rounds
+        self.follower.step(self.now)
+        if self.belief.rounds > before:
+            self.route.append(self.belief.node)
+            self.truth.append(self._really_at)

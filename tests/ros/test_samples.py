@@ -13,6 +13,7 @@ from robot_gb.base.errors import InputError
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.ros import samples
 from robot_gb.ros.clouds import sample_rows
+from robot_gb.ros.frames import Frames
 from robot_gb_sim.engine.scenario import build_scenario
 from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_launch
@@ -59,7 +60,7 @@ def test_a_cloud_older_than_the_memory_of_stamps_is_not_counted_again(rig, monke
 def test_bad_samples_are_counted_reported_and_not_used(rig, caplog):
     robot = rig(controller=PARKED)
     robot.cloud((1, 1, np.nan), (np.nan, 1, 0.5), (1, 1, np.inf), (90, 0, 0.5), (1, 0, 0.5))
-    robot.cloud((1, 1, 0.5), (1, 1, 0.5), frame="base_link")
+    robot.cloud((1, 1, 0.5), (1, 1, 0.5), frame="laser")
     robot.cloud()
     robot.follower.hear_value(np.nan)
     robot.rounds(1)
@@ -69,7 +70,43 @@ def test_bad_samples_are_counted_reported_and_not_used(rig, caplog):
         "samples off the map": 1,
         "samples in another frame": 2,
     }
-    assert "'base_link', and ros.frame is 'map'" in caplog.text
+    assert "'laser', and ros.frame is 'map'" in caplog.text
+
+
+@pytest.mark.parametrize("tf", [True, False])
+def test_samples_in_the_sensor_s_frame_are_transformed(rig, tf):
+    robot = rig(at=14, tf=tf, controller=go_and_stay(14, 99), **{"ros.pose_noise": 0})
+    robot.robot.yaw = np.pi / 2
+    robot.now += 1
+    robot.tell(robot.robot.pose)
+    # A metre ahead of the robot, and upside down.
+    robot.track.frames.add("base_link", "probe", None, (1, 0, 0.3, 1, 0, 0, 0))
+    robot.cloud((0, 0, 0.25), (1, 2, 0.75), frame="probe")
+    robot.rounds(1)
+    assert robot.belief.mean[[20, 28]].tolist() == [0.25, 0.75]
+
+
+def test_a_late_cloud_is_placed_by_where_the_robot_was_at_its_stamp(rig):
+    robot = rig(controller=go_and_stay(5, 99))
+    robot.rounds(2)
+    stamp, node = robot.now, robot.robot.node
+    robot.rounds(5)
+    robot.cloud((0, 0, 0.5), frame="base_link", stamp=stamp)
+    robot.rounds(1)
+    assert np.flatnonzero(robot.belief.count).tolist() == [node] != [robot.robot.node]
+
+
+def test_transforms_agree_with_a_sum_by_hand():
+    frames, quarter = Frames(), (0, 0, 0.5**0.5, 0.5**0.5)
+    frames.add("earth", "map", None, (10, 0, 0, *quarter))
+    frames.add("earth", "odom", None, (10, 5, 0, 0, 0, 0, 1))
+    frames.add("odom", "/base", 300, (4, 0, 0, 0, 0, 0, -1))
+    frames.add("odom", "base", 100, (2, 0, 0, 0, 0, 0, 1))
+    frames.add("odom", "base", 400, (np.nan, 0, 0, 0, 0, 0, 1))
+    assert frames.newest("map", "base") == 300
+    assert frames.pose("map", "base", 200) == pytest.approx((5, -3, -np.pi / 2))
+    frames.add("base", "earth", 1, (0, 0, 0, 0, 0, 0, 1))  # a loop
+    assert frames.pose("map", "elsewhere", 0) is None
 
 
 def test_collected_dirt_is_summed(rig):
@@ -88,7 +125,7 @@ def test_a_padded_big_endian_cloud_of_mixed_types_is_read():
     row = struct.pack(">H2xdf4x", 7, 1.5, 2.5) * 2 + bytes(8)
     fields = [("intensity", 0, 4), ("x", 4, 8), ("y", 12, 7)]
     shape = {"height": 2, "width": 2, "point_step": 20, "row_step": 48, "is_bigendian": True}
-    assert sample_rows(cloud(fields, row * 2, **shape)).tolist() == [[1.5, 2.5, 7]] * 4
+    assert sample_rows(cloud(fields, row * 2, **shape)).tolist() == [[1.5, 2.5, 0, 7]] * 4
 
 
 @pytest.mark.parametrize(("third", "width", "fault"), [("z", 1, "x, y, z"), ("value", 2, "fewer")])

@@ -1,13 +1,22 @@
 """`ros controller`. It runs on a real robot, so it imports no simulator and no window."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from robot_gb.ros.settings import RosSettings
+from robot_gb.ros.track import Track
 from robot_gb.runs.reader import Run
+from robot_gb_sim.launch_file.building import Ground, build_ground
 from robot_gb_sim.launch_file.settings import Launch
-from robot_gb_sim.ros.opening import ground_on, new_run, resumed_run, stored_run
+from robot_gb_sim.ros.opening import new_run, resumed_run, stored_run
 from robot_gb_sim.ros.process import drawn, require_ros
+from robot_gb_sim.ros.topic_map import NoRoomError, refuse_settings_of_files, site_on
+
+if TYPE_CHECKING:
+    from robot_gb.ros.base import Endpoint
+    from robot_gb.ros.controller import MapTopic
 
 
 def run_controller(
@@ -16,23 +25,45 @@ def run_controller(
     """Drive a robot. An unfinished run in `out` goes on. None if no run began."""
     require_ros()
     from robot_gb.ros.base import endpoint
-    from robot_gb.ros.controller import PARAMETER, RosController, read_choice, wait_for_map
+    from robot_gb.ros.controller import PARAMETER, MapTopic, RosController, read_choice
+    from robot_gb.ros.nav2 import follow_pose
 
     stored = stored_run(out)
     with endpoint("robot_gb_controller", launch.ros or RosSettings(), ros_args, PARAMETER) as point:
         launch = launch.model_copy(update={"ros": point.settings})
         if (choice := point.override(PARAMETER)) not in (None, ""):
             launch = launch.model_copy(update={"controller": read_choice(choice)})
+        track = None if point.settings.lock_step else follow_pose(point)
+        maps = None if launch.map.file else MapTopic(point)
         if stored:
             run = resumed_run(launch, stored)
-        elif launch.map.file:
+        elif maps is None:
             run = new_run(launch, out)
-        elif found := wait_for_map(point):
-            run = new_run(launch, out, ground_on(*found, launch))
+        elif ground := _wait_for_ground(point, maps, track, launch):
+            run = new_run(launch, out, ground)
         else:
             return None
+        if maps and track:
+            maps.run = run
         try:
-            RosController(point, run).drive()
+            RosController(point, run, track).drive()
         finally:
             folder = run.close()
     return drawn(folder) if folder else None
+
+
+def _wait_for_ground(
+    point: "Endpoint", maps: "MapTopic", track: Track | None, launch: Launch
+) -> Ground | None:
+    """That of the first map on which the robot can move. None if the node is ended."""
+    refuse_settings_of_files(launch)
+    log = logging.getLogger("robot_gb")
+    log.info("The launch file names no map: waiting for one on map, and for the robot's pose.")
+    while True:
+        point.spin(until=lambda: bool(maps.floor and (track is None or track.pose)))
+        if point.done.is_set() or not (floor := maps.take()):
+            return None
+        try:
+            return build_ground(launch, site=site_on(floor, track.pose if track else None, launch))
+        except NoRoomError as error:  # SLAM's first map may show next to nothing
+            log.warning(f"Waiting for another map: {error}")

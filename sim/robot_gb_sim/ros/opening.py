@@ -1,6 +1,5 @@
 """A real robot's run from a launch file: a new one, or the one that its folder already holds."""
 
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,17 +7,23 @@ from typing import Any
 from robot_gb.base.errors import InputError
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.files.run_names import SUMMARY
-from robot_gb.graph.floor import Floor
-from robot_gb.maps.floors.grid import grid_world
-from robot_gb.maps.places import find_node
-from robot_gb.maps.settings import GRID_KEYS, MapSettings
-from robot_gb.ros.follower import Pose
+from robot_gb.ros.editions import as_nav2_sees
 from robot_gb.ros.real_run import RealRun
 from robot_gb.runs.folder import refuse_used_folder
 from robot_gb.runs.reader import Run
-from robot_gb_sim.launch_file.building import Ground, build_ground, build_mission, build_node
+from robot_gb_sim.launch_file import load_launch
+from robot_gb_sim.launch_file.building import (
+    Ground,
+    Site,
+    build_ground,
+    build_mission,
+    build_node,
+    load_site,
+    with_defaults,
+)
 from robot_gb_sim.launch_file.paths import absolute_paths, relative_paths, saved_settings
 from robot_gb_sim.launch_file.settings import Launch, Swap
+from robot_gb_sim.ros.topic_map import remapped
 
 # What a stored run's world and belief were built on, as paths into its settings.
 _FIXED = (
@@ -26,7 +31,6 @@ _FIXED = (
     "sensor",
     "switching",
     "horizon",
-    "rewards.range",
     "rewards.dynamics",
     "ros.period",
 )
@@ -43,16 +47,21 @@ def stored_run(out: Path | None) -> Run | None:
 
 
 def new_run(launch: Launch, out: Path | None, ground: Ground | None = None) -> RealRun:
-    ground = ground or build_ground(launch)
+    ground = ground or ground_of_file(launch)
     node = build_node(launch, build_mission(launch, ground), ground.start)
-    return RealRun(node, partial(saved_settings, launch), out)
+    launch = with_defaults(launch, ground.world)
+    return _told(launch, RealRun(node, partial(saved_settings, launch), out))
 
 
 def resumed_run(launch: Launch, stored: Run) -> RealRun:
     """The controller is the one that last had the turn, unless `launch` now names another."""
+    launch = with_defaults(launch, stored.world)
     folder, settings_for = stored.folder, partial(saved_settings, launch)
     earlier = absolute_paths(stored.summary["settings"], folder)
     then, now = relative_paths(earlier, folder), settings_for(folder)
+    # Older runs were stored without the defaults filled in.
+    began = with_defaults(load_launch(folder / SUMMARY), stored.world)
+    then |= {key: saved_settings(began, folder)[key] for key in ("map", "sensor")}
     for key in _FIXED:
         if (before := _look_up(then, key)) != _look_up(now, key):
             raise InputError(
@@ -72,18 +81,27 @@ def resumed_run(launch: Launch, stored: Run) -> RealRun:
     )
     if changed:
         run.swap(node.choice, belief.rounds + 1)
+    run = _told(launch, run)
+    # A stated range that the run has left behind was found to be wrong, or is a new one.
+    run.range_is_stated &= run.usual_range == stored.mission.reward_range
     return run
 
 
-def ground_on(floor: Floor, pose: Pose | None, launch: Launch) -> Ground:
-    """The grid of a floor from the `map` topic, in the part where the robot stands."""
-    launch.map.refuse_all_but(GRID_KEYS, "the map topic")
-    world, start = grid_world(floor, launch.map, "the map topic"), launch.start
-    if start is None and pose is not None:
-        with suppress(InputError):  # a rough first pose may be in a wall: keep the largest part
-            start = world.ids[find_node(world, pose[:2], "pose")]
-    part = MapSettings(around=launch.map.around, keep=launch.map.keep)
-    return build_ground(launch.model_copy(update={"map": part, "start": start}), world)
+def ground_of_file(launch: Launch) -> Ground:
+    """In the frame that Nav2 uses, unless the two nodes only take turns."""
+    world, start = load_site(launch)
+    if not (launch.ros and launch.ros.lock_step):
+        world = as_nav2_sees(world)
+    return build_ground(launch, site=Site(world, start))
+
+
+def _told(launch: Launch, run: RealRun) -> RealRun:
+    if launch.map.robot_radius is not None:
+        run.radius = launch.map.robot_radius
+    run.usual_range, run.range_is_stated = launch.rewards.bounds, bool(launch.rewards.range)
+    if not launch.map.file:
+        run.remap = partial(remapped, launch)
+    return run
 
 
 def _look_up(settings: Any, key: str) -> Any:

@@ -9,6 +9,7 @@ from robot_gb.runs.reader import Run
 
 _PACKAGES = (
     "rclpy",
+    "action_msgs",
     "geometry_msgs",
     "nav_msgs",
     "sensor_msgs",

@@ -11,6 +11,7 @@ from robot_gb.runs.folder import new_folder, refuse_used_folder
 from robot_gb.runs.reader import Run
 from robot_gb_sim.launch_file.settings import Launch
 from robot_gb_sim.ros.controlling import run_controller
+from robot_gb_sim.ros.opening import ground_of_file
 from robot_gb_sim.ros.process import drawn, require_ros
 
 __all__ = ["run_controller", "run_sim"]
@@ -31,7 +32,8 @@ def run_sim(
     if out is not None:
         refuse_used_folder(out)
     with endpoint("robot_gb_sim", launch.ros or RosSettings(), ros_args) as point:
-        scenario = build_scenario(launch.model_copy(update={"ros": point.settings}))
+        launch = launch.model_copy(update={"ros": point.settings})
+        scenario = build_scenario(launch, ground_of_file(launch))
         if not point.settings.lock_step:
             Places(scenario.mission.world)  # refuses a map without coordinates
         world = PlayedWorld(scenario, new_folder(out, "ros-sim"))

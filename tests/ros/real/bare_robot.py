@@ -4,6 +4,7 @@ The floor is 2 m by 1.2 m, and best at its far corner. Nothing of robot-gb is im
 """
 
 import math
+import sys
 
 import rclpy
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
@@ -11,6 +12,7 @@ from nav_msgs.msg import OccupancyGrid
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from std_msgs.msg import Float32
 
+scale = float(sys.argv[1]) if sys.argv[1:] else 1.0
 rclpy.init()
 node = rclpy.create_node("bare_robot")
 grid = OccupancyGrid(data=[0] * (40 * 24))
@@ -37,7 +39,7 @@ def step():
     pose.header.frame_id, pose.header.stamp = "map", node.get_clock().now().to_msg()
     pose.pose.pose.position.x, pose.pose.pose.position.y = here.real, here.imag
     poses.publish(pose)
-    sensor.publish(Float32(data=math.exp(-2 * abs(here - complex(0.8, 4.0)))))
+    sensor.publish(Float32(data=scale * math.exp(-2 * abs(here - complex(0.8, 4.0)))))
 
 
 node.create_subscription(PoseStamped, "goal_pose", hear_goal, 10)

@@ -16,6 +16,8 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
@@ -51,12 +53,18 @@ class Bench:
         self.node = rclpy.create_node("probe")
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)
+        self._clock, self._time = self.publisher(Clock, "/clock"), 10**9
 
     def start(self, *words):
         self.processes.append(Process(words, self.folder / f"{len(self.processes)}.log"))
         return self.processes[-1]
 
-    def robot_gb(self, *words):
+    def robot_gb(self, *words, without=None):
+        """`without` names a package to hide from it."""
+        if without:
+            hide = f"import sys; sys.modules[{without!r}] = None"
+            script = f"{hide}; from robot_gb_sim.cli import main; main()"
+            return self.start(sys.executable, "-c", script, *words)
         return self.start(Path(sys.executable).with_name("robot-gb"), *words)
 
     def hear(self, kind, topic, latched=False):
@@ -86,8 +94,23 @@ class Bench:
         end = time.monotonic() + seconds
         self.until(lambda: time.monotonic() > end)
 
-    def trigger(self, name):
-        return self._call(Trigger, f"/robot_gb_controller/{name}", Trigger.Request())
+    def pass_time(self, until, sign_of_life):
+        """Publishes /clock in steps of 0.05 s, each after the last has had its `sign_of_life`."""
+
+        def step():
+            heard, self._time = len(sign_of_life), self._time + 50_000_000
+            self._clock.publish(Clock(clock=Time(nanoseconds=self._time).to_msg()))
+            retry = time.monotonic() + 0.5
+            self.until(lambda: len(sign_of_life) > heard or time.monotonic() > retry)
+            time.sleep(0.003)
+
+        deadline = time.monotonic() + PATIENCE
+        while not until():
+            assert time.monotonic() < deadline
+            step()
+
+    def trigger(self, name, namespace=""):
+        return self._call(Trigger, f"{namespace}/robot_gb_controller/{name}", Trigger.Request())
 
     def set(self, name, value):
         parameter = Parameter(name, value=value).to_parameter_msg()

@@ -5,8 +5,11 @@ import struct
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+import rclpy
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from nav_msgs.msg import OccupancyGrid
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import Float32
@@ -45,15 +48,25 @@ def test_a_bare_robot_is_led_to_its_best_place(bench):
     assert run.world.xy[run.belief().visits.argmax()].tolist() == [0.8, 4.0]
 
 
-def test_bad_samples_and_a_robot_that_never_moves(bench):
+def test_bad_samples_and_a_subscriber_that_is_no_navigator(bench):
     Path("robot.yaml").write_text(GRID + "ros: {period: 0.05, goal_timeout: 1, retry: 2}\n")
-    status, goals = bench.status(), bench.hear(PoseStamped, "goal_pose")
+    status = bench.status()
+    rviz = rclpy.create_node("rviz2")
+    rviz.create_subscription(PoseStamped, "goal_pose", print, 10)
     poses = bench.publisher(PoseWithCovarianceStamped, "amcl_pose", latched=True)
     clouds = bench.publisher(PointCloud2, "robot_gb/samples")
     values = bench.publisher(Float32, "robot_gb/sample")
     poses.publish(pose(0.0, 0.0))
     controller = bench.robot_gb("ros", "controller", "robot.yaml", "--out", "r")
-    bench.until(lambda: goals and clouds.get_subscription_count() and status("rounds") > 5)
+    bench.until(lambda: "for a navigator" in status("state", ""))
+    bench.wait(1)
+    assert "for a navigator" in status("state")
+    assert not Path("r").exists()
+    goals = bench.hear(PoseStamped, "goal_pose")
+    bench.until(lambda: len({goal.pose.position.x for goal in goals}) > 1)  # it has lost patience
+    assert (status("rounds"), status("closed")) == (0, [])
+    poses.publish(pose(0.3, 0.0))
+    bench.until(lambda: clouds.get_subscription_count() and status("rounds") > 5)
     for message in [
         *[cloud(9, (3, 3, 0.5), (3, 3, float("nan")), (99, 3, 0.5))] * 2,
         cloud(4, (3, 3, 1.0)),
@@ -67,7 +80,9 @@ def test_bad_samples_and_a_robot_that_never_moves(bench):
     sent = len(goals)
     bench.until(lambda: any(goal.pose.position.x == 1 for goal in goals[sent:]))
     assert "not used: 3 samples that came twice" in controller.finish(by=signal.SIGINT)
+    rviz.destroy_node()
     run = Run("r")
+    assert run.totals.switches == 0
     assert run.belief().mean[[0, 21]].tolist() == [0.25, 0.75]
     assert run.summary["unused"] == {
         "samples that are NaN or infinite": 2,
@@ -76,6 +91,34 @@ def test_bad_samples_and_a_robot_that_never_moves(bench):
         "samples in another frame": 1,
         "clouds that cannot be read": 1,
     }
+
+
+def grid(width, x):
+    message = OccupancyGrid(data=[0] * (width * 24))
+    message.header.frame_id = "map"
+    message.info.resolution, message.info.width, message.info.height = 0.05, width, 24
+    message.info.origin.position.x, message.info.origin.position.y = x, 3.0
+    message.info.origin.orientation.z = 0.05  # a yaw of 0.1, which Nav2 ignores
+    return message
+
+
+def test_a_map_that_grows_and_readings_of_any_size(bench):
+    Path("robot.yaml").write_text("controller: ucb-gg\nros: {period: 0.04}\n")
+    status, maps = bench.status(), bench.publisher(OccupancyGrid, "slam", latched=True)
+    maps.publish(grid(2, -1.0))
+    words = "ros", "controller", "robot.yaml", "--out", "r", "--ros-args", "-r", "map:=slam"
+    controller = bench.robot_gb(*words)
+    bench.start(sys.executable, Path(__file__).with_name("bare_robot.py"), 500)
+    bench.until(lambda: "Waiting for another map" in controller.output)
+    maps.publish(grid(24, -1.0))
+    bench.until(lambda: status("rounds") > 30)
+    maps.publish(grid(49, -1.45))
+    bench.until(lambda: status("range")[1] > 400)
+    controller.finish(by=signal.SIGINT)
+    run = Run("r")
+    assert (run.world.size, run.world.xy[:9, 0].max()) == (18, 0.0)
+    assert run.world.xy[np.nanargmax(run.belief().estimates())].tolist() == [0.8, 4.0]
+    bench.robot_gb("export", "r", "--to", "r.geojson").finish()
 
 
 def test_namespace_remapping_parameter_file_and_simulated_time(bench):
@@ -96,6 +139,8 @@ def test_namespace_remapping_parameter_file_and_simulated_time(bench):
     def a_minute_passes():
         now.clock.sec += 60
         clock.publish(now)
+        if goals:
+            poses.publish(pose(2.3, 2.0))
         bench.wait(0.1)
         return status("rounds") >= 3
 

@@ -1,0 +1,197 @@
+"""Gets a robot into a cell, through a navigator that stops short and drops goals."""
+
+import math
+from collections import deque
+from enum import Enum, auto
+from statistics import median
+from typing import Protocol
+
+import numpy as np
+
+from robot_gb.base.arrays import Floats
+from robot_gb.ros.aim import Aim
+from robot_gb.ros.frames import Pose
+from robot_gb.ros.places import Places
+from robot_gb.ros.settings import SECOND, RosSettings
+from robot_gb.ros.track import Track
+
+_MOST_MISSES, _MOST_FAILURES = 5, 2
+_WIDEST_TOLERANCE = 0.5  # metres; a wider one must be stated
+_BARELY = 0.01  # metres inside a cell
+_SLOWEST_START = 2.0  # seconds in which a navigator plans and sets off
+
+
+class Outcome(Enum):
+    """What a navigator says of its last goal."""
+
+    UNKNOWN = auto()
+    """It never says."""
+    ASKED = auto()
+    DRIVING = auto()
+    ENDED = auto()
+    """Arrived or cancelled. Nav2 also says so of a goal that it dropped."""
+    FAILED = auto()
+    REFUSED = auto()
+    """It is not active yet."""
+
+
+class Navigator(Protocol):
+    outcome: Outcome
+
+    @property
+    def listening(self) -> bool:
+        """Whether anything is there that may take a goal."""
+
+    @property
+    def answers(self) -> bool:
+        """Whether it tells what becomes of goals."""
+
+    def send(self, goal: Pose) -> None: ...
+
+    def cancel(self) -> bool:
+        """False if it has no way to."""
+
+
+class Pilot:
+    def __init__(self, navigator: Navigator, track: Track, settings: RosSettings) -> None:
+        self.target: int | None = None
+        self._navigator, self._track, self._settings = navigator, track, settings
+        self._shortfalls: deque[float] = deque(maxlen=5)
+        self._goal: Floats | None = None  # while the robot may be driving to it
+        self._sent, self._sent_from, self._pre_empted = 0, np.zeros(2), False
+        self._rested = self._running_up = False
+        self._misses = self._ended = 0
+        self._failed: list[Floats] = []
+
+    def use(self, places: Places, radius: float) -> None:
+        """Give it a map, before anything else."""
+        self._places, self._aim = places, Aim(places, radius)
+        self._deepest: dict[tuple[int, float], float] = {}
+        self.target = None
+
+    @property
+    def shortfall(self) -> float:
+        """How far from its goals the robot comes to rest."""
+        return median(self._shortfalls or [self._settings.goal_tolerance])
+
+    @property
+    def blocked(self) -> bool:
+        """The navigator has given up on the target."""
+        return len(self._failed) >= _MOST_FAILURES
+
+    @property
+    def beaten(self) -> bool:
+        """The robot stands as near to the target as it can be brought."""
+        return self._misses >= _MOST_MISSES and self._goal is None
+
+    def can_park(self, node: int, deviations: float) -> bool:
+        """Whether the robot can get into the node's cell by so many of its pose's deviations."""
+        room = float(self._places.depth(node, self._places.points[[node]])[0])
+        margin = min(deviations * self._settings.pose_noise, room / 2)
+        key = node, round(self.shortfall, 2)
+        if self._depth(node) >= margin:
+            return True
+        if key not in self._deepest:
+            self._deepest[key] = self._aim.run_up(node, self.shortfall, ())[1]
+        return self._deepest[key] >= margin
+
+    def steer(self, now: int, node: int, via: int, stay: bool, closed: frozenset[int]) -> None:
+        """Call this several times a round. `via` is the node before `node` on the way."""
+        self._notice_rest(now)
+        if node != self.target:
+            self.target, self._misses, self._failed = node, 0, []
+            self._rested = self._running_up = False
+        elif self._goal is not None or self._rested or self.blocked or self.beaten:
+            if self._rested and self._depth(node) < 0:  # it was carried, or its pose corrected
+                self._rested = False
+            return
+        if self._navigator.outcome is Outcome.REFUSED and now - self._sent < SECOND:
+            return
+        # The pose is uncertain, so a robot that is to stay must be well inside.
+        wanted = max(_BARELY, 2 * self._settings.pose_noise * stay)
+        depth, here, centre = self._depth(node), self._position, self._places.points[node]
+        near = math.dist(here, centre) <= self.near
+        if self._goal is None and near and depth >= wanted:
+            self._rested = True
+            return
+        origin = here if self._aim.is_clear(here, centre) else self._places.points[via]
+        # AMCL may not have told of the robot's last step, so each new try asks for a little more.
+        shortfall = self.shortfall + 0.2 * self._misses * self._unreported
+        shot = self._aim.at(node, origin, shortfall, closed, self._failed)
+        running_up, self._running_up = self._running_up, False
+        if self._goal is None and self._misses and shot.depth < wanted and not running_up:
+            start, promise = self._aim.run_up(node, self.shortfall, closed)
+            if promise > max(depth, shot.depth, 0) + _BARELY:
+                shot = self._aim.at(start, here, self.shortfall, closed, self._failed)
+                self._running_up = True
+            elif shot.depth < max(depth, 0) + _BARELY:
+                self._misses = _MOST_MISSES
+                return
+        east, north = shot.goal - origin
+        # A turn on the spot makes AMCL say where the robot has stopped.
+        turn = math.pi / 2 * (-1) ** self._misses * bool(self._unreported)
+        self._send(now, shot.goal, math.atan2(north, east) + turn)
+
+    def stop(self) -> None:
+        goal, pose = self._goal, self._track.pose
+        self.forget()
+        if goal is None or pose is None or self._navigator.cancel():
+            return
+        # A goal just within the tolerance stops the robot at once. It lies ahead, so that a
+        # navigator which reads it late need not turn back.
+        lead = min(0.9 * self.shortfall + self._unreported / 2, math.dist(goal, pose[:2]))
+        x, y = pose.x + lead * math.cos(pose.yaw), pose.y + lead * math.sin(pose.yaw)
+        self._navigator.send(Pose(x, y, pose.yaw))
+
+    def forget(self) -> None:
+        """The navigator may not know its goal, so the next `steer` sends one."""
+        self.target = self._goal = None
+
+    @property
+    def _position(self) -> Floats:
+        assert self._track.pose
+        return np.array(self._track.pose[:2])
+
+    @property
+    def _unreported(self) -> float:
+        return 0.0 if self._track.is_exact else self._settings.pose_step
+
+    @property
+    def near(self) -> float:
+        return self._places.near(self.shortfall + 3 * self._settings.pose_noise + self._unreported)
+
+    def _depth(self, node: int) -> float:
+        return float(self._places.depth(node, self._position[None])[0])
+
+    def _send(self, now: int, goal: Floats, yaw: float) -> None:
+        self._pre_empted, self._ended = self._goal is not None, 0
+        self._goal, self._sent, self._sent_from = goal, now, self._position
+        self._navigator.send(Pose(float(goal[0]), float(goal[1]), yaw))
+
+    def _notice_rest(self, now: int) -> None:
+        goal, outcome, track = self._goal, self._navigator.outcome, self._track
+        if goal is None or outcome in (Outcome.ASKED, Outcome.DRIVING):
+            return
+        if outcome in (Outcome.FAILED, Outcome.REFUSED):
+            self._goal = None
+            self._failed += [goal] * (outcome is Outcome.FAILED)
+            return
+        if outcome is Outcome.UNKNOWN:
+            wait = 2 * track.silence
+            if track.stirred <= self._sent:
+                wait += min(_SLOWEST_START, self._settings.period)
+            if now - max(track.stirred, self._sent) < wait * SECOND:
+                return
+        else:
+            self._ended = self._ended or now
+            if not track.knows(self._ended):  # the pose at rest may come after the result
+                return
+        self._goal = None
+        left, noise = math.dist(self._position, goal), 3 * self._settings.pose_noise
+        sure = outcome is Outcome.ENDED and not self._pre_empted
+        if left > max(self.shortfall, sure * _WIDEST_TOLERANCE) + noise + self._unreported:
+            return  # the goal was dropped or cancelled, or the robot is held up
+        self._misses += 1
+        drove = math.dist(self._position, self._sent_from) > noise
+        if drove and (track.is_exact or left < self.shortfall - noise):
+            self._shortfalls.append(left)
