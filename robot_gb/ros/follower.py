@@ -6,7 +6,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Records
 from robot_gb.base.errors import IllegalMoveError
-from robot_gb.rewards.observation import LEG, Observation
+from robot_gb.rewards.observation import Observation, new_legs
 from robot_gb.ros.closures import Closures
 from robot_gb.ros.frames import Pose
 from robot_gb.ros.pilot import Navigator, Outcome, Pilot
@@ -291,9 +291,8 @@ class Follower:
 
     def _book(self, place: int) -> Observation:
         sightings, clouds = self._samples.take()
-        round, leg = self.node.belief.rounds + 1, np.zeros(1, LEG)
-        leg["round"], leg["node"], leg["rounds"] = round, place, 1
-        leg["sightings"], leg["reward"] = len(sightings), self._reward(place, sightings)
+        round, reward = self.node.belief.rounds + 1, self._reward(place, sightings)
+        leg = new_legs(round=round, node=place, sightings=len(sightings), reward=reward)
         observation = Observation(leg, sightings)
         recorder = self.run.begin(place)
         if clouds:  # before their samples, so that no restart counts them again

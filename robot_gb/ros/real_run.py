@@ -123,6 +123,7 @@ class RealRun:
         """The controller starts afresh, on all that is known."""
         node = self.node
         node.mission, node.belief = mission, carried(with_range(node.belief), mission)
+        node.belief.deadline = mission.horizon
         node.close(node.closed)
         if self.recorder:
             writer = self.recorder.writer

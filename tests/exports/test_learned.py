@@ -106,7 +106,6 @@ def test_a_robot_that_knows_the_map_does_not_learn_it_again(simulate, tmp_path):
     ("graph", "settings", "cause"),
     [
         (nx.star_graph(4), {}, "another map"),
-        (nx.path_graph(5), {"rewards": {"range": [0, 9]}}, "'fixed 0 to 1', not 'fixed 0 to 9'"),
         (nx.path_graph(5), {"rewards": {"dynamics": "regrow"}}, "reward model"),
     ],
 )

@@ -20,6 +20,12 @@ def test_the_commands_say_what_is_missing(command, tmp_path):
     assert not out.exists()
 
 
+@pytest.mark.parametrize("command", ["controller", "sim"])
+def test_a_team_is_refused(command):
+    with pytest.raises(InputError, match=r"robot\.count: the ros commands drive one robot"):
+        CliRunner().invoke(app, [command, "house", "robot.count:=2"], catch_exceptions=False)
+
+
 def test_a_real_robot_s_run_imports_no_simulator_and_no_window(tmp_path):
     script = """
 import sys

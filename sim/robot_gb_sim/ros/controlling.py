@@ -10,7 +10,7 @@ from robot_gb.ros.track import Track
 from robot_gb.runs.reader import Run
 from robot_gb_sim.launch_file.building import Ground, build_ground
 from robot_gb_sim.launch_file.settings import Launch
-from robot_gb_sim.ros.opening import new_run, resumed_run, stored_run
+from robot_gb_sim.ros.opening import new_run, refuse_fleets, resumed_run, stored_run
 from robot_gb_sim.ros.process import drawn, require_ros
 from robot_gb_sim.ros.topic_map import NoRoomError, refuse_settings_of_files, site_on
 
@@ -23,6 +23,7 @@ def run_controller(
     launch: Launch, *, out: Path | None = None, ros_args: Sequence[str] = ()
 ) -> Run | None:
     """Drive a robot. An unfinished run in `out` goes on. None if no run began."""
+    refuse_fleets(launch)
     require_ros()
     from robot_gb.ros.base import endpoint
     from robot_gb.ros.controller import PARAMETER, MapTopic, RosController, read_choice

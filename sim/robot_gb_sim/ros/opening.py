@@ -18,6 +18,7 @@ from robot_gb_sim.launch_file.building import (
     build_ground,
     build_mission,
     build_node,
+    in_rounds,
     load_site,
     with_defaults,
 )
@@ -46,16 +47,25 @@ def stored_run(out: Path | None) -> Run | None:
     return run
 
 
+def refuse_fleets(launch: Launch) -> None:
+    """The nodes would log such a run wrongly, and might not bring a robot home."""
+    for key in launch.robot.model_dump(exclude_defaults=True):
+        raise InputError(
+            f"robot.{key}: the ros commands drive one robot, with no battery or dock; remove it, "
+            "and give ros.period and ros.speed"
+        )
+
+
 def new_run(launch: Launch, out: Path | None, ground: Ground | None = None) -> RealRun:
     ground = ground or ground_of_file(launch)
     node = build_node(launch, build_mission(launch, ground), ground.start)
-    launch = with_defaults(launch, ground.world)
+    launch = in_rounds(with_defaults(launch, ground.world), ground.fleet)
     return _told(launch, RealRun(node, partial(saved_settings, launch), out))
 
 
 def resumed_run(launch: Launch, stored: Run) -> RealRun:
     """The controller is the one that last had the turn, unless `launch` now names another."""
-    launch = with_defaults(launch, stored.world)
+    launch = in_rounds(with_defaults(launch, stored.world), stored.mission.fleet)
     folder, settings_for = stored.folder, partial(saved_settings, launch)
     earlier = absolute_paths(stored.summary["settings"], folder)
     then, now = relative_paths(earlier, folder), settings_for(folder)
@@ -69,7 +79,7 @@ def resumed_run(launch: Launch, stored: Run) -> RealRun:
                 "give it the same again, or give --out a new folder"
             )
     belief = stored.belief()
-    swaps = {swap.round: swap for swap in launch.swaps if swap.round > belief.rounds}
+    swaps = {int(swap.round): swap for swap in launch.swaps if int(swap.round) > belief.rounds}
     swaps |= {swap["round"]: Swap(**swap) for swap in earlier.get("swaps", [])}
     launch = launch.model_copy(update={"swaps": tuple(swaps.values())})
     node = build_node(launch.model_copy(update={"swaps": ()}), stored.mission, belief.node, belief)

@@ -11,7 +11,7 @@ from robot_gb.runs.folder import new_folder, refuse_used_folder
 from robot_gb.runs.reader import Run
 from robot_gb_sim.launch_file.settings import Launch
 from robot_gb_sim.ros.controlling import run_controller
-from robot_gb_sim.ros.opening import ground_of_file
+from robot_gb_sim.ros.opening import ground_of_file, refuse_fleets
 from robot_gb_sim.ros.process import drawn, require_ros
 
 __all__ = ["run_controller", "run_sim"]
@@ -21,6 +21,7 @@ def run_sim(
     launch: Launch, *, out: Path | None = None, window: bool = False, ros_args: Sequence[str] = ()
 ) -> Run:
     """Play the robot and the world for a controller in another process."""
+    refuse_fleets(launch)
     require_ros()
     # Here, so that a real robot can import `run_controller` from this module without them.
     from robot_gb.ros.base import endpoint
