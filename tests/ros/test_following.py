@@ -177,7 +177,7 @@ def test_a_carried_robot_returns_and_finishes_the_stay(rig):
     carried.rounds(40)
     assert 0 < before < 10
     assert carried.route[5] == 35
-    assert carried.belief.visits[2] in (10, 11)  # it may be nearest before it has arrived
+    assert 10 <= carried.belief.visits[2] <= 12  # it is also nearest as it comes and goes
     assert carried.route[-1] == 0
 
 
