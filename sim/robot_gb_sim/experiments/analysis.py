@@ -21,14 +21,14 @@ def run_row(study: Study, run: int, figures: Row) -> Row:
 
 def result_columns(study: Study) -> list[str]:
     own = study.model.figure_names
-    return ["controller", "seed", *_TOTALS, *study.points.axes, *own, "episodes"]
+    return ["controller", "seed", *_TOTALS, *study.points.axes, *own, "episodes", *_terms(study)]
 
 
 def result_rows(study: Study, outcomes: Records) -> Iterator[Row]:
     for outcome in outcomes:
         row = run_row(study, int(outcome["run"]), {key: outcome[key].item() for key in _TOTALS})
         row |= zip(study.model.figure_names, outcome["figures"].tolist(), strict=True)
-        yield row | {"episodes": int(outcome["episodes"])}
+        yield row | {key: outcome[key].item() for key in ("episodes", *_terms(study))}
 
 
 def summary_rows(study: Study, outcomes: Records) -> Iterator[Row]:
@@ -51,7 +51,11 @@ def summary_rows(study: Study, outcomes: Records) -> Iterator[Row]:
             spread = np.quantile(scores, [0.5, 0.9, 1]).tolist()
             row |= zip(("median", "p90", "worst"), spread, strict=True)
             row["worst_seed"] = study.locate(int(mine["run"][scores.argmax()]))[1]
-            yield row | {"episodes": float(mine["episodes"].mean())}
+            row["episodes"] = float(mine["episodes"].mean())
+            if study.shows_reward:
+                keys = "reward", "reward_ci95"
+                row |= zip(keys, map(float, interval(mine["reward"])), strict=True)
+            yield row | {key: _typical(mine[key]) for key in _terms(study)}
 
 
 def curve_rows(study: Study, outcomes: Records) -> Iterator[Row]:
@@ -59,11 +63,12 @@ def curve_rows(study: Study, outcomes: Records) -> Iterator[Row]:
         for label, mine in groups:
             rounds, columns = np.unique(curve_rounds(int(mine["rounds"][0])), return_index=True)
             means, halves = interval(study.model.shown(mine["curve"][:, columns], rounds))
-            rest = point | _floor(study, mine)
+            rest, period = point | _floor(study, mine), _typical(mine["period"])
             for round, mean, half in zip(
                 rounds.tolist(), means.tolist(), halves.tolist(), strict=True
             ):
-                yield {"controller": label, "round": round, "mean": mean, "ci95": half} | rest
+                row = {"controller": label, "round": round, "mean": mean, "ci95": half} | rest
+                yield row | {"time": round * period} if study.has_robot_settings else row
 
 
 def interval(samples: Floats) -> tuple[Any, Any]:
@@ -91,3 +96,14 @@ def _floor(study: Study, outcomes: Records) -> Row:
     """The lower bound on the score, if the reward model gives one."""
     means = zip(study.model.figure_names, outcomes["figures"].mean(axis=0).tolist(), strict=True)
     return {name: mean for name, mean in means if name == "floor"}
+
+
+def _terms(study: Study) -> list[str]:
+    """The columns that only the robots' settings call for."""
+    best = ["informed_best"] if study.shows_reward else []
+    return ["period", "places", *best] if study.has_robot_settings else []
+
+
+def _typical(values: Floats) -> Any:
+    """The mean, which is exact where all are equal."""
+    return (values[0] if (values == values[0]).all() else values.mean()).item()

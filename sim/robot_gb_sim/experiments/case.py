@@ -20,7 +20,6 @@ from robot_gb_sim.launch_file.building import Site, build_ground, ground_for_see
 from robot_gb_sim.launch_file.paths import with_marked
 from robot_gb_sim.launch_file.reward_settings import FIELDS
 from robot_gb_sim.launch_file.settings import Launch
-from robot_gb_sim.truth.means import true_means
 
 _KINDS: tuple[Plugins[Any], ...] = CONTROLLERS, SENSORS, REWARD_MODELS, FIELDS
 
@@ -75,15 +74,12 @@ class Stage:
     def _for_seed(self, seed: int) -> Scenario:
         launch, last = self.launch.model_copy(update={"seed": seed}), self._last
         ground = self._ground if seed == self.launch.seed else ground_for_seed(launch, self._ground)
-        if last is None or ground.detection is not last.mission.detection:
+        same_means = launch.rewards.file and not launch.rewards.changes
+        if last is None or ground.detection is not last.mission.detection or not same_means:
             return build_scenario(launch, ground)
         seeded = last.launch.model_copy(update={"seed": seed})
         mission = replace(last.mission, fleet=ground.fleet)
-        last = replace(last, launch=seeded, mission=mission, start=ground.start)
-        if launch.rewards.file and not launch.rewards.changes:  # the same for every seed
-            return last
-        changes = true_means(launch.rewards, ground.world, ground.fleet.clock, seed)
-        return replace(last, means=changes.pop(1), changes=changes)
+        return replace(last, launch=seeded, mission=mission, start=ground.start)
 
     def _local(self, path: str, data: bytes) -> str:
         """The file itself where this machine has it unchanged, and otherwise a copy."""

@@ -25,7 +25,7 @@ from robot_gb_sim.experiments.sweep import Row
 from robot_gb_sim.launch_file.compare_settings import flattened
 
 MADE_WITH, OUTCOMES, RESULTS = "comparison.json", "outcomes.bin", "results.csv"
-FORMAT = 2
+FORMAT = 3
 
 
 class ComparisonFolder:

@@ -23,6 +23,7 @@ from robot_gb.maps.datasets import DATASETS
 from robot_gb.rewards.model import RewardModel
 from robot_gb_sim.experiments.case import Case, Stage, plugins_named
 from robot_gb_sim.experiments.entrants import choices_of, entrants_of
+from robot_gb_sim.experiments.robot_sweeps import for_swept_count
 from robot_gb_sim.experiments.study import Cases, CaseSettings, Stages, Study
 from robot_gb_sim.experiments.sweep import Sweep
 from robot_gb_sim.launch_file import (
@@ -57,7 +58,7 @@ def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
     def launch_of(point: Tree) -> Launch:
         swept = overridden({}, {key: point[key] for key in point if key in from_file})
         swept = anchored(swept, path.parent) if path and swept else swept
-        return checked(Launch, overridden(tree, point | swept), origin)
+        return checked(Launch, overridden(for_swept_count(tree, point), point | swept), origin)
 
     first = launch_of(sweep[0])
     model, entrants = first.rewards.model_class, entrants_of(first)
@@ -84,7 +85,8 @@ def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
     rewards = [settings(case)[0].rewards for case in range(min(sweep.size, _MOST_CHECKED))]
     caveat = "" if all(each.file or each.means for each in rewards) else "The rewards are made up."
     points = Sweep({key: _checked_values(sweep, key, settings, kinds) for key in sweep.axes})
-    cases = Cases(settings, graph)
+    speeds = [each for each in points.axes.get("robot.speed", ()) if not isinstance(each, str)]
+    cases = Cases(settings, graph, speeds)
     digests, plugins = _read_files(sweep, cases)
     _try_first_cases(stages := Stages(cases), sweep.size)
     name = (path or Path(first.map.file or "graph")).stem

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from html import escape
 
 from robot_gb_sim.experiments.study import Study
@@ -18,7 +19,7 @@ def as_text(study: Study, summary: list[Row]) -> str:
         ).rstrip()
         for line in lines
     )
-    return f"{table}\n{study.caveat}".rstrip()
+    return "\n".join([table, *notes_on(study, summary)])
 
 
 def as_html(study: Study, summary: list[Row], failures: list[Row]) -> str:
@@ -27,10 +28,21 @@ def as_html(study: Study, summary: list[Row], failures: list[Row]) -> str:
 
     head, *body = _cells(study, summary)
     table = f"<thead>{row(head, 'th')}</thead><tbody>{''.join(map(row, body))}</tbody>"
-    notes = [study.caveat, *failure_lines(study, failures)]
-    below = "".join(f"<p>{escape(note)}</p>" for note in notes if note)
+    notes = [*notes_on(study, summary), *failure_lines(study, failures)]
+    below = "".join(f"<p>{escape(note)}</p>" for note in notes)
     # The classes keep a notebook from reading `$` in a label as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore"><table>{table}</table>{below}</div>'
+
+
+def notes_on(study: Study, summary: list[Row]) -> list[str]:
+    """What a reader must know who sets one row or point beside another."""
+    notes = [study.caveat] if study.caveat else []
+    if _reaches_differ(study, summary):
+        notes.append("The cases reach different numbers of places, and only those count.")
+    periods = {row["period"] for row in summary if row.get("period", 0) > 0}
+    if len(periods) > 1 and not study.first[0].rewards.per:
+        notes.append("Rounds differ in length between the cases, and rewards come by the round.")
+    return notes
 
 
 def failure_lines(study: Study, failures: list[Row]) -> list[str]:
@@ -47,21 +59,27 @@ def failure_lines(study: Study, failures: list[Row]) -> list[str]:
     return lines
 
 
+def _reaches_differ(study: Study, summary: list[Row]) -> bool:
+    same_map = not any(key.startswith("map") for key in study.points.axes)
+    return same_map and len({row.get("places") for row in summary}) > 1
+
+
 def _cells(study: Study, summary: list[Row]) -> list[list[str]]:
-    swept = list(study.points.axes)
-    heads = [
-        "controller",
-        "runs",
-        f"{study.model.words.score} ± 95%",
-        "median",
-        "90th pct",
-        "worst",
-    ]
-    lines = [[*swept, *heads, "paired difference ± 95%", "episodes", "s a run"]]
+    swept, words = list(study.points.axes), study.model.words
+    more: dict[str, Callable[[Row], str]] = {}
+    if study.shows_reward:
+        more[f"{words.reward} ± 95%"] = lambda x: _with_interval(x["reward"], x["reward_ci95"])
+        if not all(math.isnan(row["informed_best"]) for row in summary):
+            more["informed best"] = lambda row: _with_interval(row["informed_best"])
+    if _reaches_differ(study, summary):
+        more["places"] = lambda row: f"{row['places']:,.0f}"
+    heads = ["controller", "runs", f"{words.score} ± 95%", "median", "90th pct", "worst"]
+    lines = [[*swept, *heads, "paired difference ± 95%", *more, "episodes", "s a run"]]
     for row in summary:
         point, paired = [str(row[key]) for key in swept], row["controller"] != row["against"]
         if "floor" in row and not paired:
-            lines.append([*point, "(lower bound)", "", _with_interval(row["floor"]), *[""] * 6])
+            blanks = [""] * (6 + len(more))
+            lines.append([*point, "(lower bound)", "", _with_interval(row["floor"]), *blanks])
         digits = _digits(row["mean"], row["ci95"])
         difference = _with_interval(row["difference"], row["difference_ci95"], "+")
         lines.append(
@@ -72,6 +90,7 @@ def _cells(study: Study, summary: list[Row]) -> list[list[str]]:
                 _with_interval(row["mean"], row["ci95"]),
                 *(f"{row[key]:,.{digits}f}" for key in ("median", "p90", "worst")),
                 difference if paired else "baseline",
+                *(cell(row) for cell in more.values()),
                 f"{row['episodes']:,.0f}",
                 f"{row['seconds']:.3f}",
             ]

@@ -1,5 +1,6 @@
 """What a comparison found: its tables and plots."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -76,7 +77,7 @@ class Comparison:
         """Return a new Matplotlib figure, and write nothing.
 
         `name` is `regret`, for the curves, or `sweep`, for the result against the last swept
-        setting.
+        setting. Against a setting of the robots, reward takes the place of regret.
         """
         from robot_gb_sim.experiments.plots import draw
 
@@ -85,10 +86,17 @@ class Comparison:
         if name not in self._plots:
             raise InputError(f"this comparison has no plot '{name}'; {suggest(name, self._plots)}")
         study, swept = self.study, list(self.study.points.axes)
-        if name == "sweep":
-            return draw(self.summary, swept[-1], swept[:-1], study)
-        curves = analysis.curve_rows(study, self.outcomes)
-        return draw(curves, "round", swept, study)
+        score, note = study.model.words.score, "\n".join(printing.notes_on(study, self.summary))
+        if name == "regret":
+            curves = analysis.curve_rows(study, self.outcomes)
+            across = "time" if (self.outcomes["period"] > 0).all() else "round"
+            return draw(curves, across, swept, study.labels, (score, note))
+        rows = self.summary
+        if study.shows_reward and swept[-1].startswith("robot."):
+            rows = [row | {"mean": row["reward"], "ci95": row["reward_ci95"]} for row in rows]
+            return draw(rows, swept[-1], swept[:-1], study.labels, (study.model.words.reward, note))
+        rows = [row | {"informed_best": math.nan} for row in rows]
+        return draw(rows, swept[-1], swept[:-1], study.labels, (score, note))
 
     def plot(self, folder: str | PathLike[str]) -> None:
         """Write each figure into `folder`, which is made if need be, as PNG and PDF."""

@@ -1,8 +1,8 @@
 """Controllers over seeds and swept settings: what `robot-gb compare` does."""
 
 import logging
-from collections.abc import Iterable, Mapping
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,24 @@ from robot_gb_sim.launch_file.compare_settings import flattened
 _notices = logging.getLogger("robot_gb")
 
 
+@contextmanager
+def _each_notice_once() -> Iterator[None]:
+    """A case is set up more than once, and many cases have the same to say."""
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        count = len(said)
+        said.add(record.getMessage())
+        return len(said) > count
+
+    _notices.addFilter(is_new)
+    try:
+        yield
+    finally:
+        _notices.removeFilter(is_new)
+
+
+@_each_notice_once()
 def compare(
     source: Any = None,
     /,

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
@@ -10,8 +11,11 @@ from robot_gb.base.errors import InputError
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.rewards.model import RewardModel
 from robot_gb_sim.experiments.case import Case, Stage, files_named, read_raw
+from robot_gb_sim.experiments.robot_sweeps import with_common_period
 from robot_gb_sim.experiments.sweep import Sweep
 from robot_gb_sim.launch_file.building import Site, load_site
+from robot_gb_sim.launch_file.fleet_building import first_place
+from robot_gb_sim.launch_file.robot_settings import RobotSettings
 from robot_gb_sim.launch_file.settings import Launch
 
 CaseSettings = tuple[Launch, list[ControllerChoice]]
@@ -20,21 +24,26 @@ CaseSettings = tuple[Launch, list[ControllerChoice]]
 class Cases:
     """Builds any case, and keeps only the latest, so that memory does not grow with the sweep."""
 
-    def __init__(self, settings: Callable[[int], CaseSettings], graph: Any) -> None:
+    def __init__(
+        self, settings: Callable[[int], CaseSettings], graph: Any, speeds: list[float]
+    ) -> None:
+        """`speeds` are those that are swept."""
         self.settings = settings
         """Those of a case, checked."""
         self.digests: dict[str, str] = {}
         """Of each file that has been read."""
-        self._graph = graph
+        self._graph, self._speeds = graph, speeds
         self._where: object = None
         self._site: Site | None = None
         self._files: dict[str, bytes] = {}
 
     def __getitem__(self, case: int) -> Case:
         launch, choices = self.settings(case)
-        if self._site is None or self._where != (launch.map, launch.start):
+        where = launch.map, first_place(launch)[1]
+        if self._site is None or self._where != where:
             self._site = None
-            self._site, self._where = load_site(launch, self._graph), (launch.map, launch.start)
+            self._site, self._where = load_site(launch, self._graph), where
+        launch = with_common_period(launch, self._site.world, self._speeds)
         return Case.gather(launch, choices, self._site, self.read_files(launch, choices))
 
     def read_files(self, launch: Launch, choices: list[ControllerChoice]) -> dict[str, bytes]:
@@ -91,6 +100,17 @@ class Study:
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    @cached_property
+    def has_robot_settings(self) -> bool:
+        """Whether there is any speed, battery, shift or team, which the paper's robot lacks."""
+        swept = any(key.partition(".")[0] == "robot" for key in self.points.axes)
+        return swept or self.first[0].robot != RobotSettings()
+
+    @property
+    def shows_reward(self) -> bool:
+        """Regret says nothing of what a robot gains by more time at work, or by team-mates."""
+        return self.has_robot_settings and not self.model.averaged
 
     def locate(self, run: int) -> tuple[int, int, int]:
         """A run's case, seed and entrant."""

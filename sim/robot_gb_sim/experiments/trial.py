@@ -12,6 +12,7 @@ from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.plan import Plan
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.model import RewardModel
+from robot_gb.rewards.observation import WORK
 from robot_gb.runs.totals import Curve
 from robot_gb_sim.engine.scorekeeper import Scorekeeper
 from robot_gb_sim.engine.session import Session
@@ -32,6 +33,9 @@ def outcome_type(model: type[RewardModel]) -> np.dtype[Any]:
             ("seconds", "<f8"),
             ("episodes", "<i8"),
             ("rounds", "<i8"),
+            ("period", "<f8"),
+            ("places", "<i8"),
+            ("informed_best", "<f8"),
             ("figures", "<f8", (len(model.figure_names),)),
             ("curve", "<f8", CURVE_POINTS),
         ]
@@ -68,6 +72,8 @@ class _Episodes:
 
     def plan_made(self, round: int, plan: Plan) -> None:
         nodes = plan.nodes
+        if plan.state != WORK:
+            return
         if plan.duration == 1:  # apart, for the speed of controllers that plan every round
             self.count += nodes.item() == self._belief.node
         elif plan.rounds.item(-1) > 1 or nodes.item(-1) == nodes.item(-2):
@@ -86,15 +92,19 @@ def try_run(stage: Stage, task: Task) -> Report:
         began, curve = thread_time(), Curve(curve_rounds(scenario.mission.horizon))
         scorekeeper = Scorekeeper(scenario, session.simulator.regrets, curve)
         session.listen = scorekeeper.add
-        session.node.journal = episodes = _Episodes(session.node.belief)
+        journals = [_Episodes(node.belief) for node in session.nodes]
+        for node, journal in zip(session.nodes, journals, strict=True):
+            node.journal = journal
         session.advance()
         totals, seconds = scorekeeper.totals(), thread_time() - began
-        model = scenario.mission.model
+        mission, model = scenario.mission, scenario.mission.model
         known = model.figures(scenario.truth, totals.regret, totals.rounds)
         figures = [float(known.get(name, np.nan)) for name in model.figure_names]
     except (Exception, SystemExit) as error:
         culprit = f"controller {PluginName.of(stage.choices[task.entrant].name).shown} "
         return Failure(task.run, Failure.of(task.run, error).message.replace(culprit, "it "))
     sums = totals.regret, totals.reward, totals.switches, totals.distance, seconds
-    record = task.run, *sums, episodes.count, totals.rounds, figures, curve.values
+    episodes = sum(journal.count for journal in journals)
+    terms = totals.rounds, mission.fleet.clock.period or np.nan, mission.size, np.nan
+    record = task.run, *sums, episodes, *terms, figures, curve.values
     return np.array(record, outcome_type(model)).tobytes()

@@ -1,0 +1,53 @@
+"""What must follow a swept setting of the robots, so that the cases can be compared."""
+
+import logging
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from robot_gb.base.clock import Clock
+from robot_gb.control.fleet import Fleet
+from robot_gb.graph.world import World
+from robot_gb_sim.launch_file import Tree, overridden
+from robot_gb_sim.launch_file.fleet_building import usual_period
+from robot_gb_sim.launch_file.robot_settings import MOST_ROBOTS
+from robot_gb_sim.launch_file.settings import Launch
+
+_MOST_ROUNDING = 0.05  # of the time for all edges, at each speed
+
+
+def for_swept_count(tree: Tree, point: Tree) -> Tree:
+    """Robots take the listed docks and starts in turn, and only those that exist can be lost."""
+    count, robot = point.get("robot.count"), tree.get("robot", {})
+    if not isinstance(count, int) or count > MOST_ROBOTS:
+        return tree
+    fitted: Tree = {}
+    for key in ("docks", "starts"):
+        if isinstance(places := robot.get(key), list | tuple) and places:
+            fitted[f"robot.{key}"] = [places[each % len(places)] for each in range(count)]
+    losses = [losses] if isinstance(losses := robot.get("losses"), Mapping) else losses
+    if isinstance(losses, list | tuple):
+        fitted["robot.losses"] = [loss for loss in losses if not _is_absent(loss, count)]
+    return overridden(tree, fitted)
+
+
+def with_common_period(launch: Launch, world: World, speeds: Sequence[float]) -> Launch:
+    """Rewards come by the round, so a speed's own period would change what an hour is worth."""
+    if len(speeds) < 2 or launch.robot.period or launch.rewards.per:
+        return launch
+    lengths, longest = world.lengths[world.lengths > 0], usual_period(world, max(speeds))
+
+    def suits(period: float, speed: float) -> bool:
+        rounds = Fleet(clock=Clock(period), speed=speed).move_rounds(lengths)
+        return bool(np.sum(rounds) * period * speed <= (1 + _MOST_ROUNDING) * lengths.sum())
+
+    periods = [longest / parts for parts in range(1, round(1 / _MOST_ROUNDING) + 1)]
+    period = next((p for p in periods if all(suits(p, speed) for speed in speeds)), periods[-1])
+    logging.getLogger("robot_gb").info(
+        f"A round lasts {period:.3g} s at every speed, so that their results can be compared."
+    )
+    return launch.model_copy(update={"robot": launch.robot.model_copy(update={"period": period})})
+
+
+def _is_absent(loss: object, count: int) -> bool:
+    return isinstance(loss, Mapping) and isinstance(n := loss.get("robot"), int) and n >= count
