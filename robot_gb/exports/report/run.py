@@ -1,0 +1,118 @@
+"""The page of a run."""
+
+import math
+from datetime import timezone
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from robot_gb.base.arrays import Floats
+from robot_gb.base.wording import figure
+from robot_gb.exports.report.heat_map import WIDTH, HeatMap, heat_map, names_on
+from robot_gb.exports.report.page import embedded, setting_rows, write_page
+from robot_gb.exports.report.playback import tracks
+from robot_gb.graph.courses import Courses
+from robot_gb.graph.world import World
+from robot_gb.layout import drawing_points
+from robot_gb.pictures.style import BEST, STYLE, any_script
+from robot_gb.pictures.trace import Trace, close_up, controllers_of, draw_curves
+from robot_gb.runs.reader import Run
+from robot_gb.runs.summary import summarise
+from robot_gb.runs.tables import belief_columns
+
+# None of them is a colour of the heat map.
+_ROBOT_COLOURS = ("#1463b0", "#00875f", "#7b3fbf", "#00a3c4", "#26303b", "#5b8c00")
+_MOST_PLACES, _TOP = 25_000, 10
+
+
+def write_report(run: Run, path: Path) -> None:
+    world, words = run.world, run.mission.model.words
+    points = drawing_points(world)
+    trace = Trace(run, courses := Courses(world, points))
+    learned: dict[str, Any] = belief_columns(run)
+    ground = heat_map(world, points, learned["estimate"], close_up(points, trace.passed()))
+    lines, step = tracks(run, courses, ground)
+    place = Path(run.summary["settings"].get("map", {}).get("file") or "a graph").name
+    data = {"tracks": lines, "step": step, "colours": _ROBOT_COLOURS, **_clock(run)}
+    data |= {"width": WIDTH, "height": ground.height}
+    data["places"] = _places(world, ground, points, learned["estimate"])
+    meaning = f"{words.score.capitalize()}: {words.score_meaning}. Less is better."
+    write_page(
+        "run.html",
+        path,
+        title=f"{controllers_of(run)} on {place}",
+        caveat=run.caveat,
+        totals=_totals(run),
+        ground=ground.picture,
+        names=names_on(world, points, ground),
+        schematic=world.points is None,
+        colours=ground.colours(),
+        lowest=figure(ground.lowest),
+        highest=figure(ground.highest),
+        quantity=words.quantity,
+        sample=words.sample,
+        top=_top_places(world, learned),
+        meaning="" if math.isnan(run.totals.regret) else meaning,
+        curve=_curve(trace),
+        settings=list(setting_rows(run.summary["settings"])),
+        data=data,
+    )
+
+
+def _totals(run: Run) -> list[str]:
+    """The summary's lines, but for those that speak to whoever made the run."""
+    own = ("files:", run.caveat or "files:")
+    lines = (line.strip() for line in summarise(run).splitlines() if not line.startswith(own))
+    return [line[:1].upper() + line[1:] for line in lines]
+
+
+def _clock(run: Run) -> dict[str, Any]:
+    fleet = run.mission.fleet
+    # The page shows the run's own wall clock, wherever its reader is.
+    begin = fleet.clock.start.replace(tzinfo=timezone.utc).timestamp()
+    times = {"period": fleet.clock.period, "begin": 1000 * begin, "dated": fleet.clock.is_dated}
+    states = {"docked": "state" in fleet.columns, "battery": bool(fleet.battery)}
+    return {"rounds": run.totals.rounds, **times, **states}
+
+
+def _name(world: World, node: int) -> str:
+    room = world.rooms[node] if world.rooms else ""
+    return f"{room[:40]}{', ' if room else ''}node {world.ids[node][:24]}"
+
+
+def _places(world: World, ground: HeatMap, points: Floats, values: Floats) -> Any:
+    """What a tap on the map tells, unless there are too many places to carry."""
+    if world.size > _MOST_PLACES:
+        return None
+    x, y = ground.on_page(points).round().astype(int).T.tolist()
+    names = [_name(world, node) for node in range(world.size)]
+    # A page spells a letter outside ASCII in six.
+    if sum(len(name) * (1 if name.isascii() else 6) for name in names) > 40 * _MOST_PLACES:
+        return None
+    shown = ["never observed" if math.isnan(value) else figure(value) for value in values.tolist()]
+    return {"x": x, "y": y, "names": names, "values": shown}
+
+
+def _top_places(world: World, learned: dict[str, Any]) -> list[list[str]]:
+    """By the low end of their intervals, so that one lucky sample does not lead."""
+    estimates, low, high = learned["estimate"], learned["low"], learned["high"]
+    order = np.argsort(-np.where(np.isnan(low), estimates, low), kind="stable")[:_TOP]
+    return [
+        [
+            _name(world, node),
+            figure(estimates[node]),
+            "" if math.isnan(low[node]) else f"{figure(low[node])} to {figure(high[node])}",
+            f"{learned['count'][node]:,}",
+        ]
+        for node in order.tolist()
+        if learned["count"][node]
+    ]
+
+
+@any_script(STYLE)
+def _curve(trace: Trace) -> str:
+    chart = Figure((4.6, 2.6), layout="constrained")
+    draw_curves(chart.add_subplot(), [trace], [BEST])
+    return embedded(chart, 220)
