@@ -15,6 +15,7 @@ from robot_gb.rewards.model import RewardModel, Words
 from robot_gb.rewards.schedule import Schedule
 
 MOST_DIRT_A_ROUND = 1e9
+_MOST_DRAWN = 1e18  # by NumPy's Poisson
 
 
 class Regrow(RewardModel):
@@ -40,7 +41,7 @@ class Regrow(RewardModel):
         "sigma": "its dirt is Poisson",
         "switching": "its only cost is the dirt left lying",
     }
-    figure_names: ClassVar[tuple[str, ...]] = ("mean_dirt", "floor")
+    figure_names: ClassVar[tuple[str, ...]] = ("mean_dirt", "lower_bound", "floor")
 
     @classmethod
     def usual_field(cls, world: World) -> str:
@@ -48,16 +49,26 @@ class Regrow(RewardModel):
 
     @classmethod
     def figures(cls, truth: Mapping[str, Any], total: float, rounds: int) -> dict[str, float]:
-        bound = {"floor": lower_bound(Schedule.of(truth), rounds)} if truth else {}
+        bound = dict.fromkeys(("lower_bound", "floor"), _bound_of(truth, rounds)) if truth else {}
         return {"mean_dirt": float(cls.shown(total, rounds)), **bound}
 
     @classmethod
     def score_remark(cls, truth: Mapping[str, Any], rounds: int) -> str:
-        return f"lower bound {figure(lower_bound(Schedule.of(truth), rounds))}"
+        return f"lower bound {figure(_bound_of(truth, rounds))}"
 
     @classmethod
-    def true_stock(cls, schedule: Schedule, last_visit: Ints, round: float) -> Floats:
-        return schedule.sums_since(last_visit, round)
+    def first_stock(cls, knowledge: Knowledge, means: Floats, rng: np.random.Generator) -> Floats:
+        """What was last read at each node, and what has fallen there since."""
+        assert isinstance(knowledge, DirtKnowledge)
+        due = -knowledge.last_seen * means
+        return np.asarray(knowledge.lying + rng.poisson(due.clip(0, _MOST_DRAWN)))
+
+    @classmethod
+    def true_stock(
+        cls, schedule: Schedule, last_visit: Ints, round: float, first: Floats | None = None
+    ) -> Floats:
+        fallen = schedule.sums_since(last_visit.clip(0), round)
+        return fallen if first is None else fallen + first * (last_visit <= 0)
 
     @model_validator(mode="after")
     def _refuse_other_than_rates(self) -> "Regrow":
@@ -75,3 +86,8 @@ def lower_bound(rates: Schedule, rounds: int) -> float:
     It is the least mean dirt that a robot with free travel could keep up.
     """
     return float(rates.shares(max(1, rounds)) @ np.sqrt(rates.means).sum(axis=1) ** 2 / 2)
+
+
+def _bound_of(truth: Mapping[str, Any], rounds: int) -> float:
+    """So many robots can come back so many times as often."""
+    return lower_bound(Schedule.of(truth), rounds) / int(truth.get("robots", 1))

@@ -99,7 +99,7 @@ def _best_walks(
     while queue:
         most_steps -= 1
         if most_steps < 0:
-            return best * np.nan
+            return np.full(len(lengths), np.nan)
         round, value, slope, node = heapq.heappop(queue)
         value, slope = -value, -slope
         behind = values[node] + slopes[node] * (round - since[node]) - value + _TIE * abs(value)
