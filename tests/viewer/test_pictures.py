@@ -74,7 +74,7 @@ def test_each_node_has_the_colour_of_its_value(stored, place):
 def test_dirt_gathers_and_is_swept(stored):
     run = stored(controller="random", horizon=4000, rewards={"dynamics": "regrow"})
     screen = Screen(Clock([Playback(run)]))
-    screen.clock.time = 4000
+    screen.clock.time, screen.layer = 4000, screen.layers[1]
     lying = run.truth["means"] * (4000 - run.belief().last_visit)
     top = screen.layer.scale(screen.lanes[0].scene(4000)).high
     right = np.abs(read_off(node_colours(screen), "cividis") - (lying / top).clip(0, 1)) < 0.02

@@ -59,8 +59,9 @@ def test_a_seek_shows_what_the_route_log_says(crumbled):
         assert ("candidates" in scene.notes.marks) == (round >= 2500)
         visits = np.bincount(nodes[over], rounds[over], crumbled.world.size)
         assert np.array_equal(scene.belief.visits, visits)
-        assert scene.trail.tolist() == [crumbled.start, *nodes[: leg + 1]][-len(scene.trail) :]
-        assert len(scene.trail) >= min(leg + 2, 30)
+        (trail,) = scene.robots.trails.tolist()
+        assert trail == [crumbled.start, *nodes[: leg + 1]][-len(trail) :]
+        assert len(trail) >= min(leg + 2, 30)
         if round < 2000:  # no swap cuts these plans
             assert np.array_equal(scene.route, nodes[leg + 1 :][: len(scene.route)])
         at, curve = playback.curve(scene)

@@ -20,7 +20,10 @@ def replay(
     seconds: Annotated[float, Option(metavar="S", help="How long the video lasts.")] = 20.0,
     layer: Annotated[
         str | None,
-        Option(metavar="NAME", help="belief, uncertainty, truth, visits, moves, sensing or dirt."),
+        Option(metavar="NAME", help="A tab of the window, such as belief, visits or dirt."),
+    ] = None,
+    follow: Annotated[
+        int | None, Option(metavar="N", help="Keep close to this robot; the first is 0.")
     ] = None,
     force: Annotated[bool, Option("--force", help="Replace the video if it exists.")] = False,
 ) -> None:
@@ -31,6 +34,8 @@ def replay(
     from robot_gb_sim.viewer import replaying
 
     pixels = (int(sides[1]), int(sides[2])) if sides else None
-    replaying.replay(run, video, size=pixels, seconds=seconds, layer=layer, force=force)
+    replaying.replay(
+        run, video, size=pixels, seconds=seconds, layer=layer, follow=follow, force=force
+    )
     if video:
         print(video)

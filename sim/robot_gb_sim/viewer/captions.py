@@ -6,11 +6,12 @@ import numpy as np
 
 from robot_gb.base.errors import InputError
 from robot_gb.base.plugins import PluginName
-from robot_gb.base.wording import counted, figure, first_paragraph
+from robot_gb.base.time_axis import moment_in_words
+from robot_gb.base.wording import counted, duration, figure, first_paragraph, time_or_rounds
 from robot_gb.control.choice import CONTROLLERS
 from robot_gb.control.mission import Mission
 from robot_gb.graph.geography import position
-from robot_gb.graph.world import World
+from robot_gb.rewards.observation import DOCK, LOST, RETURN
 from robot_gb_sim.viewer.place_names import place_name
 from robot_gb_sim.viewer.scene import Scene
 
@@ -30,33 +31,58 @@ def method(controller: str) -> str:
         return ""
 
 
-def doing(world: World, scene: Scene) -> str:
+def per_unit(mission: Mission) -> str:
+    """`per h`, or `per 10 min`: the time in which the user states a rate, if it is one."""
+    if not (mission.model.words.stock and (period := mission.fleet.clock.period)):
+        return ""
+    return f"per {duration(mission.per * period).removeprefix('1 ')}"
+
+
+def doing(mission: Mission, scene: Scene) -> str:
+    world, clock = mission.world, mission.fleet.clock
     here = place_name(world, scene.node)
     if not scene.time:
         return f"Starting at {here}."
+    if scene.state == LOST:
+        return f"Lost at {here}."
+    if scene.state == DOCK:
+        if not scene.stay_left or scene.time + scene.stay_left > mission.horizon - 1:
+            return "At the dock."
+        return f"At the dock for another {time_or_rounds(scene.stay_left, clock.period)}."
+    if scene.state == RETURN:
+        return f"Going back to the dock, {counted(len(scene.route) + 1, 'move')} away."
     if left := scene.tour_left:
         return f"Touring the map to see every place once: {left:,} to go."
     if moves := np.count_nonzero(np.diff(scene.route, prepend=scene.node)):
         return (
             f"Driving to {place_name(world, scene.route[-1])}, {counted(int(moves), 'move')} away."
         )
+    if scene.robots.arrived[scene.robot] < 1 and mission.travel is not None:
+        return f"Driving to {here}."
     if scene.stay_left:
-        return f"Staying at {here} for {counted(scene.stay_left, 'more round')}."
+        return f"Staying at {here} for another {time_or_rounds(scene.stay_left, clock.period)}."
     return f"At {here}."
 
 
 def node_figures(mission: Mission, scene: Scene, node: int) -> list[tuple[str, str]]:
-    world, belief = mission.world, scene.belief
+    world, belief, clock = mission.world, scene.belief, mission.fleet.clock
     samples = int(belief.count[node])
-    estimate = figure(belief.low + belief.span * belief.mean[node]) if samples else "not seen"
+
+    def rate(value: float) -> str:
+        return f"{figure(value * mission.per)} {per_unit(mission)}".strip()
+
+    estimate = rate(belief.low + belief.span * belief.mean[node]) if samples else "not seen"
     rows = [("estimate", estimate)]
     if scene.means is not None:
-        rows.append(("truth", figure(scene.means[node])))
+        rows.append(("truth", rate(scene.means[node])))
     if scene.stock is not None:
         rows.append((f"{mission.model.words.stock} lying", figure(scene.stock[node])))
-    rows += [("samples", f"{samples:,}"), ("rounds spent", f"{belief.visits[node]:,}")]
-    if belief.last_visit[node]:
-        rows.append(("last visit", f"round {belief.last_visit[node]:,}"))
+    rows += [
+        ("samples", f"{samples:,}"),
+        ("spent here", time_or_rounds(belief.visits[node], clock.period)),
+    ]
+    if belief.last_visit[node] > 0:
+        rows.append(("last visit", moment_in_words(clock, int(belief.last_visit[node]))))
     rows.append(("chance of detection", figure(float(mission.detection[scene.node, node]))))
     if world.xy is not None:
         rows.append(("position", position(world, node)))

@@ -6,6 +6,8 @@ import numpy as np
 from pygame import Rect
 
 from robot_gb.base.arrays import Floats
+from robot_gb.base.time_axis import round_time
+from robot_gb.base.wording import duration
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.style import LANES, MUTED, RAISED, TEXT, brief, round_up
 
@@ -18,11 +20,14 @@ def draw_chart(
     curves: Sequence[tuple[Floats, Floats]],
     swaps: Sequence[Sequence[int]],
     last_round: int,
+    period: float | None,
 ) -> None:
     unit = canvas.unit
     left, right = rect.left + 36 * unit, rect.right - 6 * unit
     top, bottom = rect.top + 6 * unit, rect.bottom - 18 * unit
-    width = min(round_up(max(10, *(rounds[-1] for rounds, _ in curves)), _STEPS), last_round or 1)
+    width = max(10, *(rounds[-1] for rounds, _ in curves))
+    width = 2 * round_time(width * period / 2) / period if period else round_up(width, _STEPS)
+    width = min(width, last_round or 1)
     most = max(float(values.max()) for _, values in curves)
     least = min(float(values.min()) for _, values in curves)
     low = -round_up(-least, _STEPS) if least < 0 else 0
@@ -32,6 +37,8 @@ def draw_chart(
         canvas.box(Rect(left, y, right - left, 1), RAISED)
         canvas.text(brief(low + share * (high - low)), (left - 5 * unit, y), 10, MUTED, "midright")
         label = f"{brief(width)} rounds" if share == 1 else brief(share * width)
+        if period and share:
+            label = duration(share * width * period)
         anchor = "topright" if share == 1 else "midtop"
         canvas.text(label, (x, bottom + 4 * unit), 10, MUTED, anchor)
     for (rounds, values), swapped, colour in zip(curves, swaps, LANES, strict=False):

@@ -12,6 +12,7 @@ RUN_SECONDS = 58.0
 FLAT_OUT = math.inf
 SPEEDS = (*(step * 10.0**power for power in range(6) for step in (1, 3)), 1e6, FLAT_OUT)
 
+_REST_SECONDS = 1.0  # the longest that is spent on hours in which no robot is out
 _FOLLOWING_LAG = 0.6  # seconds; a record grows twice a second
 
 
@@ -51,6 +52,8 @@ class Clock:
             return "auto speed"
         if self.speed == FLAT_OUT:
             return "flat out"
+        if period := self.lanes[0].run.mission.fleet.clock.period:
+            return f"{brief(self.speed * period)}\N{MULTIPLICATION SIGN} real time"
         return f"{brief(self.speed)} round{'s' * (self.speed > 1)}/s"
 
     def change_speed(self, faster: bool) -> None:
@@ -63,8 +66,8 @@ class Clock:
     def seek(self, time: float) -> None:
         self.goal = min(max(time, 0), self.end)
 
-    def step(self, direction: int, whole_leg: bool = False) -> None:
-        """Pause, one round or one leg on or back."""
+    def step(self, direction: int, whole_leg: bool = False, robot: int = 0) -> None:
+        """Pause, one round or one of a robot's legs on or back."""
         now = self.time if self.goal is None else self.goal
         goal = math.floor(now) + 1 if direction > 0 else math.ceil(now) - 1
         lane, round = self.lanes[0], goal + (direction < 0)
@@ -72,7 +75,8 @@ class Clock:
             lane.reach(round)
             if 0 < round <= lane.known:
                 stretch = lane.stretch(round)
-                goal = int(stretch.ends[stretch.leg_at(round) + (direction > 0)])
+                limits = stretch.ends if direction > 0 else stretch.begins
+                goal = int(limits[stretch.legs_at(round)[robot]])
         self.paused = True
         self.seek(goal)
 
@@ -93,6 +97,14 @@ class Clock:
             else:
                 self._go(self._pace.after(before, seconds, self.end))
             self._recent_speed += ((self.time - before) / seconds - self._recent_speed) * 0.1
+            self._hurry_rest(before, seconds)
+
+    def _hurry_rest(self, before: float, seconds: float) -> None:
+        rests = [lane.rest(math.floor(before) + 1) for lane in self.lanes]
+        if len(spans := [rest for rest in rests if rest]) == len(rests):
+            began, ends = max(span[0] for span in spans), min(span[1] for span in spans)
+            later = min(ends, before + (ends - began) * seconds / _REST_SECONDS)
+            self._go(max(self.time, later))
 
     def _go(self, time: float, spare: float = 0.0) -> None:
         time = min(time, self.end)

@@ -8,6 +8,7 @@ import pygame
 from pygame.event import Event
 
 from robot_gb.base.errors import InputError
+from robot_gb.base.time_axis import moment_in_words
 from robot_gb.control.choice import CONTROLLERS
 from robot_gb.control.mission import Mission
 from robot_gb_sim.viewer.captions import short_name
@@ -73,6 +74,7 @@ class Controls:
 
     def _press(self, event: Event) -> None:
         screen, clock, key, letter = self.screen, self.clock, event.key, event.unicode.lower()
+        shifted = bool(event.mod & pygame.KMOD_SHIFT)
         if screen.menu and key != pygame.K_q:
             self._press_in_menu(screen.menu, key)
         elif key == pygame.K_ESCAPE and screen.showing_keys:
@@ -82,7 +84,7 @@ class Controls:
         elif key == pygame.K_SPACE:
             self._play_or_pause()
         elif key in (pygame.K_LEFT, pygame.K_RIGHT):
-            clock.step(1 if key == pygame.K_RIGHT else -1, bool(event.mod & pygame.KMOD_SHIFT))
+            clock.step(1 if key == pygame.K_RIGHT else -1, shifted, screen.robot)
         elif key in (pygame.K_UP, pygame.K_DOWN):
             clock.change_speed(faster=key == pygame.K_UP)
         elif key == pygame.K_a:
@@ -97,8 +99,11 @@ class Controls:
             screen.map.showing_notes = not screen.map.showing_notes
         elif key == pygame.K_c:
             self._open_menu()
-        elif key == pygame.K_TAB:
+        elif key == pygame.K_TAB and len(screen.lanes) > 1:
             screen.chosen = (screen.chosen + 1) % len(screen.lanes)
+        elif key in (pygame.K_r, pygame.K_TAB):
+            count = screen.lanes[0].run.mission.fleet.count
+            screen.robot = (screen.robot + (-1 if shifted else 1)) % count
         elif letter in ("+", "=", "-"):
             self._zoom(-1 if letter == "-" else 1)
         elif key == pygame.K_f:
@@ -136,8 +141,11 @@ class Controls:
         elif screen.timeline.track.inflate(20, 0).collidepoint(pixel):
             self._dragging = "timeline"
             self._move(pixel)
-        elif spot := screen.pane_at(pixel):
-            screen.chosen, self._dragging = spot[0], "map"
+        else:
+            if (robot := screen.robot_at(pixel)) is not None:
+                screen.robot = robot
+            if spot := screen.pane_at(pixel):
+                screen.chosen, self._dragging = spot[0], "map"
 
     def _move(self, pixel: tuple[int, int]) -> None:
         screen = self.screen
@@ -174,11 +182,12 @@ class Controls:
         elif (round := lane.swap_round(self.clock.time)) > lane.end:
             self._say("The run has reached its horizon, so no rounds are left to change.")
         else:
-            self.clock.seek(round - 1)  # what has been simulated stays as it is
+            # What has been simulated stays as it is. To show more of it, a team would play on.
+            self.clock.seek(min(round - 1, lane.known))
             names = sorted({*_suited_to(lane.run.mission), *lane.controllers()})
             now = short_name(lane.history.controller(round)).lower()
             chosen = max(range(len(names)), key=lambda row: short_name(names[row]).lower() == now)
-            self.screen.menu = SwapMenu(names, round, chosen)
+            self.screen.menu = SwapMenu(names, round, _when(lane.run.mission, round), chosen)
 
     def _swap(self, menu: SwapMenu) -> None:
         lane, name = self.screen.lanes[self.screen.chosen], menu.names[menu.chosen]
@@ -189,10 +198,15 @@ class Controls:
         except InputError as refusal:
             self._say(str(refusal), seconds=10)
         else:
-            self._say(f"{short_name(name)} takes over from round {menu.round:,}.")
+            self._say(f"{short_name(name)} takes over {menu.when}.")
 
     def _say(self, message: str, seconds: float = 4) -> None:
         self._message, self._message_ends = message, monotonic() + seconds
+
+
+def _when(mission: Mission, round: int) -> str:
+    clock = mission.fleet.clock
+    return f"from {moment_in_words(clock, round - bool(clock.period))}"
 
 
 def _suited_to(mission: Mission) -> Iterator[str]:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import triu
 
-from robot_gb.base.arrays import Floats, Indices, Ints, Sparse, row_of_entries
+from robot_gb.base.arrays import Floats, Indices, Ints, Mask, Sparse, row_of_entries
 from robot_gb.control.mission import Mission
 from robot_gb.graph.courses import Courses, Nodes, Pieces
 from robot_gb.graph.geography import to_points
@@ -18,6 +18,7 @@ from robot_gb_sim.viewer.scene import Scene
 from robot_gb_sim.viewer.style import (
     BACKGROUND,
     KEPT_OUT,
+    KEPT_OUT_EDGE,
     MUTED,
     NO_VALUE,
     ROAD,
@@ -133,6 +134,14 @@ class GroundView:
         squares[rows, columns] = nodes
         return squares[squares >= 0].astype(np.int64)
 
+    def inked(self) -> Mask:
+        """The pixels of roads, walls and the middles of nodes, by row and column."""
+        inked = self._backdrop(None).pixels & 0xFF > KEPT_OUT & 0xFF  # the bluest plain ground
+        places = self.places[self.shown]
+        columns, rows = places[self.camera.sees(places, places)].astype(np.int64).T
+        inked[rows, columns] = True
+        return inked
+
     def node_at(self, pixel: tuple[int, int]) -> int | None:
         if self.ground.tiled and self._tiles is not None:
             node = int(self._tiles[pixel[1], pixel[0]]) - len(PLAIN_TILES)
@@ -178,8 +187,10 @@ class GroundView:
             bare = np.where(self._tiles < len(PLAIN_TILES), self._tiles, 0)
             PLAIN_TILES.take(bare, out=canvas.pixels, mode="wrap")
         for zone in self.ground.keepouts:
-            canvas.polygon([self.camera.to_screen(ring) for ring in zone], KEPT_OUT)
-        width = float(np.clip(self.gap / 14, 0.8, 2))
+            canvas.polygon(rings := [self.camera.to_screen(ring) for ring in zone], KEPT_OUT)
+            for ring in rings:
+                canvas.path(ring, KEPT_OUT_EDGE, 1)
+        width = float(np.clip(self.gap / 14, 0.8 if layer else 1.1, 2))
         if layer is SENSING:
             tails, heads, chances = self.ground.sight_lines
             if self.ground.mission.detection.nnz >= _MOST_SIGHT_LINES:
@@ -194,7 +205,7 @@ class GroundView:
             arrows = one_way[pieces.moves[kept]] > 0
             crowded = len(one_way) > 5 * len(self.places)
             colours = np.where(arrows, YELLOW, SKY) if layer else np.asarray(ROAD)
-            canvas.lines(starts, ends, faded(colours, 0.3 if crowded else 0.85), width)
+            canvas.lines(starts, ends, faded(colours, 0.4 if crowded else 0.9), width)
             if layer is MOVES:
                 draw_arrowheads(canvas, starts[arrows], ends[arrows], YELLOW)
         if layer is not None:

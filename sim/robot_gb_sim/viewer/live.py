@@ -13,7 +13,7 @@ from robot_gb.runs.totals import tally
 from robot_gb_sim.engine.session import Session
 from robot_gb_sim.engine.worker import Worker
 from robot_gb_sim.viewer.playback import Playback
-from robot_gb_sim.viewer.stretch import UNRECORDED, Stretch
+from robot_gb_sim.viewer.stretch import Stretch
 
 _SECONDS_AT_A_TIME = 0.012
 _LONGEST_STEP = 4096  # rounds between two looks at the time
@@ -89,9 +89,9 @@ class Driven(Playback):
         if stay is not None:
             run, legs, sightings = self.run, stay.legs, stay.sightings
             regrets = tally(run.world, run.totals, legs, self._session.simulator.regrets)[1]
-            self._stay = Stretch(
-                run.world, UNRECORDED, run.totals, legs, regrets, lambda: sightings
-            )
+            index, span = len(run.frames), (run.totals, run.totals.rounds + _rounds_of(stay))
+            tail = self._tails.before(index)
+            self._stay = Stretch(run.world, index, *span, tail, (legs, regrets), lambda: sightings)
 
 
 def _simulate(session: Session, time: float, spare: float) -> Observation | None:

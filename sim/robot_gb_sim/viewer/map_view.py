@@ -1,4 +1,4 @@
-"""One pane: the map, and on it the robot, what it senses and what it means to do."""
+"""One pane: the map, and on it the robots, and what one of them senses and means to do."""
 
 from dataclasses import replace
 
@@ -9,14 +9,16 @@ from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.wording import metres
 from robot_gb.control.mission import Mission
 from robot_gb.graph.courses import split_line
+from robot_gb.rewards.observation import DOCK
 from robot_gb_sim.viewer import place_names
 from robot_gb_sim.viewer.camera import Camera
 from robot_gb_sim.viewer.canvas import Canvas, Size
 from robot_gb_sim.viewer.ground import Ground, GroundView
 from robot_gb_sim.viewer.layers import CHANCES, SENSING, Layer
 from robot_gb_sim.viewer.scene import Scene
-from robot_gb_sim.viewer.style import BACKGROUND, ORANGE, SKY, TEXT, WHITE, faded, round_up
-from robot_gb_sim.viewer.symbols import BEST, SHADOW, draw_robot, symbols_for
+from robot_gb_sim.viewer.style import BACKGROUND, TEXT, WHITE, faded, robot_colours, round_up
+from robot_gb_sim.viewer.symbols import BEST, HOME, SHADOW, symbols_for
+from robot_gb_sim.viewer.team_view import TeamView
 
 _MOST_RAYS = 200
 _TOUR_SHOWN = 30  # a whole tour would hide the map
@@ -30,6 +32,7 @@ class MapView:
         self.showing_notes = True
         self._home = self.camera
         self._sensor_radius = sensor_radius
+        self._docks = np.unique(np.array(mission.fleet.docks, np.int64))
         self._names = place_names.PlaceNames(ground)
         self._view: GroundView | None = None
         self._written: list[tuple[str, Rect]] = []
@@ -50,48 +53,41 @@ class MapView:
         return self._view
 
     def robot_point(self, scene: Scene) -> Floats:
-        return np.asarray(self._last_move(scene)[1][0])
+        return np.asarray(TeamView(self.ground.courses, scene.robots).points[scene.robot])
 
-    def draw(
-        self, scene: Scene, layer: Layer, colour: int = SKY, pointed: int | None = None
-    ) -> Canvas:
-        canvas, view = self.canvas, self.view
+    def robot_at(self, scene: Scene, pixel: tuple[int, int]) -> int | None:
+        places = self.camera.to_screen(TeamView(self.ground.courses, scene.robots).points)
+        distances = np.hypot(*(places - pixel).T) / self.canvas.unit
+        return int(distances.argmin()) if distances.min() <= self._robot_radius + 3 else None
+
+    def draw(self, scene: Scene, layer: Layer, lane: int = 0, pointed: int | None = None) -> Canvas:
+        canvas, view, size = self.canvas, self.view, self._robot_radius
         view.draw(canvas, layer, scene)
-        behind, ahead = map(self.camera.to_screen, self._last_move(scene))
-        robot = ahead[0]
-        size = float(np.clip(0.5 * view.gap, 7, 16))
+        team = TeamView(self.ground.courses, scene.robots)
+        colours = robot_colours(len(scene.robots), lane)
         if layer is SENSING:
             self._draw_chances(scene.node if pointed is None else pointed)
         self._draw_marks(scene, size, several=True)
         for name, rect in self._written:
             canvas.text(name, rect.center, place_names.SIZE, TEXT, "center", halo=True)
-        trail = self._draw_trail(scene, behind)
-        self._draw_sensor(scene, robot)
-        self._draw_route(scene, ahead)
+        team.draw_trails(canvas, self.camera, colours)
+        if scene.state < DOCK:
+            self._draw_sensor(scene, self.camera.to_screen(team.points[scene.robot]))
+            self._draw_route(scene, int(colours[scene.robot]))
+        HOME.draw(canvas, view.places[self._docks], size + 3 if len(self._docks) < 13 else size)
         if scene.best is not None:
             BEST.draw(canvas, view.places[scene.best], size + 1)
         self._draw_marks(scene, size, several=False)
-        steps = np.diff(np.r_[trail[-6:], ahead[:2]], axis=0)
-        heading = next((step for step in steps[::-1] if step.any()), np.zeros(2))
-        draw_robot(canvas, robot, heading, size, colour)
+        team.draw_robots(canvas, self.camera, colours, size, scene.robot)
         if pointed is not None:
             self._draw_reach(pointed)
             canvas.rings(view.places[pointed], WHITE, size, 1.5)
         self._draw_scale_bar()
         return canvas
 
-    def _last_move(self, scene: Scene) -> tuple[Floats, Floats]:
-        """Its line up to the robot, and on from there."""
-        return split_line(self.ground.courses.path(scene.trail[-2:])[0], scene.arrived)
-
-    def _pixels_through(self, nodes: Ints) -> Floats:
-        return self.camera.to_screen(self.ground.courses.path(nodes)[0])
-
-    def _draw_trail(self, scene: Scene, behind: Floats) -> Floats:
-        earlier = scene.trail[: max(1, len(scene.trail) - 1)]
-        points = np.r_[self._pixels_through(earlier), behind[1:]]
-        self.canvas.path(points, faded(WHITE, np.linspace(0.05, 0.75, len(points))[1:]), 1.8)
-        return np.asarray(points)
+    @property
+    def _robot_radius(self) -> float:
+        return float(np.clip(0.5 * self.view.gap, 7, 16))
 
     def _draw_sensor(self, scene: Scene, robot: Floats) -> None:
         canvas, view = self.canvas, self.view
@@ -99,7 +95,8 @@ class MapView:
             reach = self._sensor_radius * self.camera.scale / canvas.unit
             if reach < 2000:
                 canvas.rings(robot, faded(WHITE, 0.45), reach, 1)
-        self._draw_reach(scene.node)
+        if scene.robots.arrived[scene.robot] == 1 or self.ground.mission.travel is None:
+            self._draw_reach(scene.node)
         every = 1 + len(scene.detected) // _MOST_RAYS
         share = np.broadcast_to(scene.detected_share, len(scene.detected))[::every].clip(0, 1)
         places = view.places[scene.detected[::every]]
@@ -119,12 +116,15 @@ class MapView:
             places = view.places[view.visible(self.ground.mission.in_view(node).astype(np.int64))]
             self.canvas.rings(places, faded(WHITE, 0.5), float(np.clip(view.gap / 7, 2, 4.5)), 0.8)
 
-    def _draw_route(self, scene: Scene, ahead: Floats) -> None:
+    def _draw_route(self, scene: Scene, colour: int) -> None:
         touring = scene.tour_left or len(scene.route) > len(self.ground.points) / 2
         nodes = np.append(scene.node, scene.route[: _TOUR_SHOWN if touring else None])
-        points = np.r_[ahead, self._pixels_through(nodes)[1:]]
+        courses, robots = self.ground.courses, scene.robots
+        move = courses.path(robots.trails[scene.robot, -2:])[0]
+        ahead = split_line(move, robots.arrived[scene.robot])[1]
+        points = self.camera.to_screen(np.r_[ahead, courses.path(nodes)[0][1:]])
         self.canvas.path(points, SHADOW, 4.6)
-        self.canvas.path(points, ORANGE, 2.6)
+        self.canvas.path(points, colour, 2.6)
 
     def _draw_marks(self, scene: Scene, size: float, several: bool) -> None:
         view = self.view

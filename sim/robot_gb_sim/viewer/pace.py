@@ -10,18 +10,22 @@ from robot_gb_sim.viewer.playback import Playback
 
 SLOWEST_MOVES = 4.0  # a second
 SPARE_SECONDS = 0.2  # simulated ahead, so that the record is not written in crumbs
-_EVEN_ROUNDS = 60  # progress is even over about this many rounds, and logarithmic after them
+_EVEN_MOVES = 60  # progress is even over about this many moves, and logarithmic after them
 _STAY_HASTE = 6.0
 _OPENING_EASE = 0.8  # the search at the start is the most worth seeing
+_TRAVEL_EASE = 0.5  # a move of many rounds is a long one, and is shown more slowly
 
 
-def progress(time: float) -> float:
-    """Learning slows down, so each doubling of the rounds deserves about the same attention."""
-    return math.log1p(time / _EVEN_ROUNDS)
+def progress(time: float, stride: float = 1.0) -> float:
+    """Learning slows down, so each doubling of the rounds deserves about the same attention.
+
+    `stride` is the rounds that a usual move takes.
+    """
+    return math.log1p(time / (_EVEN_MOVES * stride))
 
 
 def time_at(progress: float) -> float:
-    return _EVEN_ROUNDS * math.expm1(progress)
+    return _EVEN_MOVES * math.expm1(progress)
 
 
 class Pace:
@@ -32,17 +36,21 @@ class Pace:
         self._seconds = self._seconds_left = seconds
         self._moving_share = 1.0
         self._time = 0.0
+        rounds = lanes[0].run.mission.move_rounds
+        self._stride = float(np.median(rounds)) if len(rounds) else 1.0
+        self._slowest = SLOWEST_MOVES * max(1.0, _TRAVEL_EASE * self._stride)
 
     def after(self, time: float, seconds: float, end: int) -> float:
         """Where so many seconds lead from `time`, which is before `end`."""
-        whole, done = progress(end), progress(time)
+        stride = self._stride
+        whole, done = progress(end, stride), progress(time, stride)
         if time != self._time:  # after a seek, or another speed
             self._seconds_left = self._seconds * (1 - done / whole)
         left = max(self._seconds_left, self._seconds / 50)
         rate = max((whole - done) / left, whole / self._seconds)
-        average = rate * (time + _EVEN_ROUNDS) * (1 - _OPENING_EASE * (1 - done / whole))
+        average = rate * (time + _EVEN_MOVES * stride) * (1 - _OPENING_EASE * (1 - done / whole))
         share = self._moving_share
-        moving = max(SLOWEST_MOVES, average * share / (1 - (1 - share) / _STAY_HASTE))
+        moving = max(self._slowest, average * share / (1 - (1 - share) / _STAY_HASTE))
         speeds = moving, _STAY_HASTE * max(average, moving)
         self._time, moves = min(
             _walk(lane, time, seconds, speeds, average * SPARE_SECONDS)
@@ -50,7 +58,7 @@ class Pace:
             if time < lane.end
         )
         if self._time > time:
-            weight = min(1.0, 4 * (progress(self._time) - done))
+            weight = min(1.0, 4 * (progress(self._time, stride) - done))
             self._moving_share += (moves / (self._time - time) - share) * weight
             self._seconds_left -= seconds
         return self._time
@@ -59,7 +67,7 @@ class Pace:
 def _walk(
     lane: Playback, time: float, seconds: float, speeds: tuple[float, float], spare: float
 ) -> tuple[float, float]:
-    """The time after so many seconds at a speed for moves and one for stays, and the moves made."""
+    """The time after so many seconds at the speeds for moves and stays, and the rounds moved."""
     (moving, staying), moves = speeds, 0.0
     while seconds > 1e-9 and time < lane.end:
         began, round = perf_counter(), math.floor(time) + 1

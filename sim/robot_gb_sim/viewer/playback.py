@@ -4,16 +4,19 @@ import math
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats
+from robot_gb.base.arrays import Floats, Ints, Records
 from robot_gb.rewards.belief import Belief
+from robot_gb.rewards.observation import DOCK, new_legs
 from robot_gb.rewards.schedule import Schedule
 from robot_gb.runs.reader import Run
 from robot_gb.runs.record import Section
+from robot_gb.runs.totals import Curve
 from robot_gb_sim.viewer.history import History
-from robot_gb_sim.viewer.scene import Scene
+from robot_gb_sim.viewer.scene import Robots, Scene
 from robot_gb_sim.viewer.stretch import Stretch
+from robot_gb_sim.viewer.tails import Tails
 
-_CURVE_POINTS = 1200
+_CURVE_POINTS = 800
 
 
 class Playback:
@@ -22,12 +25,13 @@ class Playback:
         self.history = History(run)
         self.has_regret = not math.isnan(run.totals.regret)
         self._schedule = Schedule.of(run.truth) if run.truth else None
-        self._belief = run.belief(0)
-        self._best: tuple[int, int | None] = -1, None
+        self._belief, self._believed = run.belief(0), 0
+        self._best = self._belief.best_place()
+        self._tails = Tails(run)
         self._stretches: list[Stretch] = []
-        spread = np.geomspace(1, run.mission.horizon, _CURVE_POINTS)
-        self._curve_rounds = np.unique(np.r_[0, spread.round()])
-        self._curve = np.zeros(len(self._curve_rounds))
+        horizon = run.mission.horizon
+        spread = np.geomspace(1, horizon, _CURVE_POINTS), np.linspace(0, horizon, _CURVE_POINTS)
+        self._curve = Curve(np.unique(np.concatenate(spread).round().astype(np.int64)))
         self._curve_frames = 0
 
     @property
@@ -58,67 +62,105 @@ class Playback:
         self._stretches = [self._read(self.run.frame_at(round)), *self._stretches[:2]]
         return self._stretches[0]
 
-    def scene(self, time: float) -> Scene:
-        """Its belief is only good until the next call."""
+    def rest(self, round: int) -> tuple[int, int] | None:
+        """If no robot is out in this round, the round before that rest and the last of it."""
+        if not (0 < round <= self.known and "state" in self.run.mission.fleet.columns):
+            return None
+        stretch = self.stretch(round)
+        legs = stretch.legs_at(round)
+        if stretch.legs["state"][legs].min() < DOCK:
+            return None
+        return int(stretch.begins[legs].max()), int(stretch.ends[legs].min())
+
+    def scene(self, time: float, robot: int = 0) -> Scene:
+        """With this robot's plan and detections. Its belief is only good until the next call."""
         time = min(time, self.known)
         round, history = math.ceil(time), self.history
         belief = self._belief_after(min(int(time), self.run.totals.rounds))
-        if self._best[0] != belief.rounds:
-            self._best = belief.rounds, belief.best_place()
-        scene = Scene(belief, np.array([self.run.start]), time=time, best=self._best[1])
+        scene = Scene(belief, self._robots(time), robot, time=time, best=self._best)
         if schedule := self._schedule:
             scene.means = schedule.means_at(time)
             scene.stock = self.run.mission.model.true_stock(schedule, belief.last_visit, time)
         if round:
             stretch = self.stretch(round)
-            leg = stretch.leg_at(round)
-            began, ends = stretch.ends[leg : leg + 2].tolist()
-            seen = stretch.sightings(leg)
-            scene.trail, scene.arrived = history.trail(stretch, leg), min(1.0, time - began)
-            scene.route = history.route(stretch, leg, round)
-            scene.notes = history.notes(stretch, round)
-            scene.detected, scene.detected_share = seen["node"], seen["count"] / (ends - began)
-            scene.stay_left = ends - round
-            scene.reward, scene.regret = stretch.reward_and_regret(leg, time)
-            scene.distance = stretch.distance(leg + 1)
+            legs = stretch.legs_at(round)
+            number = int(legs[robot])
+            leg = stretch.legs[number]
+            if scene.state < DOCK:
+                scene.route = history.route(stretch, robot, number, round)
+                scene.notes = history.notes(stretch, robot, round)
+            if round >= leg["round"]:
+                seen = stretch.sightings(number)
+                scene.detected, scene.detected_share = seen["node"], seen["count"] / leg["rounds"]
+                scene.stay_left = int(stretch.ends[number]) - round
+            scene.reward, scene.regret = stretch.reward_and_regret(legs, time)
+            scene.distance = stretch.distance(round)
         scene.controller = history.controller(round)
         return scene
 
     def curve(self, scene: Scene) -> tuple[Floats, Floats]:
         """Rounds up to the scene, and the regret by each; without regret, the reward."""
-        rounds, name = self._curve_rounds, "regret" if self.has_regret else "reward"
-        for frame in self.run.frames[self._curve_frames :]:
+        run, rounds = self.run, self._curve.rounds
+        name = "regret" if self.has_regret else "reward"
+        for frame in run.frames[self._curve_frames : run.frame_at(math.ceil(scene.time)) + 1]:
             before, after = frame.before, frame.after
             first, stop = rounds.searchsorted([before.rounds, after.rounds], "right")
-            ends = np.array([before.rounds, after.rounds])
-            totals = np.array([getattr(before, name), getattr(after, name)])
-            if stop - first > 1:
-                legs, regrets = self.run.legs(frame)
-                ends = np.cumsum(np.r_[ends[0], legs["rounds"]])
-                totals = np.cumsum(np.r_[totals[0], regrets if self.has_regret else legs["reward"]])
-            self._curve[first:stop] = np.interp(rounds[first:stop], ends, totals)
-        self._curve_frames = len(self.run.frames)
-        count = rounds.searchsorted(min(scene.time, self.run.totals.rounds), "right")
+            # A team's totals hold legs that end long after the frame.
+            if stop - first > 1 or run.mission.fleet.count > 1:
+                legs, regrets = run.legs(frame)
+                self._curve.add(legs, regrets if self.has_regret else legs["reward"])
+            elif after.rounds > before.rounds:
+                whole = new_legs(round=before.rounds + 1, rounds=after.rounds - before.rounds)
+                self._curve.add(whole, np.array([getattr(after, name) - getattr(before, name)]))
+            self._curve_frames += 1
+        count = rounds.searchsorted(min(scene.time, run.totals.rounds), "right")
         return (
             np.append(rounds[:count], scene.time),
-            np.append(self._curve[:count], getattr(scene, name)),
+            np.append(self._curve.values[:count], getattr(scene, name)),
         )
+
+    def _robots(self, time: float) -> Robots:
+        battery = self.run.mission.fleet.battery
+        if not time:
+            starts = self._tails.before(0).legs
+            return Robots.standing(starts["node"][:, None], starts["charge"] if battery else None)
+        stretch = self.stretch(math.ceil(time))
+        numbers = stretch.legs_at(math.ceil(time))
+        legs = stretch.legs.take(numbers)
+        return Robots(
+            stretch.trails(numbers, self._tails.length),
+            np.minimum(1.0, (time - stretch.begins[numbers]) / (legs["travel"] + 1)),
+            legs["state"],
+            self._charges(stretch, numbers, legs, time) if battery else None,
+        )
+
+    def _charges(self, stretch: Stretch, numbers: Ints, legs: Records, time: float) -> Floats:
+        before, recharge = stretch.legs["charge"][numbers - 1], self.run.mission.fleet.recharge
+        # A battery is full long before a night at the dock is over.
+        gained = (time - stretch.begins[numbers]) / max(1, recharge)
+        drained = before + (legs["charge"] - before) * stretch.shares(numbers, time)
+        charged = np.minimum(before + gained, legs["charge"])
+        return np.asarray(np.where(legs["state"] == DOCK, charged, drained))
 
     def _read(self, index: int) -> Stretch:
-        run, frame = self.run, self.run.frames[index]
-        return Stretch(
-            run.world, index, frame.before, *run.legs(frame), lambda: run.sightings(frame)
-        )
+        run, frame, tail = self.run, self.run.frames[index], self._tails.before(index)
+        span, legs = (frame.before, frame.after.rounds), run.legs(frame)
+        return Stretch(run.world, index, *span, tail, legs, lambda: run.sightings(frame))
 
     def _belief_after(self, round: int) -> Belief:
-        run, belief = self.run, self._belief
-        skipped = run.frames[run.frame_at(belief.rounds + 1) + 1 : max(0, run.frame_at(round))]
-        if round < belief.rounds or any(frame.sizes[Section.CHECKPOINT] for frame in skipped):
-            belief = self._belief = run.belief(self.stretch(round).start if round else 0)
-        while belief.rounds < round:
-            stretch = self.stretch(belief.rounds + 1)
-            first, stop = stretch.ended_by(belief.rounds), stretch.ended_by(round)
-            if first == stop:
-                break
-            belief.update(stretch.observation(first, stop))
-        return belief
+        run, done = self.run, self._believed
+        skipped = run.frames[run.frame_at(done + 1) + 1 : max(0, run.frame_at(round))]
+        changed = round < done or any(frame.sizes[Section.CHECKPOINT] for frame in skipped)
+        if changed:
+            done = self.stretch(round).start if round else 0
+            self._belief = run.belief(done)
+        while done < round:
+            stretch = self.stretch(done + 1)
+            observation = stretch.observation(done, done := min(round, stretch.end))
+            if len(observation.legs):
+                self._belief.update(observation)
+                changed = True
+        if changed:
+            self._best = self._belief.best_place()
+        self._believed = done
+        return self._belief

@@ -15,13 +15,14 @@ KEYS = (
     ("Up, Down", "faster, slower"),
     ("A", "auto speed"),
     ("Home, End", "go to the start, the end"),
-    ("1 to 7, L", "choose a layer, the next layer"),
+    ("1 to 9, L", "choose a layer, the next layer"),
     ("N", "hide or show the controller's marks"),
     ("C", "swap the controller"),
-    ("Tab, click", "choose a robot in a race"),
+    ("Tab, click", "choose a controller in a race"),
+    ("R, click", "choose a robot of a team; with Shift, the one before"),
     ("Wheel, +, -", "zoom"),
     ("Drag", "pan the map, or move along the timeline"),
-    ("F", "follow the robot"),
+    ("F", "follow the chosen robot"),
     ("0", "show the whole map"),
     ("Point", "see a node's figures"),
     ("H", "show or hide these keys"),
@@ -34,6 +35,8 @@ _ROW, _PAD = 20, 12
 class SwapMenu:
     names: list[str]
     round: int
+    when: str
+    """That round in words."""
     chosen: int = 0
     rows: list[Rect] = field(default_factory=list)
     """Where each name was last drawn."""
@@ -77,7 +80,7 @@ def draw_table(
 
 
 def draw_menu(canvas: Canvas, menu: SwapMenu, within: Rect) -> None:
-    title = f"Swap the controller from round {menu.round:,}. The belief carries over."
+    title = f"Swap the controller {menu.when}. The belief carries over."
     rows = [(short_name(name), method(name)) for name in menu.names]
     menu.rows = draw_table(canvas, title, rows, within.inflate(-20, -20), chosen=menu.chosen)
 

@@ -1,6 +1,7 @@
 """Show a stored run: what `robot-gb replay` does."""
 
 import os
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from robot_gb_sim.viewer.window import show
 
 SIDES = range(64, 8193)
 MOST_SECONDS = 3600
+_FOLLOWING_ZOOM = 2.0
 
 
 def replay(
@@ -28,11 +30,13 @@ def replay(
     size: tuple[int, int] | None = None,
     seconds: float = 20.0,
     layer: str | None = None,
+    follow: int | None = None,
     force: bool = False,
 ) -> None:
     """Open a stored run, or a race's folder, in the window; or write it as a `.gif` or `.mp4`.
 
     `size` is in pixels, `seconds` is the video's length, and `layer` names the layer to show.
+    `follow` is a robot's number: its plan is shown, and the camera stays close to it.
     Only with `force` does a video replace a file.
     """
     if size and not (size[0] in SIDES and size[1] in SIDES):
@@ -53,6 +57,11 @@ def replay(
         if layer.lower() not in layers:
             raise InputError(f"--layer: this run has no layer '{layer}'; {suggest(layer, layers)}")
         screen.layer = layers[layer.lower()]
+    if follow is not None:
+        if follow not in range(count := clock.lanes[0].run.mission.fleet.count):
+            raise InputError(f"--follow: this run has no robot {follow}; give 0 to {count - 1}")
+        screen.robot, screen.following = follow, True
+        screen.map.camera = replace(screen.map.camera, zoom=_FOLLOWING_ZOOM)
     if video is not None:
         with new_file(video, force) as draft:
             write_video(screen, draft, seconds)
@@ -69,4 +78,6 @@ def _runs(folder: Path) -> list[Run]:
     runs = [Run(entrant) for entrant in entrants]
     if any(other.world.ids != runs[0].world.ids for other in runs):
         raise InputError(f"{folder}: its runs are on different maps; give one run's folder")
+    if any(other.mission.fleet != runs[0].mission.fleet for other in runs):
+        raise InputError(f"{folder}: its runs have different robots; give one run's folder")
     return runs

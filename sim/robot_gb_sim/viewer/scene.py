@@ -6,6 +6,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.rewards.belief import Belief
+from robot_gb.rewards.observation import WORK
 from robot_gb_sim.viewer.notes import Notes
 
 
@@ -14,12 +15,30 @@ def _no_nodes() -> Ints:
 
 
 @dataclass
+class Robots:
+    """Each array has a row or an entry for each robot of a team, which may be of one."""
+
+    trails: Ints
+    """The latest nodes, oldest first. The last is where the robot is, or is arriving."""
+    arrived: Floats
+    """How much of the last move is done."""
+    states: Ints
+    charges: Floats | None = None
+
+    @classmethod
+    def standing(cls, trails: Ints, charges: Floats | None = None) -> "Robots":
+        return cls(trails, np.ones(len(trails)), np.full(len(trails), WORK), charges)
+
+    def __len__(self) -> int:
+        return len(self.trails)
+
+
+@dataclass
 class Scene:
     belief: Belief
-    trail: Ints
-    """The latest nodes, oldest first. The last is where the robot is, or is arriving."""
-    arrived: float = 1.0
-    """How much of the last move is done."""
+    robots: Robots
+    robot: int = 0
+    """The one whose plan, notes and detections these are."""
     route: Ints = field(default_factory=_no_nodes)
     """The nodes that the plan has left."""
     detected: Ints = field(default_factory=_no_nodes)
@@ -36,12 +55,17 @@ class Scene:
     stay_left: int = 0
     controller: str = ""
     reward: float = 0.0
+    """The team's, as are the next two."""
     regret: float = 0.0
     distance: float = 0.0
 
     @property
     def node(self) -> int:
-        return int(self.trail[-1])
+        return int(self.robots.trails[self.robot, -1])
+
+    @property
+    def state(self) -> int:
+        return int(self.robots.states[self.robot])
 
     @property
     def tour_left(self) -> int:

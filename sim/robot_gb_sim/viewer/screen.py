@@ -8,6 +8,7 @@ from pygame import Rect
 
 from robot_gb_sim.viewer import captions, popups, sidebar, timeline
 from robot_gb_sim.viewer.canvas import Canvas, Size
+from robot_gb_sim.viewer.cleaning import cleaned_layer
 from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.layers import layers_for
 from robot_gb_sim.viewer.live import Driven
@@ -29,9 +30,13 @@ class Screen:
         self.title = Path(settings.get("map", {}).get("file") or "graph").name
         self.map = MapView(run.mission, size, settings.get("sensor", {}).get("radius"))
         self.layers = layers_for(run.mission, self.lanes[0].scene(0))
+        if run.mission.model.words.stock:
+            self.layers.insert(0, cleaned_layer(run.mission))
         self.layer = self.layers[0]
         self.chosen = 0
         """The lane whose reasons are shown, and whose controller a swap replaces."""
+        self.robot = 0
+        """Of a team, the one whose plan is shown, and which the camera can follow."""
         self.following = self.showing_keys = False
         self.pointer: tuple[int, int] | None = None
         self.menu: popups.SwapMenu | None = None
@@ -63,9 +68,16 @@ class Screen:
                 return lane, (pixel[0] - pane.left, pixel[1] - pane.top)
         return None
 
+    def robot_at(self, pixel: tuple[int, int]) -> int | None:
+        """The robot that is drawn or listed at a pixel of the screen."""
+        if spot := self.pane_at(pixel):
+            scene = self.lanes[spot[0]].scene(self.clock.time, self.robot)
+            return self.map.robot_at(scene, spot[1])
+        return next((n for n, row in self._sidebar.rows.items() if row.collidepoint(pixel)), None)
+
     def draw(self) -> Canvas:
         canvas, view = self.canvas, self.map
-        scenes = [lane.scene(self.clock.time) for lane in self.lanes]
+        scenes = [lane.scene(self.clock.time, self.robot) for lane in self.lanes]
         if self.following:
             view.camera = view.camera.centred(view.robot_point(scenes[self.chosen]))
         spot = None if self.menu or self.showing_keys else self.pane_at(self.pointer)
@@ -112,9 +124,7 @@ class Screen:
         if racing:
             canvas.box(self.stage, BACKGROUND)
         for lane, (scene, pane) in enumerate(zip(scenes, self.panes, strict=True)):
-            canvas.surface.blit(
-                self.map.draw(scene, self.layer, LANES[lane], pointed).surface, pane
-            )
+            canvas.surface.blit(self.map.draw(scene, self.layer, lane, pointed).surface, pane)
             if racing:
                 caption = round(_CAPTION * canvas.unit)
                 frame = pane.union(pane.move(0, -caption))

@@ -1,4 +1,4 @@
-"""The panel beside the map: the score, the controller's reasons, and the legend."""
+"""The panel beside the map: the score, the robots, the controller's reasons, and the legend."""
 
 from collections.abc import Sequence
 
@@ -6,19 +6,21 @@ import numpy as np
 from pygame import Rect
 
 from robot_gb.base.wording import counted, figure, metres
-from robot_gb.graph.world import World
-from robot_gb_sim.viewer import captions, legend
+from robot_gb_sim.viewer import captions, roster
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.chart import draw_chart
+from robot_gb_sim.viewer.cleaning import cleaning_figures
 from robot_gb_sim.viewer.layers import Layer
+from robot_gb_sim.viewer.legend import Legend
 from robot_gb_sim.viewer.notes import MEANINGS
 from robot_gb_sim.viewer.place_names import place_name
 from robot_gb_sim.viewer.playback import Playback
 from robot_gb_sim.viewer.scene import Scene
-from robot_gb_sim.viewer.style import LANES, MUTED, PANEL, RAISED, TEXT
+from robot_gb_sim.viewer.style import LANES, MUTED, PANEL, RAISED, TEXT, robot_colours
 from robot_gb_sim.viewer.symbols import symbols_for
 
 WIDTH = 310
+_DOING = 44  # the height of the sentence on what the robot is doing
 
 
 class Sidebar:
@@ -27,30 +29,38 @@ class Sidebar:
     def __init__(self, canvas: Canvas, rect: Rect, lanes: Sequence[Playback]) -> None:
         self._canvas, self._rect, self._lanes = canvas, rect, lanes
         self._inner = rect.inflate(-32 * canvas.unit, -20 * canvas.unit)
-        self._floor = self._inner.bottom - legend.HEIGHT * canvas.unit
-        self._model = lanes[0].run.mission.model
+        self._mission = mission = lanes[0].run.mission
+        self._model, self._legend = mission.model, Legend(mission)
+        self._floor = self._inner.bottom - self._legend.height * canvas.unit
+        self._has_roster = bool({"robot", "state"} & {*mission.fleet.columns})
         self._y = 0.0
+        self.rows: dict[int, Rect] = {}
+        """Where each listed robot was last drawn."""
 
     def draw(self, scenes: Sequence[Scene], chosen: int, layer: Layer, thinned: bool) -> None:
-        canvas, inner = self._canvas, self._inner
+        canvas, inner, scene = self._canvas, self._inner, scenes[chosen]
         canvas.box(self._rect, PANEL)
         self._y = inner.top
         self._draw_score(scenes)
         self._paragraph(self._lanes[0].run.caveat, 11, MUTED, 1)
         self._rule(self._y + 6 * canvas.unit)
         self._y += 14 * canvas.unit
-        self._draw_reasons(self._lanes[chosen].run.world, scenes[chosen], LANES[chosen])
+        self._draw_reasons(scene, chosen)
         self._rule(self._floor - 8 * canvas.unit)
         place = Rect(inner.left, self._floor, inner.w, inner.bottom - self._floor)
-        legend.draw_legend(canvas, place, layer, scenes[chosen], thinned)
+        colour = int(robot_colours(len(scene.robots), chosen)[scene.robot])
+        self._legend.draw(canvas, place, layer, scene, colour, thinned)
 
     def _draw_score(self, scenes: Sequence[Scene]) -> None:
         canvas, inner, lanes = self._canvas, self._inner, self._lanes
         curves = [lane.curve(scene) for lane, scene in zip(lanes, scenes, strict=True)]
+        period = self._mission.fleet.clock.period
         title, meaning = "Reward", "collected so far"
         if lanes[0].has_regret:
             model = self._model
             title, meaning = model.words.score.capitalize(), model.words.score_meaning
+            if period:
+                meaning = meaning.replace("the rounds", "time")
             curves = [(at, model.shown(sums, np.ceil(at).astype(np.int64))) for at, sums in curves]
         scores = [figure(values[-1]) for _, values in curves]
         y = self._next(26)
@@ -58,10 +68,11 @@ class Sidebar:
         canvas.text(meaning, (inner.left, self._next(16)), 11, MUTED)
         if len(scenes) == 1:
             canvas.text(scores[0], (inner.right, y), 20, LANES[0], "midright", bold=True)
-        height = (120 if len(scenes) == 1 else 112) + 0.3 * max(0, inner.h / canvas.unit - 610)
+        height: float = 88 if self._has_roster else 120 if len(scenes) == 1 else 112
+        height += 0.3 * max(0, inner.h / canvas.unit - 610)
         chart = Rect(inner.left, self._y + 6 * canvas.unit, inner.w, height * canvas.unit)
         swaps = [[round for round in lane.history.controllers if round > 1] for lane in lanes]
-        draw_chart(canvas, chart, curves, swaps, max(lane.end for lane in lanes))
+        draw_chart(canvas, chart, curves, swaps, max(lane.end for lane in lanes), period)
         self._y = chart.bottom
         if len(scenes) > 1:
             for scene, score, colour in zip(scenes, scores, LANES, strict=False):
@@ -73,16 +84,31 @@ class Sidebar:
         measured = lanes[0].run.world.points is not None
         driven = metres(scene.distance) if measured else counted(round(scene.distance), "move")
         self._pair("driven", driven)
+        if self._model.words.stock:
+            for row in cleaning_figures(self._mission, scene):
+                self._pair(*row)
 
-    def _draw_reasons(self, world: World, scene: Scene, colour: int) -> None:
+    def _draw_roster(self, scene: Scene, lane: int) -> None:
+        unit, inner, count = self._canvas.unit, self._inner, len(scene.robots)
+        room = max(1, int(((self._floor - self._y) / unit - _DOING - 8) // roster.ROW))
+        if count > room:
+            self._paragraph(roster.head_count(scene.robots), 12, MUTED, 1)
+            room = min(max(1, room - 1), 3)
+        place = Rect(inner.left, self._y, inner.w, 0)
+        self.rows = roster.draw_roster(self._canvas, place, scene, robot_colours(count, lane), room)
+        self._y += len(self.rows) * roster.ROW * unit
+
+    def _draw_reasons(self, scene: Scene, lane: int) -> None:
         canvas, inner, unit = self._canvas, self._inner, self._canvas.unit
-        name = captions.short_name(scene.controller)
-        canvas.text(name, (inner.left, self._next(24)), 16, colour, bold=True, room=inner.w)
-        if len(self._lanes) == 1:
+        name, world = captions.short_name(scene.controller), self._mission.world
+        canvas.text(name, (inner.left, self._next(24)), 16, LANES[lane], bold=True, room=inner.w)
+        if self._has_roster:
+            self._draw_roster(scene, lane)
+        elif len(self._lanes) == 1:
             self._paragraph(captions.method(scene.controller), 11, MUTED, 3)
+        below = self._y + _DOING * unit  # what follows must not jump as this sentence changes
         self._y += 5 * unit
-        below = self._y + 39 * unit  # what follows must not jump as this sentence changes
-        self._paragraph(captions.doing(world, scene), 13, TEXT, 2)
+        self._paragraph(captions.doing(self._mission, scene), 13, TEXT, 2)
         self._y = below
         for name, symbol in symbols_for(scene.notes.marks).items():
             if not self._has_room(18):

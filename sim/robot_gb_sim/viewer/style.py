@@ -11,10 +11,20 @@ Colours: TypeAlias = NDArray[np.uint32]
 
 BACKGROUND, PANEL, RAISED, RULE = 0x0E1218, 0x171D26, 0x283140, 0x394456
 TEXT, MUTED, WHITE, BLACK = 0xE9EDF2, 0x97A3B4, 0xFFFFFF, 0x000000
-BARE_FLOOR, WALLS, KEPT_OUT, ROAD, NO_VALUE = 0x1A212B, 0xAAB4C2, 0x45302E, 0x46536A, 0x323C4B
+BARE_FLOOR, WALLS, ROAD, NO_VALUE = 0x1A212B, 0xAAB4C2, 0x6C7583, 0x323C4B
+KEPT_OUT, KEPT_OUT_EDGE, NEVER_CLEANED = 0x45302E, 0x96605A, 0x82401F
 # After Okabe and Ito's palette for colour-blind readers. Marks differ in shape as well.
 ORANGE, SKY, PINK, GREEN, YELLOW = 0xFF9E2C, 0x62C4FF, 0xFF7AC0, 0x2BD9A5, 0xF5E94F
-LANES = (SKY, ORANGE, GREEN, PINK)
+# Of a race's lanes and a team's robots. Marks are pink, yellow or white, which no robot is.
+ROBOTS = (ORANGE, SKY, GREEN, 0xA98BFF, 0xFF5545, 0x9BDB3A, 0x3D7BFF, 0xC9A27A)
+LANES = ROBOTS[:4]
+FRESHNESS = "freshness"
+_FRESHNESS = ("#3cb4ac", "#24648f", "#222a55")  # dark enough for white signs
+
+
+def robot_colours(count: int, lane: int = 0) -> Colours:
+    """A lone robot has its lane's."""
+    return np.resize(np.array(ROBOTS if count > 1 else LANES[lane], np.uint32), count)
 
 
 def faded(colour: ArrayLike, opacity: ArrayLike) -> Colours:
@@ -31,8 +41,11 @@ def rgb(colour: int) -> tuple[int, int, int]:
 def ramp(name: str) -> Colours:
     """256 steps of a Matplotlib scale, without its darkest, which the background would swallow."""
     from matplotlib import colormaps
+    from matplotlib.colors import LinearSegmentedColormap
 
-    steps: NDArray[Any] = colormaps[name](np.linspace(0.12, 1, 256), bytes=True)
+    own = name == FRESHNESS
+    scale = LinearSegmentedColormap.from_list(name, _FRESHNESS) if own else colormaps[name]
+    steps: NDArray[Any] = scale(np.linspace(0 if own else 0.12, 1, 256), bytes=True)
     return np.asarray(steps[:, :3] @ np.array([1 << 16, 1 << 8, 1]), np.uint32)
 
 

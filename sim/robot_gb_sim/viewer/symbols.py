@@ -6,22 +6,29 @@ from itertools import cycle
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from robot_gb.base.arrays import Floats
 from robot_gb_sim.viewer.canvas import Canvas
-from robot_gb_sim.viewer.style import BLACK, GREEN, ORANGE, PINK, SKY, WHITE, YELLOW, faded
+from robot_gb_sim.viewer.style import BLACK, PINK, RULE, WHITE, YELLOW, faded
 
 SHADOW = faded(BLACK, 0.55)
 _DIAMOND = np.array([(0, -1), (1, 0), (0, 1), (-1, 0), (0, -1)]) * 1.45
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * 0.85
 _TURNS = np.arange(11) * np.pi / 5
 _STAR = np.c_[np.sin(_TURNS), -np.cos(_TURNS)] * np.resize([1.0, 0.45], 11)[:, None]
-_OUTLINES = {"diamond": _DIAMOND, "square": _SQUARE, "star": _STAR}
+_OUTLINES = {
+    "diamond": _DIAMOND,
+    "square": _SQUARE,
+    "star": _STAR,
+    "house": np.array([(-1, 1), (-1, -0.5), (0, -1.4), (1, -0.5), (1, 1), (-1, 1)]),
+    "cross": np.array([(-1, -1), (1, 1), (0, 0), (1, -1), (-1, 1)]),
+}
 
 
 @dataclass(frozen=True)
 class Symbol:
-    shape: Literal["ring", "dot", "diamond", "square", "star"]
+    shape: Literal["ring", "dot", "diamond", "square", "star", "house", "cross"]
     colour: int
 
     def draw(self, canvas: Canvas, places: Floats, radius: float, slight: bool = False) -> None:
@@ -40,14 +47,14 @@ class Symbol:
                 canvas.lines(corners[:, :-1], corners[:, 1:], colour, width + extra)
 
 
-BEST = Symbol("star", WHITE)
+BEST, HOME, CROSS = Symbol("star", WHITE), Symbol("house", WHITE), Symbol("cross", WHITE)
 _USUAL = {
     "wanted": Symbol("diamond", PINK),
-    "chosen": Symbol("ring", ORANGE),
-    "cover": Symbol("square", SKY),
+    "chosen": Symbol("ring", PINK),
+    "cover": Symbol("square", WHITE),
     "candidates": Symbol("dot", PINK),
 }
-_OTHERS = (Symbol("square", YELLOW), Symbol("diamond", SKY), Symbol("ring", GREEN))
+_OTHERS = (Symbol("square", YELLOW), Symbol("diamond", WHITE), Symbol("ring", YELLOW))
 
 
 def symbols_for(names: Iterable[str]) -> dict[str, Symbol]:
@@ -65,9 +72,23 @@ def draw_arrowheads(canvas: Canvas, starts: Floats, ends: Floats, colour: int) -
         canvas.lines(middles + ahead, middles - ahead + ahead[:, ::-1] * side, colour, 1.3)
 
 
-def draw_robot(canvas: Canvas, place: Floats, heading: Floats, radius: float, colour: int) -> None:
-    canvas.discs(place, SHADOW, radius + 2)
-    canvas.discs(place, WHITE, radius)
-    canvas.discs(place, colour, 0.72 * radius)
-    ahead = heading / (np.hypot(*heading) or 1) * radius * canvas.unit
-    canvas.lines(place, place + 0.6 * ahead, WHITE, 0.35 * radius)
+def draw_robots(
+    canvas: Canvas, places: Floats, headings: Floats, radius: float, colours: ArrayLike
+) -> None:
+    canvas.discs(places, SHADOW, radius + 2)
+    canvas.discs(places, WHITE, radius)
+    canvas.discs(places, colours, 0.72 * radius)
+    lengths = np.linalg.norm(headings, axis=-1, keepdims=True).clip(1e-30)
+    canvas.lines(
+        places, places + headings / lengths * 0.6 * radius * canvas.unit, WHITE, radius / 3
+    )
+
+
+def draw_charges(canvas: Canvas, middles: Floats, charges: Floats, length: float) -> None:
+    """A bar for each charge that is known."""
+    middles, charges = middles[charges >= 0], charges[charges >= 0]
+    half = np.array([length * canvas.unit / 2, 0])
+    lefts = middles - half
+    canvas.lines(lefts, middles + half, SHADOW, 6)
+    canvas.lines(lefts, middles + half, RULE, 4)
+    canvas.lines(lefts, lefts + 2 * half * charges[:, None], WHITE, 4)

@@ -1,10 +1,11 @@
-"""The bar under the map: the play button, the timeline with its swaps, and the round."""
-
-import math
+"""The bar under the map: the play button, the timeline with its swaps, and the clock."""
 
 import pygame
 from pygame import Rect
 
+from robot_gb.base.clock import DAY
+from robot_gb.base.time_axis import moment_in_words, round_time
+from robot_gb.base.wording import duration
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.captions import short_name
 from robot_gb_sim.viewer.clock import Clock
@@ -12,43 +13,75 @@ from robot_gb_sim.viewer.pace import progress, time_at
 from robot_gb_sim.viewer.style import LANES, MUTED, PANEL, RAISED, RULE, SKY, TEXT, brief, rgb
 
 HEIGHT = 52
+_MOST_SHIFTS = 100
 
 
 class Timeline:
+    """Logarithmic in rounds, since most learning is early; even in time, where there is a clock."""
+
     def __init__(self, canvas: Canvas, rect: Rect, clock: Clock) -> None:
         self._canvas, self._rect, self._clock = canvas, rect, clock
-        unit = canvas.unit
+        unit, self._fleet = canvas.unit, clock.lanes[0].run.mission.fleet
+        self._period = self._fleet.clock.period
+        readout = 330 if self._period else 270
         self.button = Rect(rect.left, rect.top, 50 * unit, rect.h)
-        self.track = Rect(self.button.right + 6 * unit, rect.top, rect.w - 270 * unit, rect.h)
+        self.track = Rect(self.button.right + 6 * unit, rect.top, rect.w - readout * unit, rect.h)
 
     def round_at(self, x: float) -> int:
         share = min(max((x - self.track.left) / max(1, self.track.w), 0), 1)
-        return round(time_at(share * progress(self._clock.end)))
+        end = self._clock.end
+        return round(share * end if self._period else time_at(share * progress(end)))
 
     def x_of(self, time: float) -> float:
-        return self.track.left + self.track.w * progress(time) / progress(self._clock.end or 1)
+        end = self._clock.end or 1
+        share = time / end if self._period else progress(time) / progress(end)
+        return self.track.left + self.track.w * share
 
     def draw(self, interactive: bool) -> None:
         canvas, clock, track, unit = self._canvas, self._clock, self.track, self._canvas.unit
         y = track.centery
         canvas.box(self._rect, PANEL)
         self._draw_button(playing=interactive and not (clock.paused or clock.over))
+        self._draw_shifts()
         known = min(lane.known for lane in clock.lanes)
         for time, colour in ((clock.end, RAISED), (known, RULE), (clock.time, SKY)):
             canvas.box(
                 Rect(track.left, y - 2 * unit, self.x_of(time) - track.left, 4 * unit), colour
             )
-        for power in range(1, len(str(clock.end))):
-            x = self.x_of(10**power)
+        for time, label in self._ticks():
+            x = self.x_of(time)
             canvas.box(Rect(x, y + 4 * unit, 1, 4 * unit), MUTED)
-            canvas.text(brief(10**power), (x, y + 9 * unit), 10, MUTED, "midtop")
+            canvas.text(label, (x, y + 9 * unit), 10, MUTED, "midtop")
         self._draw_swaps()
         canvas.discs((self.x_of(clock.time), y), TEXT, 7)
-        right = self._rect.right - 16 * unit
-        count = f"round {math.ceil(clock.time):,}"
-        canvas.text(count, (right, y - 8 * unit), 14, TEXT, "midright", bold=True)
-        detail = f"of {clock.end:,}" + f" · {clock.label}" * interactive
+        right, now = self._rect.right - 16 * unit, moment_in_words(self._fleet.clock, clock.time)
+        canvas.text(now, (right, y - 8 * unit), 14, TEXT, "midright", bold=True)
+        detail = f"of {clock.end:,}"
+        if period := self._period:
+            spent = duration(clock.time * period)
+            detail = f"{spent * (spent != now)} of {duration(clock.end * period)}".strip()
+        detail += f" · {clock.label}" * interactive
         canvas.text(detail, (right, y + 10 * unit), 11, MUTED, "midright")
+
+    def _ticks(self) -> list[tuple[float, str]]:
+        end, period = self._clock.end, self._period
+        if not period:
+            return [(10**power, brief(10**power)) for power in range(1, len(str(end)))]
+        step = round_time(end * period / 8)
+        count = int(end * period / step + 1e-6)
+        return [(tick * step / period, duration(tick * step)) for tick in range(1, count + 1)]
+
+    def _draw_shifts(self) -> None:
+        """As bands behind the track, while there are few enough to tell apart."""
+        shift, end, unit = self._fleet.shift, self._clock.end, self._canvas.unit
+        if not (shift and self._period) or end * self._period > _MOST_SHIFTS * DAY:
+            return
+        last = 0
+        while (span := self._fleet.clock.shift_at(shift, last + 1))[0] <= end:
+            last = span[1]
+            left, right = self.x_of(max(0, span[0] - 1)), self.x_of(min(last, end))
+            band = Rect(left, self.track.centery - 7 * unit, max(1, right - left), 14 * unit)
+            self._canvas.box(band, RULE, 2)
 
     def _draw_button(self, playing: bool) -> None:
         canvas, (x, y), size = self._canvas, self.button.center, 7 * self._canvas.unit

@@ -10,8 +10,8 @@ from robot_gb.base.errors import InputError
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.controls import Controls
 from robot_gb_sim.viewer.screen import Screen
-from robot_gb_sim.viewer.style import SKY
-from robot_gb_sim.viewer.symbols import draw_robot
+from robot_gb_sim.viewer.style import LANES
+from robot_gb_sim.viewer.symbols import draw_robots
 
 FRAMES_A_SECOND = 60
 HOLD_SECONDS = 5.0
@@ -42,7 +42,7 @@ def _open(screen: Screen) -> None:
 
 def _icon() -> pygame.Surface:
     canvas = Canvas((64, 64))
-    draw_robot(canvas, np.array([32.0, 32.0]), np.array([1.0, -1.0]), 28, SKY)
+    draw_robots(canvas, np.array([32.0, 32.0]), np.array([1.0, -1.0]), 28, LANES[0])
     canvas.surface.set_colorkey(0)
     return canvas.surface
 
