@@ -1,7 +1,7 @@
 """Scout's regret beside the paper's controllers, on seeds that it was not developed on.
 
-`python benchmarks/regret.py [table] [misleading] [hard] [smooth] [misled] [growth] [ablation]
-[picture]`
+`python benchmarks/regret.py [table] [misleading] [hard] [smooth] [misled] [growth] [sorties]
+[teams] [ablation] [picture]`
 """
 
 import argparse
@@ -12,7 +12,8 @@ from unittest.mock import patch
 
 import numpy as np
 from measure import print_table, public_map
-from regret_worlds import HARD, HOUSE, MISLEADING, SMOOTH, standard
+from regret_fleets import sorties, teams
+from regret_worlds import FIRST_SEED, HARD, HOUSE, MISLEADING, OPTIONS, SMOOTH, regrets, standard
 
 from robot_gb_controllers.scout.tuning import TUNING
 from robot_gb_sim import compare
@@ -22,24 +23,11 @@ from robot_gb_sim.experiments.plots import draw_lines, new_figure
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.launch_file.building import build_ground
 
-FIRST_SEED = 50_000
 RUNS, BASELINE_RUNS = 100, 40
 PAPER = "ucb-gg", "ucb-ggmax", "lp-gg", "g-ucb", "local-ucb"
 TUNED = [{"name": "ucb-ggmax", "scale": s, "label": f"scale {s}"} for s in (0.3, 0.1, 0.03)]
 RUINOUS = 3000
 PICTURE = Path(__file__).parents[1] / "docs/pictures/regret.png"
-
-
-def regrets(settings, controllers, runs, **options):
-    """Each controller's regret in every run."""
-    options = {"jobs": JOBS, "seed": FIRST_SEED} | options
-    comparison = compare(settings, controllers=controllers, runs=runs, **options)
-    if comparison.failures:
-        raise RuntimeError(comparison.failures[0])
-    found = defaultdict(list)
-    for row in comparison.results:
-        found[row["controller"]].append(row["regret"])
-    return {label: np.array(values) for label, values in found.items()}
 
 
 def least(found):
@@ -180,7 +168,7 @@ def ablation():
             scout = [{"name": "scout", "label": "scout", **options}]
             # A patch holds in this process only.
             with patch("robot_gb_controllers.scout.controller.TUNING", TUNING._replace(**numbers)):
-                ours = {n: regrets(s, scout, BASELINE_RUNS, jobs=1)["scout"] for n, s in standard()}
+                ours = {n: regrets(s, scout, RUNS // 10, jobs=1)["scout"] for n, s in standard()}
             whole = whole or ours
             ratios = (
                 overall([(ours[name], whole[name]) for name in ours if field in name])
@@ -193,8 +181,7 @@ def ablation():
 
 def picture():
     labels = ["scout", *PAPER[:4]]
-    options = {"runs": BASELINE_RUNS, "seed": FIRST_SEED, "jobs": JOBS}
-    curves = compare("house", controllers=labels, **options).curves
+    curves = compare("house", controllers=labels, runs=BASELINE_RUNS, **OPTIONS).curves
     figure, (axes,) = new_figure(1)
     draw_lines(axes, curves, "round", labels)
     axes.set(ylabel="regret", ylim=(0, None), title="The bundled house, hotspots")
@@ -204,7 +191,7 @@ def picture():
 
 
 if __name__ == "__main__":
-    usual = table, misleading, hard, smooth, misled, growth
+    usual = table, misleading, hard, smooth, misled, growth, sorties, teams
     parts = {part.__name__: part for part in (*usual, ablation, picture)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=[part.__name__ for part in usual])
@@ -212,7 +199,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"{unknown.pop()} is none of {', '.join(parts)}")
-    JOBS = arguments.jobs
+    OPTIONS["jobs"] = arguments.jobs
     if not public_map(""):
         print("ROBOT_GB_TEST_MAPS is unset, so bundled maps stand in for the public ones.")
     for name in arguments.parts:

@@ -1,13 +1,29 @@
-"""The worlds of regret.py, as launch settings."""
+"""The worlds of regret.py, as launch settings, and how to play them."""
+
+from collections import defaultdict
 
 import numpy as np
 from measure import public_map
 
+from robot_gb_sim import compare
 from robot_gb_sim.truth.fields import Hotspots, distances_from, span
 
+FIRST_SEED = 50_000
+OPTIONS = {"seed": FIRST_SEED, "jobs": None}
 HOPS = {"model": "hops", "hops": 1, "p": 0.7}
 HOUSE = {"map": "house"}
 BERNOULLI = {"noise": "bernoulli"}
+
+
+def regrets(settings, controllers, runs, **options):
+    """Each controller's regret in every run."""
+    comparison = compare(settings, controllers=controllers, runs=runs, **OPTIONS | options)
+    if comparison.failures:
+        raise RuntimeError(comparison.failures[0])
+    found = defaultdict(list)
+    for row in comparison.results:
+        found[row["controller"]].append(row["regret"])
+    return {label: np.array(values) for label, values in found.items()}
 
 
 def grid(size):

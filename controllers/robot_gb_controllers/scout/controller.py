@@ -1,13 +1,15 @@
-"""Scout's loop: update the field, price what is unknown, and take the route that pays best."""
+"""Scout's loop: choose a trip, drive the start of it, and take in what was seen."""
 
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+
 from robot_gb import Belief, Controller, Mission, Plan
 from robot_gb.base.settings import NonNegative, Positive
 from robot_gb_controllers.scout.field import Field
-from robot_gb_controllers.scout.reach import Reach
-from robot_gb_controllers.scout.route import Routes, Trip
+from robot_gb_controllers.scout.search import Search
+from robot_gb_controllers.scout.team import Board
 from robot_gb_controllers.scout.tuning import TUNING
 from robot_gb_controllers.scout.value import Appraiser
 
@@ -27,39 +29,44 @@ class Scout(Controller):
     """Learn how alike neighbours are, and judge a node by its neighbours too."""
 
     def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
+        search, board = self._search(mission, belief), Board(belief)
+        field, appraiser, routes = search.field, search.appraiser, search.routes
+        longest_stay = mission.horizon // (TUNING.team_checks if belief.team.size > 1 else 1)
+        stayed: Counter[int] = Counter()
+        while True:
+            if choice := search.choose(belief, board.others()):
+                (goal, stay), looking = choice
+                notes = {
+                    "phase": "looking" if looking else "staying",
+                    "chosen": goal,
+                    "candidates": appraiser.highest(routes.nodes, _MOST_CANDIDATES_NOTED),
+                }
+                if looking:
+                    notes["wanted"] = appraiser.highest(mission.in_view(goal), 1)
+                # A stay at most doubles what scout itself has seen, so that a bad bet ends early.
+                seen = max(int(field.memory.fresh.counts[goal]), stayed[goal])
+                path, stay = routes.path(goal), min(stay, max(1, min(seen, longest_stay)))
+                board.claim(path, goal, stay)
+                moves = int((1 if field.prior.uniform else TUNING.moves) * field.stride)
+                if looking and len(path) > moves:
+                    path, stay = path[:moves], 0
+                stayed[goal] += stay
+                stays = [1] * len(path) + [stay] * (stay > 0)
+                plan = Plan([*path, goal][: len(stays)], stays, notes)
+            else:
+                plan = Plan.dock()
+            yield plan
+            field.update(plan.nodes, belief.rounds)
+
+    def _search(self, mission: Mission, belief: Belief) -> Search:
+        key = Search, belief.knowledge, mission.fleet.docks[belief.robot : belief.robot + 1]
+        if belief.team.size > 1 and key in belief.team.shared:
+            shared: Search = belief.team.shared[key]
+            shared.field.update(np.zeros(0, np.int64), belief.rounds)
+            return shared
         field = Field(mission, belief, TUNING, self.surprises, self.smoothing)
         appraiser = Appraiser(mission, field, self.curiosity, self.caution)
-        routes, reach = Routes(mission, field, appraiser), Reach(mission.size, TUNING)
-        stayed: Counter[int] = Counter()
-
-        def best_look(left: int, stride: float) -> Trip | None:
-            for most in reach.widening(belief.rounds):
-                routes.grow(belief.node, most)
-                for target in appraiser.targets(routes.nodes, left):
-                    if trip := routes.best(target, left, stride):
-                        return trip
-            return None
-
-        while True:
-            left, stride = mission.horizon - belief.rounds, 1 + field.updates / TUNING.stride
-            trip = best_look(left, stride)
-            goal = trip.goal if trip else routes.home(left)
-            notes = {
-                "phase": "looking" if trip else "staying",
-                "chosen": goal,
-                "candidates": appraiser.highest(routes.nodes, _MOST_CANDIDATES_NOTED),
-            }
-            # A stay at most doubles what scout itself has seen, so that a bad bet ends early.
-            stay = max(1, int(field.memory.fresh.counts[goal]), stayed[goal])
-            path = routes.path(goal)
-            if trip:
-                notes["wanted"] = appraiser.highest(mission.in_view(goal), 1)
-                stay = min(stay, trip.stay)
-                moves = int((1 if field.prior.uniform else TUNING.moves) * stride)
-                if len(path) > moves:
-                    path, stay = path[:moves], 0
-            stayed[goal] += stay
-            stays = [1] * len(path) + [stay] * (stay > 0)
-            plan = Plan([*path, goal][: len(stays)], stays, notes)
-            yield plan
-            field.update(plan.nodes)
+        search = Search(mission, field, appraiser, belief.robot)
+        if belief.team.size > 1:
+            belief.team.shared[key] = search
+        return search

@@ -1,9 +1,13 @@
 """The model of the field: keeps every node's posterior in step with the belief."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
 import numpy as np
 
 from robot_gb import Belief, Mission
-from robot_gb.base.arrays import Ints
+from robot_gb.base.arrays import Floats, Ints
 from robot_gb.graph.breadth_first import Frontier
 from robot_gb.graph.edges import Edges
 from robot_gb.graph.ossp import HOP
@@ -13,6 +17,15 @@ from robot_gb_controllers.scout.prior import fit_moments, fit_shares, refutes_ra
 from robot_gb_controllers.scout.samples import Memory
 from robot_gb_controllers.scout.tuning import Tuning
 from robot_gb_controllers.scout.variogram import fit_correlation
+
+
+class Commute(NamedTuple):
+    """Sorties to a node whose mean is m earn `share` m + `earned` a round. Empty with no dock."""
+
+    share: Floats = np.zeros(0)
+    """Of a sortie, that is left for the node after the way out and back."""
+    earned: Floats = np.zeros(0)
+    """On those ways."""
 
 
 class Field:
@@ -26,29 +39,55 @@ class Field:
         self.prior, self.posterior = Prior(), Posterior.empty(mission.size)
         self.expected = self.posterior.expected
         self.updates = self.leader = 0
+        self.commute, self.taken = Commute(), np.zeros(mission.size, bool)
+        # On the way to a dock and in a team, samples come from more than the plan's nodes.
+        self._known = belief.count.copy() if mission.fleet.docks or belief.team.size > 1 else None
+        self._robots = mission.fleet.count
         self._surprises, self._smoothing = surprises, smoothing
         self._switch_cost = mission.switch_costs.sum() / max(len(mission.switch_costs), 1) + HOP
         nearest = Nearest(np.zeros(mission.size, np.int32), np.full(mission.size, FAR, np.int32))
         self._survey = Survey(
             self.memory.trusted, Edges.of(mission.world.moves), nearest, Frontier.of(mission.size)
         )
-        self._refit()
+        self._refit(belief.rounds)
 
     @property
     def best(self) -> float:
         """The expected mean of `leader`, the best node known."""
         return float(self.expected[self.leader])
 
+    @property
+    def stride(self) -> float:
+        """How many times longer than at first plans should now be."""
+        return 1 + self.updates / (self.tuning.stride * self._robots)
+
     def elect(self, nodes: Ints) -> None:
         """Let the best of `nodes` lead, if it is better."""
         rival = int(nodes[self.expected[nodes].argmax()])
-        if self.expected[rival] > self.best:
+        if self.expected[rival] > self.best and not len(self.commute.share):
             self.leader = rival
 
-    def update(self, driven: Ints) -> None:
-        """Take in what the belief has learned along these nodes."""
+    @contextmanager
+    def without(self, taken: Ints) -> Iterator[None]:
+        """For one robot's decision, in which the nodes that others have taken pay nothing."""
+        if self._known is None:
+            yield
+            return
+        means, (share, earned) = self.expected[taken], self.commute
+        self.expected[taken], self.taken[taken] = min(0.0, self.prior.low), True
+        worth = share * self.expected + earned if len(share) else self.expected
+        self.leader = int(worth.argmax())
+        yield
+        self.expected[taken], self.taken[taken] = means, False
+
+    def update(self, driven: Ints, now: int) -> None:
+        """Take in what the belief has learned along these nodes, up to round `now`."""
         self.updates += 1
-        viewed = in_view(driven, self.view.edges, self._survey.frontier)
+        if self._known is None:
+            viewed = in_view(driven, self.view.edges, self._survey.frontier)
+        else:
+            viewed = np.flatnonzero(self.belief.count != self._known)
+            self._known[viewed] = self.belief.count[viewed]
         self.memory.update(viewed)
         if self.memory.drop_if_outdated(viewed, self.posterior.noises, self.prior.binary):
             self._survey = self._survey._replace(samples=self.memory.trusted)
@@ -56,15 +95,15 @@ class Field:
         samples = self._survey.samples
         if (
             self.updates >= self._refit_at_update
-            or self.belief.rounds >= self._refit_at_round
+            or now >= self._refit_at_round
             or refutes_range(viewed, samples, self.prior, self.tuning.significance)
         ):
-            self._refit()
+            self._refit(now)
         elif len(changed := self._spread(viewed[samples.counts[viewed] > 0], self.prior)):
             self._infer(changed, self.prior)
             self.elect(changed)
 
-    def _refit(self) -> None:
+    def _refit(self, now: int) -> None:
         size, updates = len(self.expected), self.updates
         if len(seen := np.flatnonzero(self._survey.samples.counts)):
             self.prior = self._fit(seen)
@@ -73,7 +112,7 @@ class Field:
         # A refit passes over the whole map, so on a vast one it waits for more decisions.
         wait = 1 + min(updates, size // self.tuning.near)
         self._refit_at_update = int(np.ceil(updates * self.tuning.refit)) + wait
-        self._refit_at_round = 4 * (self.belief.rounds + 1)  # a long stay takes few plans
+        self._refit_at_round = 4 * (now + 1)  # a long stay takes few plans
 
     def _fit(self, seen: Ints) -> Prior:
         survey, tuning = self._survey, self.tuning

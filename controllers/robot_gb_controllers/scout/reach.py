@@ -16,12 +16,12 @@ class Reach:
             self._last_used[widest * WIDER] = 0
 
     def widening(self, now: int) -> Iterator[int]:
-        """How many nodes to search, and then more if that finds nothing to do."""
+        """How many nodes to search, and then two wider searches if that finds nothing to do."""
         last_used = self._last_used
         due = [most for most, then in last_used.items() if (now - then) * WIDER >= most]
         first = max(due, default=self._tuning.near)
         for most in last_used:
-            if most <= max(first, self._tuning.wide):
+            if most <= max(first, self._tuning.near * WIDER**2):
                 last_used[most] = now
                 if most >= first:
                     yield most

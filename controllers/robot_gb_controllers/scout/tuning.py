@@ -46,8 +46,6 @@ class Tuning(NamedTuple):
     # Limits on the work, which keep a decision within milliseconds on any map.
     near: int = 2048
     """The nodes in the usual tree of routes."""
-    wide: int = 32_768
-    """The nodes in the widest tree that is grown whenever smaller ones hold nothing to do."""
     lags: int = 12
     """The most moves over which one node tells of another."""
     fitted: int = 128
@@ -56,6 +54,8 @@ class Tuning(NamedTuple):
     """The growth in the number of plans after which the prior is fitted again."""
     stride: int = 2000
     """The number of plans after which they are twice as long, so a vast map takes few."""
+    team_checks: int = 100
+    """How often in a run, at least, a robot of a team decides again: a place may have come free."""
 
 
 TUNING = Tuning()

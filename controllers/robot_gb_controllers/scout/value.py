@@ -9,7 +9,7 @@ import numpy as np
 from robot_gb import Mission
 from robot_gb.base.arrays import Floats, Indices, Ints
 from robot_gb.base.jit import kernel, subkernel
-from robot_gb_controllers.scout.field import Field
+from robot_gb_controllers.scout.field import Commute, Field
 from robot_gb_controllers.scout.laws import SURE, bernoulli_noise, density, mass_above
 from robot_gb_controllers.scout.nearby import View
 from robot_gb_controllers.scout.posterior import (
@@ -20,6 +20,7 @@ from robot_gb_controllers.scout.posterior import (
     WIDTH,
     Posterior,
 )
+from robot_gb_controllers.scout.team import Claims
 
 
 class Information(NamedTuple):
@@ -39,6 +40,8 @@ class _Loss(NamedTuple):
     quadratic: float
     high: float
     binary: bool
+    leader: int
+    """The target is a mean at this node. Where the commute differs, another mean equals it."""
 
 
 class Appraiser:
@@ -52,9 +55,11 @@ class Appraiser:
         self.target = -math.inf
         """The mean that the robot expects to end up with."""
 
-    def targets(self, nodes: Ints, left: int) -> Iterator[float]:
+    def targets(self, nodes: Ints, left: int, claims: Claims) -> Iterator[float]:
         """Appraise `nodes` against the target, then against lower ones, down to the best known."""
         field, best, leader = self._field, self._field.best, self._field.tuning.leader
+        if len(claims.taken):
+            nodes = nodes[~field.taken[nodes]]
         # A Newton step towards the target that exceeds the best by all that is to gain above it.
         target = min(max(self.target, best), field.prior.high)
         gains, chances = self._appraise(nodes, target, left, leader)
@@ -62,12 +67,15 @@ class Appraiser:
         if abs(self.target - target) > (self.target - best) / 4:
             target = self.target
             self._appraise(nodes, target, left, leader)
+        self._leave_to_others(claims)
         self._saturate(nodes)
         yield target
         self._appraise(nodes, (target + best) / 2, left, leader)
+        self._leave_to_others(claims)
         self._saturate(nodes)
         yield (target + best) / 2
         self._appraise(nodes, best, left, 0.0)  # in full, so that no trip that pays is passed over
+        self._leave_to_others(claims)
         yield best
 
     def highest(self, nodes: Ints | Indices, most: int) -> Ints:
@@ -83,10 +91,14 @@ class Appraiser:
         field, prior, tuning = self._field, self._field.prior, self._field.tuning
         ruinous = tuning.ruin * self._minimax_regret * prior.span
         weights = self._curiosity * left, self._caution * left**2 / ruinous
-        loss = _Loss(target, *weights, prior.high, prior.binary)
-        sums = _appraise(nodes, field.posterior, loss, self.information)
+        loss = _Loss(target, *weights, prior.high, prior.binary, field.leader)
+        sums = _appraise(nodes, field.posterior, field.commute, loss, self.information)
         self.information.values[field.leader] *= leader
         return sums
+
+    def _leave_to_others(self, claims: Claims) -> None:
+        if len(claims.nodes):
+            _leave_to_others(claims, self._field.view, self.information)
 
     def _saturate(self, nodes: Ints) -> None:
         field = self._field
@@ -97,7 +109,7 @@ class Appraiser:
 
 @kernel
 def _appraise(
-    nodes: Ints, posterior: Posterior, loss: _Loss, information: Information
+    nodes: Ints, posterior: Posterior, commute: Commute, loss: _Loss, information: Information
 ) -> tuple[float, float]:
     """Returns the sums of the expected gains over the target, and of the chances of one."""
     parts, expected, noises = posterior
@@ -105,9 +117,14 @@ def _appraise(
     gains = chances = 0.0
     for node in nodes:
         value = resolved = 0.0
-        for kind in range(3 if loss.target < loss.high else 0):
+        target, share = loss.target, 1.0
+        if len(commute.share):
+            share = commute.share[node]
+            worth = commute.share[loss.leader] * target + commute.earned[loss.leader]
+            target = (worth - commute.earned[node]) / share
+        for kind in range(3 if target < loss.high else 0):
             centre, width = parts[node, kind, CENTRE], parts[node, kind, WIDTH]
-            z, weight = (loss.target - centre) / width, parts[node, kind, WEIGHT]
+            z, weight = (target - centre) / width, parts[node, kind, WEIGHT]
             if z > SURE - 1 or weight < 1e-12:
                 continue
             top, at_top = (loss.high - centre) / width, parts[node, kind, DENSITY_AT_TOP]
@@ -118,10 +135,10 @@ def _appraise(
                 continue
             gains += weight * gain
             chances += weight * chance
-            rival, noise = loss.target + square / gain, noises[node]
+            rival, noise = target + square / gain, noises[node]
             if loss.binary:
                 noise = bernoulli_noise(expected[node], rival)
-            part = weight * (loss.linear * gain + loss.quadratic * square)
+            part = weight * share * (loss.linear * gain + loss.quadratic * square * share)
             value += part
             resolved += part * share_resolved((rival - expected[node]) ** 2 / (2 * noise))
         values[node], rates[node] = value, resolved / value if value else 0.0
@@ -132,6 +149,16 @@ def _appraise(
 def share_resolved(evidence: float) -> float:
     """Nearly 1 - exp(-evidence), and several times faster."""
     return 1 - 1 / (1 + evidence * (1 + 0.5 * evidence))
+
+
+@kernel
+def _leave_to_others(claims: Claims, view: View, information: Information) -> None:
+    """Take off the values what team-mates are about to resolve."""
+    (indptr, indices), chances = view
+    for index, node in enumerate(claims.nodes):
+        for edge in range(indptr[node], indptr[node + 1]):
+            evidence = claims.rounds[index] * chances[edge] * information.rates[indices[edge]]
+            information.values[indices[edge]] *= 1 - share_resolved(evidence)
 
 
 @kernel

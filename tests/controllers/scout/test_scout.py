@@ -110,7 +110,7 @@ def test_units_do_not_change_the_route(run):
 
 
 def test_it_finds_a_peak_beyond_its_widest_free_search(run, monkeypatch):
-    monkeypatch.setattr(controller, "TUNING", controller.TUNING._replace(near=8, wide=8))
+    monkeypatch.setattr(controller, "TUNING", controller.TUNING._replace(near=2))
     means = np.full(400, 0.1)
     means[[3, 390]] = 0.5, 0.9
     legs, regret = run(nx.path_graph(400), means, horizon=10**6)

@@ -7,8 +7,9 @@ from scipy.stats import binom, norm
 from robot_gb.graph.ossp import move_costs
 from robot_gb_controllers.scout.field import Field
 from robot_gb_controllers.scout.laws import bernoulli_noise
-from robot_gb_controllers.scout.route import Routes
+from robot_gb_controllers.scout.route import Routes, Time
 from robot_gb_controllers.scout.samples import Memory
+from robot_gb_controllers.scout.team import Claims
 from robot_gb_controllers.scout.tuning import TUNING
 from robot_gb_controllers.scout.value import Appraiser
 from worlds import random_graph, session_on
@@ -48,7 +49,7 @@ def test_the_posterior_and_the_values_agree_with_quadrature(caution):
     field, session = field_after(nx.path_graph(60), 40, False, rewards=rewards, horizon=left)
     prior, belief = field.prior, field.belief
     appraiser = Appraiser(session.scenario.mission, field, curiosity=1.0, caution=caution)
-    *_, target = appraiser.targets(np.arange(60), left)
+    *_, target = appraiser.targets(np.arange(60), left, Claims())
     means = np.linspace(0, 1, 40_001)
     losses = left * np.maximum(0, means - target)
     losses *= 1 + caution * losses / (TUNING.ruin * ((60 * left) ** 0.5 + 60))
@@ -94,15 +95,15 @@ def test_routes_are_the_cheapest_and_leave_the_values_as_they_were(seed):
     field, session = field_after(graph, 30, seed=seed, switching={"per_move": 0.1})
     mission, here = session.scenario.mission, field.belief.node
     appraiser = Appraiser(mission, field, 1.0, 0.0)
-    routes = Routes(mission, field, appraiser)
+    routes = Routes(mission, field, appraiser, 0)
     costs = move_costs(mission.world.moves, mission.switch_costs, field.expected)
     cheapest = dijkstra(costs, indices=here)
     for most in (50, 20):
         routes.grow(here, most)
         assert np.isfinite(routes.cost).sum() == most
         assert routes.cost[routes.nodes] == pytest.approx(np.sort(cheapest)[:most])
-    target = next(appraiser.targets(routes.nodes, 10_000))
+    target = next(appraiser.targets(routes.nodes, 10_000, Claims()))
     before = appraiser.information.values.copy()
-    trip = routes.best(target, 10_000, 1.0)
+    trip = routes.best(target, Time(10_000, 10_000))
     assert nx.is_path(graph, [here, *routes.path(trip.goal)])
     assert appraiser.information.values == pytest.approx(before)

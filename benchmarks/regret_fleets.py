@@ -1,0 +1,73 @@
+"""Scout on sorties and in teams. regret.py prints these tables."""
+
+import numpy as np
+from measure import print_table, public_map
+from regret_worlds import FIRST_SEED, regrets, standard
+
+from robot_gb.runs.informed import best_earnings, informed_share
+from robot_gb.runs.sorties import SortieLog
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.engine.session import Session
+from robot_gb_sim.launch_file import load_launch
+from robot_gb_sim.launch_file.building import build_ground
+
+SORTIES, RUNS = 100, 20
+TEAM_SIZES, TEAM_RUNS, RIVAL_RUNS = (2, 4, 16), 20, 3
+
+
+def sorties():
+    worlds = {
+        "town, 12 m/s, 25 min": ("sorties", {}),
+        "house, 0.3 m/s, 2 min": ("house", {"robot": {"speed": 0.3, "battery": "2min"}}),
+    }
+    if file := public_map("roads/cal.cnode"):
+        roads = {"map": {"file": file, "around": [-121.49, 38.58], "keep": 2000}}
+        drone = {"sensor": {"radius": 4000}, "robot": {"speed": 25, "battery": "60min"}}
+        worlds["Sacramento, 25 m/s, 60 min"] = None, roads | drone
+
+    def rows():
+        for name, (source, settings) in worlds.items():
+            launch = load_launch(source, settings)
+            ground = build_ground(launch)
+            # A swap of batteries takes a round.
+            horizon = SORTIES * (build_scenario(launch, ground).mission.fleet.longest_sortie + 1)
+            for field in "uniform", "hotspots":
+                case, shares = settings | {"horizon": horizon, "rewards": {"field": field}}, []
+                for seed in range(FIRST_SEED, FIRST_SEED + RUNS):
+                    scenario = build_scenario(load_launch(source, case | {"seed": seed}), ground)
+                    shares.append(100 * share_of_informed_best(scenario))
+                yield f"{name}, {field}", ground.world.size, np.mean(shares), min(shares)
+
+    print_table(("world", "nodes", "% of the informed best", f"worst of {RUNS}"), rows())
+
+
+def share_of_informed_best(scenario):
+    session, mission, parts = Session(scenario), scenario.mission, []
+    log = SortieLog(mission, scenario.start)
+    session.listen = lambda observation: parts.append(observation.legs.copy())
+    session.advance()
+    log.add(legs := np.concatenate(parts))
+    regret = session.simulator.regrets(legs).sum()
+    best = best_earnings(mission, scenario.means, log.sorties)
+    return informed_share(mission, scenario.means, log.sorties, regret, best)
+
+
+def teams():
+    def mean(settings, name, count, runs):
+        return regrets(settings | {"robot": {"count": count}}, [name], runs)[name].mean()
+
+    gains, shares = [], []
+
+    def rows():
+        for name, settings in standard():
+            if settings["rewards"]["sigma"] == 0.1:
+                ours = {size: mean(settings, "scout", size, TEAM_RUNS) for size in (1, *TEAM_SIZES)}
+                gain = [mean(settings, "multi-g-ucb", n, RIVAL_RUNS) / ours[n] for n in TEAM_SIZES]
+                gains.append(gain)
+                shares.append(ours[4] / 4 / ours[1])
+                yield name.removesuffix(", 0.1"), *ours.values(), shares[-1], *gain
+        means = (np.exp(np.log(each).mean(axis=0)) for each in (np.c_[shares], gains))
+        yield "geometric mean", *[""] * (1 + len(TEAM_SIZES)), *np.concatenate(list(means))
+
+    header = "world", "1 robot", *map(str, TEAM_SIZES), "each of 4 / alone"
+    print_table((*header, *(f"multi-g-ucb / scout, {size}" for size in TEAM_SIZES)), rows())
