@@ -1,12 +1,13 @@
 """A stored run in the formats that other tools open."""
 
 import logging
+from collections.abc import Mapping
 from itertools import product
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Any
 
 from robot_gb.exports.formats import choose_format
-from robot_gb.files.output import new_file
 from robot_gb.files.run_names import RECORD
 from robot_gb.runs.packing import decompress
 from robot_gb.runs.reader import Run
@@ -22,21 +23,21 @@ def export(
     every_round: bool = False,
     belief: bool = False,
     force: bool = False,
+    robot: Mapping[str, Any] | None = None,
 ) -> Path:
     """Write a run's route, or with `belief` what it learned, in the format of `to`'s ending.
 
     A name with no ending becomes a rosbag2 folder. `every_round` gives a row to each round
-    instead of each leg. Only `force` replaces an existing file.
+    instead of each leg. Only `force` replaces an existing file. A flight plan takes
+    `robot={"altitude": 60}` if the run has none. Returns the file, or a folder of several.
     """
     chosen = choose_format(fspath(to), every_round, belief)
     run = run if isinstance(run, Run) else Run(fspath(run))
-    write = chosen.writer(run, Path(to), every_round)
-    with new_file(to, force, same_kind=chosen.same_kind) as draft:
-        write(draft)
+    written = chosen.write(run, Path(to), every_round, force, robot or {})
     _report_other_damage(run)
     if not run.finished:
         _notices.info("The run is not finished; it has %s rounds.", f"{run.totals.rounds:,}")
-    return Path(to)
+    return written
 
 
 def _report_other_damage(run: Run) -> None:

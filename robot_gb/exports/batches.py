@@ -1,73 +1,81 @@
-"""A run's legs in batches of bounded size."""
+"""A run's legs in batches of bounded size: the whole team's, or each robot's."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from tempfile import TemporaryFile
 
 import numpy as np
-from numpy.typing import NDArray
 
-from robot_gb.base.arrays import Floats, Ints, Records
-from robot_gb.graph.courses import Courses
+from robot_gb.base.arrays import Floats, Records
+from robot_gb.rewards.observation import LEG
 from robot_gb.runs.reader import Run
+from robot_gb.runs.totals import Tally, Totals, starting_totals
 
 BATCH = 10_000
 
+Batch = tuple[Records, Floats]
+"""Legs and their regrets."""
 
-def leg_batches(run: Run, every_round: bool = False) -> Iterator[tuple[Records, Floats]]:
-    """Legs and their regrets, `BATCH` at a time however the record was cut.
 
-    With `every_round`, each round is a leg of its own, with an even share of its leg's figures.
-    """
-    batches = _single_rounds(run) if every_round else run.route()
-    held: list[tuple[Records, Floats]] = []
+def leg_batches(run: Run) -> Iterator[Batch]:
+    return evenly(run.route())
+
+
+def evenly(batches: Iterable[Batch], size: int | None = None) -> Iterator[Batch]:
+    """`size` legs at a time, by default `BATCH`, however the record was cut."""
+    size = size or BATCH
+    held: list[Batch] = []
     for batch in batches:
         held.append(batch)
-        if sum(len(legs) for legs, _ in held) >= BATCH:
+        if sum(len(legs) for legs, _ in held) >= size:
             legs, regrets = map(np.concatenate, zip(*held, strict=True))
-            whole = len(legs) - len(legs) % BATCH
-            for first in range(0, whole, BATCH):
-                yield legs[first : first + BATCH], regrets[first : first + BATCH]
+            whole = len(legs) - len(legs) % size
+            for first in range(0, whole, size):
+                yield legs[first : first + size], regrets[first : first + size]
             held = [(legs[whole:], regrets[whole:])] if whole < len(legs) else []
     if held:
         legs, regrets = map(np.concatenate, zip(*held, strict=True))
         yield legs, regrets
 
 
-def _single_rounds(run: Run) -> Iterator[tuple[Records, Floats]]:
+@dataclass(frozen=True)
+class Track:
+    """One robot's share of a run."""
+
+    robot: int
+    name: str
+    """Such as `robot2`. A lone robot has none."""
+    start: int
+    totals: Totals
+    route: Callable[[], Iterator[Batch]]
+
+
+def tracks_of(run: Run) -> list[Track]:
+    """A team's legs are sorted by robot in a scratch file, so that none is read once for each."""
+    if run.mission.fleet.count == 1:
+        return [Track(0, "", run.start, run.totals, run.route)]
+    starts = starting_totals(run.mission, run.start)
+    tally, counts = Tally(run.world, starts, None), np.zeros(len(starts), np.int64)
     for legs, regrets in run.route():
-        firsts = np.ascontiguousarray(legs["round"])
-        end = int(firsts[-1] + legs["rounds"][-1])
-        for first in range(int(firsts[0]), end, BATCH):
-            rounds = np.arange(first, min(first + BATCH, end))
-            index = np.searchsorted(firsts, rounds, "right") - 1
-            singles = legs.take(index)
-            shares = regrets[index] / singles["rounds"]
-            singles["reward"] /= singles["rounds"]
-            singles["round"], singles["rounds"] = rounds, 1
-            yield singles, shares
+        tally.add(legs, regrets)
+        counts += np.bincount(legs["robot"], minlength=len(counts))
+    with TemporaryFile() as file:
+        kind = np.dtype([("leg", LEG), ("regret", np.float64)])
+        rows = np.memmap(file, kind, "w+", shape=max(1, int(counts.sum())))
+    filled = counts.cumsum() - counts
+    shares = [rows[first : first + count] for first, count in zip(filled, counts, strict=True)]
+    for legs, regrets in run.route():
+        robots = legs["robot"][order := legs["robot"].argsort(kind="stable")]
+        places = filled[robots] + np.arange(len(legs)) - robots.searchsorted(robots)
+        rows["leg"][places], rows["regret"][places] = legs[order], regrets[order]
+        filled += np.bincount(robots, minlength=len(counts))
+    return [
+        Track(robot, f"robot{robot}", starts[robot].node, totals, partial(_read, shares[robot]))
+        for robot, totals in enumerate(tally.robots)
+    ]
 
 
-def passed_points(run: Run, courses: Courses) -> Iterator[Floats]:
-    """The route's line, a stretch at a time. Each starts at the point where the last one ended."""
-    here = run.start
-    for legs, _ in leg_batches(run):
-        nodes = np.r_[here, legs["node"]]
-        nodes, here = nodes[np.r_[True, nodes[1:] != nodes[:-1]]], nodes[-1]
-        if len(nodes) > 1:
-            yield courses.path(nodes)[0]
-
-
-class Driver:
-    """Follows the robot through the batches of a run on a map with coordinates."""
-
-    def __init__(self, run: Run) -> None:
-        assert run.world.points is not None
-        self._points, self._node, self._yaw = run.world.points, run.start, 0.0
-
-    def follow(self, nodes: Ints) -> tuple[NDArray[np.bool_], Floats]:
-        """Whether each leg begins with a move, and the direction of the last move by then."""
-        before = np.r_[self._node, nodes[:-1]]
-        moved = nodes != before
-        across, up = (self._points[nodes[moved]] - self._points[before[moved]]).T
-        yaws = np.r_[self._yaw, np.arctan2(up, across)][np.cumsum(moved)]
-        self._node, self._yaw = nodes[-1], yaws[-1]
-        return moved, yaws
+def _read(rows: Records) -> Iterator[Batch]:
+    for first in range(0, len(rows), size := max(1, BATCH // 10)):
+        yield np.array(rows["leg"][first : first + size]), rows["regret"][first : first + size]

@@ -2,15 +2,20 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Literal
+from typing import Any, Literal
 
 from robot_gb.base.errors import InputError, suggest
+from robot_gb.base.settings import checked
+from robot_gb.control.flight_settings import FlightSettings
+from robot_gb.exports.parts import write_parts
 from robot_gb.exports.rosbag import is_our_bag
+from robot_gb.files.output import new_file
+from robot_gb.graph.world import World
 from robot_gb.runs.reader import Run
 
 _LEAST_ROW_BYTES = 12
@@ -25,29 +30,53 @@ class Format:
     """Whether the function takes that option."""
     same_kind: Callable[[Path], bool] | None = None
     """For a folder: which existing ones it may replace."""
+    in_parts: bool = False
+    """Whether the function takes no path, and yields a `Part` for each file."""
+    is_flight: bool = False
+    """Whether it also takes the `FlightSettings`."""
 
-    def writer(self, run: Run, to: Path, every_round: bool) -> Callable[[Path], None]:
-        """Refuses a run that the format cannot hold."""
-        if self.needs and run.world.xy is None:
-            raise InputError(f"{to}: this run's map has no coordinates; export .csv or a picture")
-        if self.needs == "longitudes" and not run.world.projection:
-            raise InputError(
-                f"{to}: GPX needs a geographic map, and this run's is in metres; export .geojson, "
-                "or run it with map.crs"
-            )
+    def write(
+        self, run: Run, to: Path, every_round: bool, force: bool, robot: Mapping[str, Any]
+    ) -> Path:
+        """Returns the file or folder. `robot` is laid over the run's own flight settings."""
+        self.check(run.world, to)
+        write = partial(resolve_name(f"robot_gb.{self.function}"), run)
         if every_round:
             _refuse_too_many_rounds(run, to)
-        options = {"every_round": every_round} if self.every_round else {}
-        return partial(resolve_name(f"robot_gb.{self.function}"), run, **options)
+        if self.is_flight:
+            stored = run.summary["settings"].get("robot", {})
+            own = {key: stored.get(key) for key in FlightSettings.model_fields}
+            write = partial(write, checked(FlightSettings, own | dict(robot), section="robot"))
+        elif robot:
+            raise InputError(f"robot.{min(robot)}: is for .plan and .waypoints; leave it out")
+        if self.in_parts:
+            return write_parts(write(), to, force)
+        with new_file(to, force, same_kind=self.same_kind) as draft:
+            write(draft, **({"every_round": every_round} if self.every_round else {}))
+        return to
+
+    def check(self, world: World, to: Path) -> None:
+        """Refuses a map that the format cannot hold."""
+        if self.needs and world.xy is None:
+            raise InputError(f"{to}: the map has no coordinates; export .csv or a picture")
+        if self.needs == "longitudes" and not world.projection:
+            raise InputError(
+                f"{to}: this format needs a geographic map, and this one is in metres; export "
+                ".geojson, or give the map a place on earth with map.crs"
+            )
 
 
-_WAYPOINTS = Format("exports.waypoints:write_waypoints", "coordinates")
+_WAYPOINTS = Format("exports.waypoints:waypoint_files", "coordinates", in_parts=True)
 _BAG = Format("exports.rosbag:write_bag", "coordinates", every_round=True, same_kind=is_our_bag)
+_flight = partial(Format, needs="longitudes", in_parts=True, is_flight=True)
 ROUTE_FORMATS = {
     ".csv": Format("exports.legs:write_csv", every_round=True),
     ".jsonl": Format("exports.legs:write_jsonl", every_round=True),
     ".geojson": Format("exports.geojson:write_route", "coordinates"),
     ".gpx": Format("exports.gpx:write_gpx", "longitudes"),
+    ".kml": Format("exports.kml:write_kml", "longitudes"),
+    ".plan": _flight("exports.missions:plan_files"),
+    ".waypoints": _flight("exports.missions:waypoint_files"),
     ".mcap": Format("exports.rosbag:write_mcap", "coordinates", every_round=True),
     ".yaml": _WAYPOINTS,
     ".yml": _WAYPOINTS,
@@ -80,7 +109,10 @@ def choose_format(to: str, every_round: bool, belief: bool) -> Format:
 def _refuse_too_many_rounds(run: Run, to: Path) -> None:
     # A stay of a million million rounds is one leg, so a tiny run can ask for more than any disk.
     folder = next(parent for parent in to.absolute().parents if os.path.isdir(parent))  # noqa: PTH112
-    if run.totals.rounds * _LEAST_ROW_BYTES > shutil.disk_usage(folder).free:
+    if (
+        run.totals.rounds * run.mission.fleet.count * _LEAST_ROW_BYTES
+        > shutil.disk_usage(folder).free
+    ):
         raise InputError(
             f"{to}: {run.totals.rounds:,} rounds do not fit on that disk; leave out --every-round"
         )

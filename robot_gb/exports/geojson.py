@@ -1,4 +1,4 @@
-"""GeoJSON: the route as one line and a point for each leg."""
+"""GeoJSON: a line for each robot's route, and a point for each leg."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,12 +7,15 @@ import numpy as np
 import orjson
 
 from robot_gb.base.arrays import Floats
-from robot_gb.exports.batches import leg_batches, passed_points
+from robot_gb.exports.batches import leg_batches, tracks_of
+from robot_gb.exports.legs import further_members
+from robot_gb.exports.stretches import Tracer
 from robot_gb.exports.text import json_members, json_value
-from robot_gb.files.rows import NodeText, fill
-from robot_gb.graph.courses import Courses
+from robot_gb.exports.times import times_of
+from robot_gb.files.rows import Column, NodeText, fill
 from robot_gb.graph.geography import to_lonlat, to_points
 from robot_gb.graph.world import World
+from robot_gb.runs.further_columns import further_columns
 from robot_gb.runs.reader import Run
 
 # Without it, a GIS takes any GeoJSON for degrees, and puts a flat in the Gulf of Guinea.
@@ -47,17 +50,19 @@ def write_route(run: Run, path: Path) -> None:
 
 def _features(run: Run) -> Iterable[bytes]:
     world = run.world
-    assert world.xy is not None
-    courses = Courses(world, coordinates(world, world.xy), coordinates)
-    positions = NodeText(world.size, lambda node: json_value(courses.points[node].tolist()))
-    if run.totals.switches:  # a line needs two points
-        totals = {"kind": "route", **run.totals._asdict(), "finished": run.finished}
+    tracer, times = Tracer(world, coordinates), times_of(run)
+    positions = NodeText(world.size, lambda node: json_value(tracer.courses.points[node].tolist()))
+    for track in tracks_of(run):
+        if not track.totals.switches:  # a line needs two points
+            continue
+        totals = {"kind": "route", **track.totals._asdict(), "finished": run.finished}
         del totals["node"]
+        totals |= {"robot": track.robot} if track.name else {}
         totals |= {"caveat": run.caveat} if run.caveat else {}  # web maps show only properties
         yield b',\n{"type":"Feature","properties":%b,' % orjson.dumps(totals)
         yield b'"geometry":{"type":"LineString","coordinates":['
-        yield from positions(np.array([run.start]))
-        for line in passed_points(run, courses):
+        yield from positions(np.array([track.start]))
+        for line in tracer.moves(track):
             yield b"," + orjson.dumps(line[1:], option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
         yield b"]}}"
 
@@ -66,7 +71,12 @@ def _features(run: Run) -> Iterable[bytes]:
         return json_members(node=world.ids[node], **room)
 
     places = NodeText(world.size, place)
-    leg = point_feature(b"%b", b'"kind":"leg","round":%b,%b,"rounds":%b,"reward":%b,"regret":%b')
+    members = b'"kind":"leg","round":%b,%b,"rounds":%b,"reward":%b,"regret":%b'
+    members += further_members(run) + (b',"arrival":"%b","departure":"%b"' if times else b"")
+    leg, further = point_feature(b"%b", members), further_columns(run.mission).values()
     for legs, regrets in leg_batches(run):
-        nodes, figures = legs["node"], (legs["rounds"], legs["reward"], regrets)
-        yield fill(leg, positions(nodes), legs["round"], places(nodes), *figures)
+        nodes, firsts, rounds = legs["node"], legs["round"], legs["rounds"]
+        cells: list[Column] = [positions(nodes), firsts, places(nodes), rounds]
+        cells += [legs["reward"], regrets, *(column(legs) for column in further)]
+        cells += [times(firsts), times(firsts + rounds - 1)] if times else []
+        yield fill(leg, *cells)

@@ -1,6 +1,5 @@
 """Standard ROS 2 messages, as objects of the rosbags library."""
 
-from collections.abc import Iterator
 from functools import cache
 from math import cos, sin
 from typing import Any
@@ -12,8 +11,10 @@ from robot_gb.base.arrays import Floats, Ints, row_of_entries
 from robot_gb.graph.courses import Courses
 from robot_gb.graph.floor import FREE, UNKNOWN
 from robot_gb.graph.world import World
+from robot_gb.rewards.observation import DOCK
 
 STORE = get_typestore(Stores.ROS2_JAZZY)
+_UNSURE = np.zeros(9)
 
 
 def ground(world: World, time: int) -> Any:
@@ -38,22 +39,32 @@ def path(stamped: list[Any]) -> Any:
     return _type("nav_msgs/Path")(stamped[0].header, stamped)
 
 
-def transform(stamped: Any) -> Any:
-    """From `map` to `base_link`."""
+def transform(body: str, stamped: Any) -> Any:
+    """From `map` to the frame `body`."""
     at, turn = stamped.pose.position, stamped.pose.orientation
     shift = _type("geometry_msgs/Transform")(_vector(at.x, at.y), turn)
-    link = _type("geometry_msgs/TransformStamped")(stamped.header, "base_link", shift)
+    link = _type("geometry_msgs/TransformStamped")(stamped.header, body, shift)
     return _type("tf2_msgs/TFMessage")([link])
 
 
-def fix(stamped: Any, longitude: float, latitude: float) -> Any:
-    header = _type("std_msgs/Header")(stamped.header.stamp, "base_link")
-    status, unknown = _type("sensor_msgs/NavSatStatus")(0, 0), np.zeros(9)
-    return _type("sensor_msgs/NavSatFix")(header, status, latitude, longitude, np.nan, unknown, 0)
+def fix(body: str, stamped: Any, longitude: float, latitude: float) -> Any:
+    header = _type("std_msgs/Header")(stamped.header.stamp, body)
+    status = _type("sensor_msgs/NavSatStatus")(0, 0)
+    return _type("sensor_msgs/NavSatFix")(header, status, latitude, longitude, np.nan, _UNSURE, 0)
 
 
-def numbers(values: Floats) -> Iterator[Any]:
-    return map(_type("std_msgs/Float64"), values.tolist())
+def battery(body: str, time: int, charge: float, state: int) -> Any:
+    """Only the share and the status are known, and the message has NaN for the rest."""
+    kind, cells = _type("sensor_msgs/BatteryState"), np.zeros(0, np.float32)
+    status = kind.POWER_SUPPLY_STATUS_DISCHARGING
+    if state == DOCK:
+        status = kind.POWER_SUPPLY_STATUS_CHARGING if charge < 1 else kind.POWER_SUPPLY_STATUS_FULL
+    unknown = [np.nan] * 6
+    return kind(_header(time, body), *unknown, charge, status, 0, 0, True, cells, cells, "", "")
+
+
+def number(value: float) -> Any:
+    return _type("std_msgs/Float64")(value)
 
 
 def _roads(world: World, time: int) -> Any:
@@ -89,8 +100,8 @@ def _roads(world: World, time: int) -> Any:
     )
 
 
-def _header(time: int = 0) -> Any:
-    return _type("std_msgs/Header")(_type("builtin_interfaces/Time")(*divmod(time, 10**9)), "map")
+def _header(time: int = 0, frame: str = "map") -> Any:
+    return _type("std_msgs/Header")(_type("builtin_interfaces/Time")(*divmod(time, 10**9)), frame)
 
 
 def _pose(x: float = 0, y: float = 0, yaw: float = 0) -> Any:

@@ -5,21 +5,40 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-_FORMATS = ".csv, .jsonl, .geojson, .gpx, .mcap, .yaml, .png, .svg or .pdf; none for a rosbag2."
+from robot_gb_sim.commands import options
+
+_FORMATS = (
+    ".csv, .jsonl, .geojson, .gpx, .kml, .plan, .waypoints, .yaml, .mcap, .png, .svg or .pdf; "
+    "none for a rosbag2"
+)
+To = Annotated[str, Option(metavar="FILE", help=f"Its ending gives the format: {_FORMATS}.")]
+Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")]
 
 
 def export(
     run: Annotated[Path, Argument(metavar="RUN", help="The folder that a run left.")],
-    to: Annotated[str, Option(metavar="FILE", help=f"Its ending gives the format: {_FORMATS}")],
+    to: To,
+    assignments: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[KEY:=VALUE]...", help="For flight plans: robot.altitude, robot.autopilot."
+        ),
+    ] = None,
     every_round: Annotated[
         bool, Option("--every-round", help="A row for each round, with its leg's average reward.")
     ] = False,
     belief: Annotated[
         bool, Option("--belief", help="What the robot learned of each node, as .csv or .geojson.")
     ] = False,
-    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    force: Force = False,
 ) -> None:
     """Write a run's route, or what it learned, for other tools."""
     from robot_gb import exports
+    from robot_gb.base.errors import InputError
 
-    print(exports.export(run, to, every_round=every_round, belief=belief, force=force))
+    robot = {}
+    for key, value in (options.overrides(assignments) if assignments else {}).items():
+        if key.lower() not in ("robot.altitude", "robot.autopilot"):
+            raise InputError(f"{key}: an export can set only robot.altitude and robot.autopilot")
+        robot[key.lower().removeprefix("robot.")] = value
+    print(exports.export(run, to, every_round=every_round, belief=belief, force=force, robot=robot))

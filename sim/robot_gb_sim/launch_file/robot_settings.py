@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from robot_gb.base.clock import DAY, Shift, Span, seconds_in
 from robot_gb.base.settings import Count, Number, Probability, Settings, Whole
+from robot_gb.control.flight_settings import FlightSettings
 from robot_gb.maps.settings import Place
 
 MOST_ROBOTS = 10_000
@@ -32,7 +33,7 @@ class Loss(Settings):
     """How long it plays before it is lost."""
 
 
-class RobotSettings(Settings):
+class RobotSettings(FlightSettings):
     count: Annotated[Count, Field(le=MOST_ROBOTS)] = 1
     """How many robots share the work."""
     speed: Annotated[Number, Field(ge=1e-6, le=1e6)] | None = None
