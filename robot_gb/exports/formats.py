@@ -77,6 +77,7 @@ ROUTE_FORMATS = {
     ".kml": Format("exports.kml:write_kml", "longitudes"),
     ".plan": _flight("exports.missions:plan_files"),
     ".waypoints": _flight("exports.missions:waypoint_files"),
+    ".html": Format("exports.report.run:write_report"),
     ".mcap": Format("exports.rosbag:write_mcap", "coordinates", every_round=True),
     ".yaml": _WAYPOINTS,
     ".yml": _WAYPOINTS,

@@ -60,7 +60,13 @@ def _cells(
     positions = _positions(run, every_round)
     for legs, regrets in batches:
         usual: list[Column] = [legs["round"], nodes(legs["node"]), *positions(legs).T]
-        yield [*usual, legs["rounds"], legs["reward"], regrets, *(column(legs) for column in further)]
+        yield [
+            *usual,
+            legs["rounds"],
+            legs["reward"],
+            regrets,
+            *(column(legs) for column in further),
+        ]
 
 
 def _positions(run: Run, every_round: bool) -> Callable[[Records], Floats]:

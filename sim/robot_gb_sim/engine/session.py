@@ -6,11 +6,11 @@ from pathlib import Path
 
 from robot_gb.base.errors import IllegalMoveError, InputError
 from robot_gb.control.choice import ControllerChoice
+from robot_gb.control.dispatcher import Dispatcher
 from robot_gb.rewards.observation import Observation
 from robot_gb.runs.recorder import Recorder, RobotJournal
 from robot_gb.runs.writer import RunWriter
 from robot_gb_sim.engine.checksums import checksums_of, refuse_changed_files
-from robot_gb_sim.engine.dispatcher import Dispatcher
 from robot_gb_sim.engine.scenario import Scenario
 from robot_gb_sim.engine.simulator import Simulator
 from robot_gb_sim.launch_file.building import build_nodes, with_defaults

@@ -8,6 +8,7 @@ from robot_gb.base.held import hold
 from robot_gb.base.jit import unchecked
 from robot_gb.base.seeds import Stream
 from robot_gb.control.plan import Plan
+from robot_gb.control.timetable import FAR, Course, Place, lay_out_alone
 from robot_gb.graph.edges import Edges
 from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation
 from robot_gb.rewards.schedule import Schedule
@@ -15,7 +16,6 @@ from robot_gb.runs.totals import Scorer
 from robot_gb_sim.engine.scenario import Scenario
 from robot_gb_sim.truth.drive import Senses, Task, Terms
 from robot_gb_sim.truth.halves import truth_of
-from robot_gb_sim.truth.timetable import FAR, Course, Place, lay_out_alone
 
 _BUFFER_RECORDS = 1 << 15
 _NO_PLAN = Plan(())

@@ -9,11 +9,11 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Indices, Ints, Records
 from robot_gb.base.held import Held
 from robot_gb.base.jit import inlined, subkernel
+from robot_gb.control.timetable import Course, Order, Place, lay_out
 from robot_gb.graph.edges import NO_EDGE, Edges
 from robot_gb.rewards.observation import DOCK, Observation
 from robot_gb.rewards.schedule import Schedule
 from robot_gb_sim.truth.draws import State, binomial, state_at
-from robot_gb_sim.truth.timetable import Course, Order, Place, lay_out
 
 
 class Terms(NamedTuple):

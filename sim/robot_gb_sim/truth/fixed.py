@@ -8,6 +8,7 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Indices, Ints, Records, read_only
 from robot_gb.base.given import Given
 from robot_gb.base.jit import inlined, long_kernel, subkernel
+from robot_gb.control.timetable import Order, Place
 from robot_gb.rewards.fixed import Fixed
 from robot_gb.rewards.model import best_sum
 from robot_gb.rewards.observation import DOCK
@@ -22,7 +23,6 @@ from robot_gb_sim.truth.drive import (
     paid_rounds,
     with_tolls,
 )
-from robot_gb_sim.truth.timetable import Order, Place
 
 _BERNOULLI = -1.0  # in place of sigma
 

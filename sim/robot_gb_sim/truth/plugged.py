@@ -11,11 +11,11 @@ from robot_gb.base.errors import PluginError
 from robot_gb.base.jit import inlined, kernel
 from robot_gb.base.plugins import blamed
 from robot_gb.base.seeds import Stream
+from robot_gb.control.timetable import Order, Place
 from robot_gb.rewards.model import RewardModel
 from robot_gb.rewards.observation import DOCK, Observation
 from robot_gb_sim.truth.draws import State
 from robot_gb_sim.truth.drive import Result, Task, Terms, Truth, Used, drive, with_tolls
-from robot_gb_sim.truth.timetable import Order, Place
 
 
 class PluggedTruth(Truth):

@@ -6,12 +6,12 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records, read_only
 from robot_gb.base.jit import inlined, kernel
+from robot_gb.control.timetable import Order, Place
 from robot_gb.rewards.observation import DOCK
 from robot_gb.rewards.regrow import Regrow
 from robot_gb.rewards.schedule import Schedule, period_of, summed
 from robot_gb_sim.truth.draws import State, poisson
 from robot_gb_sim.truth.drive import Result, Task, Terms, Truth, Used, drive
-from robot_gb_sim.truth.timetable import Order, Place
 
 
 class _Floor(NamedTuple):

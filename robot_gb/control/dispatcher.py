@@ -5,7 +5,7 @@ rounds depend on the run alone, so its pace changes nothing.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,12 +13,22 @@ from robot_gb.base.arrays import Ints, Records
 from robot_gb.base.errors import IllegalMoveError
 from robot_gb.base.jit import kernel
 from robot_gb.control.node import ControllerNode
+from robot_gb.control.plan import Plan
+from robot_gb.control.timetable import Course, Place
 from robot_gb.rewards.observation import DOCK, LEG, WORK, Observation
-from robot_gb_sim.engine.simulator import Simulator
-from robot_gb_sim.truth.timetable import Place
 
 _LEGS_AHEAD = 1 << 15  # for the whole team
 _PAUSES = 200  # however long the plans, so that a window has a run to show and to swap in
+
+
+class Stage(Protocol):
+    """Where the plans are driven: the simulator, or the rehearsal of a planned route."""
+
+    course: Course
+
+    def lay_out(self, plan: Plan, place: Place, legs: Records) -> tuple[int, Place]: ...
+
+    def draw(self, legs: Records) -> Observation: ...
 
 
 class _Ahead(NamedTuple):
@@ -33,17 +43,15 @@ class _Ahead(NamedTuple):
 
 
 class Dispatcher:
-    def __init__(self, nodes: Sequence[ControllerNode], simulator: Simulator) -> None:
-        self._nodes, self._simulator, size = nodes, simulator, len(nodes)
+    def __init__(self, nodes: Sequence[ControllerNode], stage: Stage) -> None:
+        self._nodes, self._stage, size = nodes, stage, len(nodes)
         self._belief, horizon = nodes[0].belief, nodes[0].mission.horizon
         self._team, self._pause = self._belief.team, max(256, horizon // _PAUSES)
         legs = np.zeros((size, int(np.clip(_LEGS_AHEAD // size, 16, 256))), LEG)
         counts, cursors, played, self._ends = np.zeros((4, size), np.int64)
         self._ahead = _Ahead(legs, counts, cursors, played, self._team.nodes)
         self._batch = np.empty(legs.size, LEG)
-        self._places: list[Place] = [
-            (each.belief.node, 0, simulator.course.battery) for each in nodes
-        ]
+        self._places: list[Place] = [(each.belief.node, 0, stage.course.battery) for each in nodes]
         self._places_after = list(self._places)
         self.now = 0
         """Up to this round nothing can be changed."""
@@ -61,12 +69,12 @@ class Dispatcher:
         for robot in due:
             self._lay_out(robot)
         stop = min(int(self._ends.min()), (self.now // self._pause + 1) * self._pause)
-        taken = _take(self._ahead, self.now, stop, self._simulator.course.battery, self._batch)
+        taken = _take(self._ahead, self.now, stop, self._stage.course.battery, self._batch)
         self.now, self.rounds = stop, int(self._ahead.played.min())
         if not taken:
             return None
         legs = self._batch.take(self._batch["round"][:taken].argsort(kind="stable"))
-        observation = self._simulator.draw(legs)
+        observation = self._stage.draw(legs)
         self._belief.knowledge.absorb(observation)
         return observation
 
@@ -80,7 +88,7 @@ class Dispatcher:
         node = self.deciding = self._nodes[robot]
         plan, legs = node.next_plan(), self._ahead.legs[robot]
         try:
-            count, after = self._simulator.lay_out(plan, self._places[robot], legs)
+            count, after = self._stage.lay_out(plan, self._places[robot], legs)
         except IllegalMoveError as error:
             raise IllegalMoveError(node.blame(str(error))) from None
         self._ahead.counts[robot], self._ahead.cursors[robot] = count, 0
