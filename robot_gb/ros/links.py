@@ -9,9 +9,9 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Float32
 
 from robot_gb.base.arrays import Floats
+from robot_gb.files.clouds import read_cloud, sample_rows
 from robot_gb.ros import base, wire
 from robot_gb.ros.base import ANY_PUBLISHER, LATCHED, Endpoint
-from robot_gb.ros.clouds import read_cloud, sample_rows
 from robot_gb.ros.follower import STEPS_A_ROUND, Follower
 from robot_gb.ros.lock_step import MOST_LEGS, ROUND_NANOSECONDS, Turns
 from robot_gb.ros.nav2 import Nav2

@@ -7,7 +7,7 @@ from robot_gb.base.arrays import Floats, Ints, Records
 from robot_gb.base.errors import IllegalMoveError, InputError
 from robot_gb.control.plan import Plan
 from robot_gb.graph.world import World
-from robot_gb.rewards.observation import LEG, SIGHTING, Observation
+from robot_gb.rewards.observation import SIGHTING, Observation, new_legs
 from robot_gb.ros.real_run import RealRun
 
 # Lock step has a time of its own. At this rate the longest run still fits a ROS stamp.
@@ -58,8 +58,8 @@ class Codec:
         nodes = self._nodes(np.column_stack([rows[axis] for axis in "xyz"]))
         is_leg = rows["count"] == 0
         own, others = rows[is_leg], rows[~is_leg]
-        legs, seen = np.empty(len(own), LEG), np.empty(len(others), SIGHTING)
-        legs["node"], legs["rounds"], legs["reward"] = nodes[is_leg], own["rounds"], own["sum"]
+        legs = new_legs(node=nodes[is_leg], rounds=own["rounds"], reward=own["sum"])
+        seen = np.empty(len(others), SIGHTING)
         legs["round"] = rounds_before + 1 + np.cumsum(legs["rounds"]) - legs["rounds"]
         legs["sightings"] = np.diff(np.flatnonzero(is_leg), append=len(rows)) - 1
         seen["node"], seen["count"] = nodes[~is_leg], others["count"]

@@ -14,8 +14,8 @@ from std_msgs.msg import Header
 
 from robot_gb.base.arrays import Floats, Records
 from robot_gb.base.errors import InputError
+from robot_gb.files.clouds import FIELD_TYPES
 from robot_gb.graph.floor import FREE, UNKNOWN, WALL, Floor
-from robot_gb.ros.clouds import FIELD_TYPES
 from robot_gb.ros.frames import Pose
 
 _OCCUPIED_FROM, _FREE_UP_TO = 65, 25  # in per cent, as Nav2's map saver has them
