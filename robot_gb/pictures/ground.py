@@ -2,6 +2,7 @@
 
 import math
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,11 +11,13 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
+from numpy.typing import NDArray
 
 from robot_gb.base.arrays import Floats, Mask, row_of_entries
 from robot_gb.base.wording import metres
 from robot_gb.graph.courses import Courses, Nodes
 from robot_gb.graph.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
+from robot_gb.graph.floor_shares import FIRST_NODE, share_floor
 from robot_gb.graph.geography import to_points
 from robot_gb.graph.world import World
 from robot_gb.layout import drawing_points
@@ -27,16 +30,28 @@ _PIXELS = 1000  # about the width of the map in a picture; finer detail is merge
 _MOST_LINES = 80_000  # more than this are painted, not drawn one by one
 
 
+class _Cells(NamedTuple):
+    points: Floats
+    side: float
+    colours: NDArray[np.uint8]
+
+
 def draw_world(
-    axes: Axes, world: World, view: Floats | None = None, points: Floats | None = None
+    axes: Axes,
+    world: World,
+    view: Floats | None = None,
+    points: Floats | None = None,
+    colours: NDArray[np.uint8] | None = None,
 ) -> None:
     """The floor, or else the edges, in the coordinates of `drawing_points`. Sets the axes' limits.
 
     `view` is the lowest and the highest corner of a close-up. `points` saves a second layout.
+    `colours` has each node's RGBA, in which a floor that is cut into cells is painted.
     """
     points = drawing_points(world) if points is None else points
     if world.floor is not None:
-        extent = _draw_floor(axes, world.floor, view)
+        cells = None if colours is None or not world.cell else _Cells(points, world.cell, colours)
+        extent = _draw_floor(axes, world.floor, view, cells)
     else:
         extent, _, tails, heads, _ = Courses(world, points).pieces(
             row_of_entries(world.moves), world.moves.indices
@@ -155,7 +170,7 @@ def _draw_keepouts(axes: Axes, world: World) -> None:
         axes.add_artist(PathPatch(Path.make_compound_path(*outlines), label=label, **style))
 
 
-def _draw_floor(axes: Axes, floor: Floor, view: Floats | None) -> Floats:
+def _draw_floor(axes: Axes, floor: Floor, view: Floats | None, cells: _Cells | None) -> Floats:
     """Draws the part that is in view, or else known, and returns that part's corners."""
     if view is None:
         step = -(-max(floor.pixels.shape) // (2 * _PIXELS))
@@ -168,9 +183,20 @@ def _draw_floor(axes: Axes, floor: Floor, view: Floats | None) -> Floats:
     (left, bottom), (right, top) = window.clip(0).astype(int).tolist()
     pixels = floor.pixels[bottom:top, left:right]
     step = -(-max(pixels.shape) // _PIXELS)
-    colours = np.zeros((*pixels[::step, ::step].shape, 4), np.uint8)
+    kinds = np.zeros(pixels[::step, ::step].shape, np.uint8)
+    palette = np.zeros((FIRST_NODE, 4), np.uint8)
     for kind, colour in _FLOOR_COLOURS.items():
-        colours[_shrunk(pixels == kind, step)] = np.multiply(to_rgba(colour), 255).round()
+        kinds[_shrunk(pixels == kind, step)] = kind
+        palette[kind] = np.multiply(to_rgba(colour), 255).round()
+    colours = palette[kinds]
+    if cells:
+        places = (floor.to_pixels(cells.points) - (left, bottom)) / step
+        inside = ((places >= 0) & (places < kinds.shape[::-1])).all(axis=1)
+        reach = math.ceil(1.5 * cells.side / floor.resolution / step)
+        shares = share_floor(kinds, places[inside], reach)[1:-1, 1:-1]
+        colours = np.r_[palette, cells.colours[inside]][np.where(kinds == FREE, shares, kinds)]
+    if (kinds == KEEP_OUT).any() and axes is axes.figure.axes[0]:
+        axes.plot([], [], "s", ms=9, color=_FLOOR_COLOURS[KEEP_OUT], label="keep-out")
     right, top = left + colours.shape[1] * step, bottom + colours.shape[0] * step
     x, y, yaw = floor.origin
     placed = Affine2D().scale(floor.resolution).rotate(yaw).translate(x, y)

@@ -12,12 +12,12 @@ from robot_gb.files.output import new_file
 from robot_gb.graph.courses import Courses
 from robot_gb.layout import drawing_points
 from robot_gb.pictures.ground import draw_world
-from robot_gb.pictures.style import BEST, INK, ROUTE, STYLE, any_script, save
+from robot_gb.pictures.style import FAINT, INK, ROBOTS, STYLE, any_script, save
 from robot_gb.pictures.trace import Trace, close_up, controllers_of, draw_curves, headed_figure
 from robot_gb.runs.reader import Run
 from robot_gb.runs.summary import totals_in_words
 
-_COLOURS = ROUTE, BEST, "#00875f", "#b8519a"
+_COLOURS = ROBOTS[:4]
 
 
 def draw_race(runs: Sequence[Run], path: str | Path) -> None:
@@ -47,12 +47,16 @@ def race_figure(runs: Sequence[Run]) -> Figure:
         axes.set_autoscale_on(False)
         axes.set_title(name, loc="left", size=11, weight="bold", color=colour)
         trace.draw_moves(axes, colour)
-        trace.draw_stays(axes, 0.5, color=colour)
-        trace.draw_marks(axes)
+        trace.draw_stays(axes, 0.5, color=colour if len(trace.starts) == 1 else FAINT)
+        trace.draw_marks(axes, colour)
         label = f"{name}\n{', '.join(totals_in_words(trace.run)[:2])}"
         keys.append(Line2D([], [], color=colour, lw=2, label=label))
-    for mark, size, label in ("s", 7, "start"), ("*", 13, runs[0].mission.model.words.best):
-        keys.append(Line2D([], [], marker=mark, ms=size, ls="", mfc="white", mec=INK, label=label))
+    fleet = runs[0].mission.fleet
+    marks = [("p", 11, "dock")] if fleet.docks else []
+    marks += [("s", 7, "start")] if {*traces[0].starts} - {*fleet.docks} else []
+    for mark, size, label in *marks, ("o", 6, "end"), ("*", 13, runs[0].mission.model.words.best):
+        fill = FAINT if label == "end" else "white"
+        keys.append(Line2D([], [], marker=mark, ms=size, ls="", mfc=fill, mec=INK, label=label))
     draw_curves(figure.add_axes((0.70, 0.49, 0.26, 0.36)), traces, _COLOURS)
     figure.legend(handles=keys, loc="upper left", bbox_to_anchor=(0.69, 0.40), frameon=False)
     return figure

@@ -11,6 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 
 INK, FAINT, ROAD, ROUTE, BEST = "#26303b", "#6b7683", "#c3cad2", "#2a7ab9", "#d55e00"
+# In the order of the window's, and darker for a white page.
+ROBOTS = "#e07b00", ROUTE, "#00875f", "#7d55d9", "#d1281c", "#6b9b12", "#1c3fa8", "#8c6239"
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # names are users' text
     "text.usetex": False,

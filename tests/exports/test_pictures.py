@@ -34,13 +34,17 @@ def darkness(world, points, view=None):
 def test_the_picture_shows_the_route_the_time_and_the_regret(stored):
     figure = route_figure(stored())
     ground, _, curve = figure.axes
-    lines, dots = ground.collections
+    lines, arrows, dots, end = ground.collections
     drawn = np.concatenate([path.vertices for path in lines.get_paths()]).reshape(-1, 3, 2)[:, :2]
     assert sorted(drawn.tolist()) == [[[0, 0], [2, 0]], [[2, 0], [2, 1]], [[2, 1], [0, 1]]]
+    heads = np.array([path.vertices[:4] for path in arrows.get_paths()])
+    pointing = np.sign((heads[:, 0] - heads[:, 2]).round(6))
+    assert pointing.tolist() == [[1, 0], [0, 1], [-1, 0]]
+    assert end.get_offsets().tolist() == [[0, 1]]
     assert dots.get_offsets().tolist() == [[0, 1], [2, 1], [2, 0]]
     assert dots.get_array().tolist() == [1, 2, 5]
     assert curve.lines[0].get_ydata().tolist() == [0, 1, 1.25, 1.5, 1.75, 2, 3, 4, 7]
-    assert {"Regret so far", "best place: node 007"} <= texts(figure)
+    assert {"Regret so far", "best place: node 007", "end", "keep-out"} <= texts(figure)
 
 
 def test_a_real_run_shows_its_reward(stored):

@@ -7,11 +7,12 @@ import numpy as np
 from robot_gb.base.errors import InputError
 from robot_gb.base.plugins import PluginName
 from robot_gb.base.time_axis import moment_in_words
-from robot_gb.base.wording import counted, duration, figure, first_paragraph, time_or_rounds
+from robot_gb.base.wording import counted, figure, first_paragraph, time_or_rounds
 from robot_gb.control.choice import CONTROLLERS
 from robot_gb.control.mission import Mission
 from robot_gb.graph.geography import position
 from robot_gb.rewards.observation import DOCK, LOST, RETURN
+from robot_gb.runs.rate_unit import per_unit
 from robot_gb_sim.viewer.place_names import place_name
 from robot_gb_sim.viewer.scene import Scene
 
@@ -29,13 +30,6 @@ def method(controller: str) -> str:
         return first_paragraph(CONTROLLERS.find(controller).__doc__)
     except InputError:
         return ""
-
-
-def per_unit(mission: Mission) -> str:
-    """`per h`, or `per 10 min`: the time in which the user states a rate, if it is one."""
-    if not (mission.model.words.stock and (period := mission.fleet.clock.period)):
-        return ""
-    return f"per {duration(mission.per * period).removeprefix('1 ')}"
 
 
 def doing(mission: Mission, scene: Scene) -> str:

@@ -5,22 +5,22 @@ import math
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints
-from robot_gb.graph.floor import FREE, WALL, Floor
+from robot_gb.graph.floor import WALL, Floor
+from robot_gb.graph.floor_shares import share_floor
 from robot_gb_sim.viewer.camera import Camera
 from robot_gb_sim.viewer.style import BACKGROUND, BARE_FLOOR, KEPT_OUT, WALLS
 
 # The colours of FREE, WALL, UNKNOWN and KEEP_OUT. Node n has the tile number after these, plus n.
 PLAIN_TILES = np.array([BARE_FLOOR, WALLS, BACKGROUND, KEPT_OUT], np.uint32)
-_OUTSIDE = 2
 
 
 class FloorTiles:
     def __init__(self, floor: Floor, points: Floats, cell: float | None) -> None:
         """Without a `cell`, the floor is only a background."""
         self._floor = floor
-        self._tiles = np.pad(floor.pixels.astype(np.int32), 1, constant_values=_OUTSIDE)
-        if cell:
-            self._share_out(points, math.ceil(1.5 * cell / floor.resolution))
+        places = floor.to_pixels(points if cell else points[:0])
+        reach = math.ceil(1.5 * (cell or 0) / floor.resolution)
+        self._tiles = share_floor(floor.pixels, places, reach)
         self._coarse = 1, self._tiles
 
     def seen_by(self, camera: Camera) -> Ints:
@@ -40,21 +40,6 @@ class FloorTiles:
         if floor.origin[2]:
             return tiles[indices(1, True), indices(0, True)].astype(np.int64)
         return tiles.take(indices(1, False), 0).take(indices(0, False), 1).astype(np.int64)
-
-    def _share_out(self, points: Floats, steps: int) -> None:
-        """Spread from the nodes through free pixels, so that no colour passes through a wall."""
-        height, width = self._tiles.shape
-        tiles = self._tiles.reshape(-1)
-        columns, rows = (self._floor.to_pixels(points) + 1).astype(np.int64).T
-        front = rows.clip(1, height - 2) * width + columns.clip(1, width - 2)
-        tiles[front] = np.arange(len(points)) + len(PLAIN_TILES)
-        for _ in range(steps):
-            reached = []
-            for offset in (-1, 1, -width, width):
-                sources = front[tiles[front + offset] == FREE]
-                tiles[sources + offset] = tiles[sources]
-                reached.append(sources + offset)
-            front = np.concatenate(reached)
 
     def _with_thick_walls(self, pixels: int) -> Indices:
         """From afar, a wall thinner than a screen pixel would come and go."""

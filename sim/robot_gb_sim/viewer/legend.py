@@ -9,8 +9,8 @@ from robot_gb.base.arrays import Floats
 from robot_gb.base.wording import duration
 from robot_gb.control.mission import Mission
 from robot_gb.graph.floor import KEEP_OUT
+from robot_gb.runs.rate_unit import per_unit
 from robot_gb_sim.viewer.canvas import Canvas
-from robot_gb_sim.viewer.captions import per_unit
 from robot_gb_sim.viewer.layers import Layer
 from robot_gb_sim.viewer.scene import Scene
 from robot_gb_sim.viewer.style import (
