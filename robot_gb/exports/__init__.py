@@ -1,13 +1,16 @@
 """A stored run in the formats that other tools open."""
 
 import logging
+import shutil
 from collections.abc import Mapping
 from itertools import product
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from robot_gb.base.errors import InputError
 from robot_gb.exports.formats import choose_format
+from robot_gb.files.output import new_file
 from robot_gb.files.run_names import RECORD
 from robot_gb.runs.packing import decompress
 from robot_gb.runs.reader import Run
@@ -32,12 +35,28 @@ def export(
     `robot={"altitude": 60}` if the run has none. Returns the file, or a folder of several.
     """
     chosen = choose_format(fspath(to), every_round, belief)
+    if not isinstance(run, Run) and Path(run, "comparison.json").is_file():
+        return _copy_comparison_page(Path(run), Path(to), force)
     run = run if isinstance(run, Run) else Run(fspath(run))
     written = chosen.write(run, Path(to), every_round, force, robot or {})
     _report_other_damage(run)
     if not run.finished:
         _notices.info("The run is not finished; it has %s rounds.", f"{run.totals.rounds:,}")
     return written
+
+
+def _copy_comparison_page(folder: Path, to: Path, force: bool) -> Path:
+    from robot_gb.exports.report.comparison import COMPARISON_PAGE
+
+    if to.suffix.lower() != ".html":
+        raise InputError(
+            f"{folder} holds a comparison, which exports only as .html; end it in that"
+        )
+    if not (folder / COMPARISON_PAGE).is_file():
+        raise InputError(f"{folder} has no {COMPARISON_PAGE}; run its compare command again")
+    with new_file(to, force) as draft:
+        shutil.copyfile(folder / COMPARISON_PAGE, draft)
+    return to
 
 
 def _report_other_damage(run: Run) -> None:

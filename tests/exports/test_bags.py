@@ -1,29 +1,15 @@
 """rosbags writes these, and the MCAP project's own libraries read them."""
 
 import math
-from collections import defaultdict
 
 import pytest
 import yaml
-from mcap.reader import make_reader
-from mcap_ros2.decoder import DecoderFactory
 from rosbags.interfaces import QosDurability, QosReliability
 from rosbags.rosbag2 import Reader
 
+from bags import SECOND, read_mcap
 from robot_gb import InputError
 from robot_gb.exports import export
-
-SECOND = 10**9
-
-
-def read_mcap(path):
-    """The messages of each topic, with their times in seconds."""
-    topics = defaultdict(list)
-    with path.open("rb") as file:
-        reader = make_reader(file, validate_crcs=True, decoder_factories=[DecoderFactory()])
-        for _, channel, record, message in reader.iter_decoded_messages():
-            topics[channel.topic].append((record.log_time / SECOND, message))
-    return topics
 
 
 def yaw(turn):

@@ -8,15 +8,17 @@ from typer import Argument, Option
 from robot_gb_sim.commands import options
 
 _FORMATS = (
-    ".csv, .jsonl, .geojson, .gpx, .kml, .plan, .waypoints, .yaml, .mcap, .png, .svg or .pdf; "
-    "none for a rosbag2"
+    ".csv, .jsonl, .geojson, .gpx, .kml, .plan, .waypoints, .yaml, .mcap, .html, .png, .svg "
+    "or .pdf; none for a rosbag2"
 )
 To = Annotated[str, Option(metavar="FILE", help=f"Its ending gives the format: {_FORMATS}.")]
 Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")]
 
 
 def export(
-    run: Annotated[Path, Argument(metavar="RUN", help="The folder that a run left.")],
+    run: Annotated[
+        Path, Argument(metavar="RUN", help="The folder of a run, or for .html of a comparison.")
+    ],
     to: To,
     assignments: Annotated[
         list[str] | None,
