@@ -39,16 +39,16 @@ def _compiled(function: _Function, **options: Any) -> _Function:
     return cast(_Function, numba.njit(**options)(function))
 
 
-def unchecked(function: _Function, *example: object) -> _Function:
+def unchecked(function: _Function, *example: object, variant: object = None) -> _Function:
     """A kernel's machine code for arguments typed like `example`, for calls made every round.
 
     It skips Numba's dispatch, which costs more than a short leg does, so the caller must keep to
-    those types, and give the same ones for a kernel every time.
+    those types, and give the same ones for a kernel and `variant` every time.
     """
-    if function not in _machine_code:
+    if (key := (function, variant)) not in _machine_code:
         signature = tuple(numba.typeof(argument) for argument in example)
-        _machine_code[function] = cast(Any, function).compile(signature)
-    return cast(_Function, _machine_code[function])
+        _machine_code[key] = cast(Any, function).compile(signature)
+    return cast(_Function, _machine_code[key])
 
 
 class _CompileNotice(event.Listener):

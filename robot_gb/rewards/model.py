@@ -7,9 +7,11 @@ import numpy as np
 from pydantic import model_validator
 
 from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.clock import Clock
 from robot_gb.base.given import Given
 from robot_gb.base.plugins import Plugins
 from robot_gb.base.settings import ANY_CASE, NonNegative, Number, Settings
+from robot_gb.files.tables import Table
 from robot_gb.graph.world import World
 from robot_gb.rewards.knowledge import Knowledge
 from robot_gb.rewards.schedule import Schedule
@@ -44,14 +46,20 @@ class RewardModel(Settings):
     words: ClassVar[Words] = Words()
     averaged: ClassVar[bool] = False
     """Whether people are shown the score for an average round, and not its total."""
+    steady: ClassVar[bool] = False
+    """Whether the means never change and the score is regret, so that there is an informed best."""
+    hindsight: ClassVar[bool] = False
+    """Whether a run is set beside the best fixed place and the clairvoyant route."""
     controllers: ClassVar[tuple[str, ...]] = ("ucb-ggmax", "ucb-gg", "lp-gg", "g-ucb", "scout")
     """Those that `compare` runs unless told otherwise. The last is the default of a run."""
     knowledge: ClassVar[type[Knowledge]] = Knowledge
     refuses: ClassVar[Mapping[str, str]] = {
-        "changes": "it needs `dynamics: regrow`",
+        **dict.fromkeys(("changes", "step", "repeat"), "it needs `dynamics: drift` or `regrow`"),
         "per": "only rates of dirt have one",
     }
     """The keys under `rewards:` that make no sense here, and `switching`, each with the reason."""
+    moving_field: ClassVar[str | None] = None
+    """The field of a run that names no source and no `changes`, if not `usual_field`."""
     figure_names: ClassVar[tuple[str, ...]] = ()
     """What `figures` returns."""
 
@@ -93,6 +101,19 @@ class RewardModel(Settings):
         return "uniform" if world.points is None else "hotspots"
 
     @classmethod
+    def learned_columns(
+        cls, knowledge: Knowledge, world: World, clock: Clock, round: int
+    ) -> dict[str, Any]:
+        """What a learned map holds besides the usual columns: numbers or text for each node."""
+        return {}
+
+    @classmethod
+    def read_learned_columns(
+        cls, knowledge: Knowledge, clock: Clock, table: Table, rows: Ints
+    ) -> None:
+        """Take those in again. `rows` has the row of each node, or -1."""
+
+    @classmethod
     def shown(cls, total: _Total, rounds: int | Ints) -> _Total:
         """The figure that goes by `words.score`, from the total over so many rounds."""
         if not cls.averaged:
@@ -110,8 +131,17 @@ class RewardModel(Settings):
         return ""
 
     @classmethod
-    def true_stock(cls, schedule: Schedule, last_visit: Ints, round: float) -> Floats | None:
-        """How much of `words.stock` is expected at each node when `round` ends."""
+    def first_stock(
+        cls, knowledge: Knowledge, means: Floats, rng: np.random.Generator
+    ) -> Floats | None:
+        """How much of `words.stock` lies at each node when a run begins with this knowledge."""
+        return None
+
+    @classmethod
+    def true_stock(
+        cls, schedule: Schedule, last_visit: Ints, round: float, first: Floats | None = None
+    ) -> Floats | None:
+        """How much of it is expected at each node when `round` ends, after a `first` stock."""
         return None
 
     def with_defaults(self) -> "RewardModel":
@@ -142,5 +172,9 @@ REWARD_MODELS = Plugins(
     "reward model",
     "rewards.dynamics",
     "robot_gb.reward_models",
-    {"fixed": "robot_gb.rewards.fixed:Fixed", "regrow": "robot_gb.rewards.regrow:Regrow"},
+    {
+        "fixed": "robot_gb.rewards.fixed:Fixed",
+        "regrow": "robot_gb.rewards.regrow:Regrow",
+        "drift": "robot_gb.rewards.drift:Drift",
+    },
 )

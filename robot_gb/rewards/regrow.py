@@ -85,7 +85,8 @@ def lower_bound(rates: Schedule, rounds: int) -> float:
 
     It is the least mean dirt that a robot with free travel could keep up.
     """
-    return float(rates.shares(max(1, rounds)) @ np.sqrt(rates.means).sum(axis=1) ** 2 / 2)
+    bounds = rates.for_each_period(lambda means: np.sqrt(means).sum(axis=1) ** 2 / 2)
+    return float(rates.shares(max(1, rounds)) @ bounds)
 
 
 def _bound_of(truth: Mapping[str, Any], rounds: int) -> float:

@@ -22,10 +22,12 @@ def checksums_of(scenario: Scenario, belief: Belief) -> dict[str, str]:
         read["map"] += [pixels, np.array(0 if launch.starts_anywhere else scenario.start)]
     if launch.sensor.file:
         read["sensor"] = [chances.indptr, chances.indices, chances.data]
-    means = [scenario.means] if rewards.file else []
+    schedule = scenario.schedule
     rounds = [clock.rounds(change.round, "") for change in rewards.changes or () if change.file]
-    if means := means + [scenario.changes[round] for round in rounds]:
+    if means := [schedule.means_at(round) for round in [1] * bool(rewards.file) + rounds]:
         read["rewards"] = list(means)
+    if rewards.file and not rewards.changes and len(schedule.after) > 1:  # a series
+        read["rewards"] += [schedule.columns, schedule.values]
     if launch.belief:
         read["belief"] = [belief.count, belief.mean, belief.visits]
     return {section: _checksum(arrays) for section, arrays in read.items()}

@@ -1,14 +1,16 @@
 """Builds the problem that a launch file describes."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from robot_gb.base.arrays import Floats
+from robot_gb.base.seeds import Stream
 from robot_gb.control.mission import Mission
+from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.model import RewardModel
+from robot_gb.rewards.schedule import Schedule
 from robot_gb.sensors.detection import resolve_sensor
 from robot_gb_sim.launch_file.building import (
     Ground,
@@ -18,7 +20,7 @@ from robot_gb_sim.launch_file.building import (
     switch_costs,
 )
 from robot_gb_sim.launch_file.settings import Launch
-from robot_gb_sim.truth.means import model_on, true_means
+from robot_gb_sim.truth.means import model_on, true_schedule
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,37 +31,48 @@ class Scenario:
     start: int
     model: RewardModel
     """With its settings, which no controller may see."""
-    means: Floats
+    schedule: Schedule
     """The true means, in the user's units."""
     switch_costs: Floats
     """Per edge of G_c, in the user's units."""
-    changes: Mapping[int, Floats] = field(default_factory=dict)
-    """The means that take over at later rounds, in order."""
+    stock: Floats | None = None
+    """What lies at each node before round 1, if anything does."""
+
+    @property
+    def means(self) -> Floats:
+        """Those of round 1."""
+        return self.schedule.means_at(1)
+
+    @property
+    def changes(self) -> dict[int, Floats]:
+        """The means that take over at later rounds, in order."""
+        return {r: self.schedule.means_at(r) for r in (self.schedule.after[1:] + 1).tolist()}
+
+    def starting_from(self, belief: Belief) -> "Scenario":
+        """With the dirt that an earlier run left, by the belief that this one starts from."""
+        if not self.launch.belief:
+            return self
+        rng = Stream.SENSING.generator(self.launch.seed, 1)
+        return replace(self, stock=self.model.first_stock(belief.knowledge, self.means, rng))
 
     @property
     def truth(self) -> dict[str, Any]:
         """What a run's folder keeps of the true rewards."""
-        truth: dict[str, Any] = {"means": self.means}
-        if self.changes:
-            truth["change_rounds"] = np.array(list(self.changes))
-            truth["changed_means"] = np.array(list(self.changes.values()))
+        truth = self.schedule.stored(self.mission.horizon)
+        if self.stock is not None:
+            truth["stock"] = self.stock
+        if self.mission.fleet.count > 1:
+            truth["robots"] = np.array(self.mission.fleet.count)
         return truth
 
 
 def build_scenario(launch: Launch, ground: Ground | None = None) -> Scenario:
     ground = ground or build_ground(launch)
     world = ground.world
-    changes = true_means(launch.rewards, world, ground.fleet.clock, launch.seed)
+    mission = build_mission(launch, ground)
+    schedule = true_schedule(launch.rewards, mission, launch.seed)
     sensor, rewards = resolve_sensor(launch.sensor, world), launch.rewards.resolved(world)
-    launch = in_rounds(launch, ground.fleet).model_copy(
-        update={"sensor": sensor, "rewards": rewards}
-    )
-    return Scenario(
-        launch,
-        build_mission(launch, ground),
-        ground.start,
-        model_on(launch.rewards, world),
-        changes.pop(1),
-        switch_costs(launch, world),
-        changes,
-    )
+    defaults = {"sensor": sensor, "rewards": rewards, "horizon": launch.horizon or mission.horizon}
+    launch = in_rounds(launch, ground.fleet).model_copy(update=defaults)
+    model = model_on(launch.rewards, world)
+    return Scenario(launch, mission, ground.start, model, schedule, switch_costs(launch, world))

@@ -11,7 +11,6 @@ from robot_gb.control.plan import Plan
 from robot_gb.control.timetable import FAR, Course, Place, lay_out_alone
 from robot_gb.graph.edges import Edges
 from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation
-from robot_gb.rewards.schedule import Schedule
 from robot_gb.runs.totals import Scorer
 from robot_gb_sim.engine.scenario import Scenario
 from robot_gb_sim.truth.drive import Senses, Task, Terms
@@ -31,7 +30,7 @@ class Simulator:
     def __init__(self, scenario: Scenario) -> None:
         mission, seed = scenario.mission, scenario.launch.seed
         robots = mission.fleet.count
-        terms = Terms(Schedule.of(scenario.truth), scenario.switch_costs, seed, robots)
+        terms = Terms(scenario.schedule, scenario.switch_costs, seed, robots, scenario.stock)
         truth = truth_of(scenario.model, terms)
         self.regrets: Scorer = truth.regrets
         """Give it every leg once, in order."""
@@ -50,7 +49,9 @@ class Simulator:
         self._rules = hold((self.course, senses))
         self._legs_used, self._sightings_used = self._renew_buffers()
         example = (_NO_PLAN.nodes, _NO_PLAN.rounds, 0), (0, 0, 0.0), (0, 0, 0), 0
-        self._drive = unchecked(truth.kernel, self._facts, self._task, *example)
+        self._drive = unchecked(
+            truth.kernel, self._facts, self._task, *example, variant=scenario.schedule.values.dtype
+        )
 
     def execute(self, plan: Plan, until: int) -> Observation | None:
         """Drive the plan's first legs, up to round `until` or as many as fit a batch.

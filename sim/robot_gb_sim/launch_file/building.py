@@ -3,7 +3,6 @@
 import logging
 import re
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +27,7 @@ from robot_gb_sim.launch_file.fleet_building import (
     with_random_starts,
     within_reach,
 )
+from robot_gb_sim.launch_file.series_timing import horizon_of, timed_by_series
 from robot_gb_sim.launch_file.settings import Launch
 
 
@@ -67,7 +67,7 @@ def load_site(launch: Launch, graph: Any = None) -> Site:
 def build_ground(launch: Launch, graph: Any = None, site: Site | None = None) -> Ground:
     """`site`, from `load_site` with the same `map` and `first_place`, saves reading the map."""
     world, start = site or load_site(launch, graph)
-    world, fleet = within_reach(world, build_fleet(launch, world, start))
+    world, fleet = within_reach(world, build_fleet(timed_by_series(launch, world), world, start))
     return _sensed(launch, world, with_random_starts(launch, world, fleet))
 
 
@@ -115,7 +115,7 @@ def build_mission(launch: Launch, ground: Ground) -> Mission:
     return Mission(
         ground.world,
         ground.detection,
-        clock.rounds(launch.horizon, "horizon"),
+        horizon_of(launch, ground.world, clock),
         switch_costs(launch, ground.world) / (high - low),
         (low, high),
         PluginName.of(rewards.dynamics).attribute,
@@ -132,9 +132,9 @@ def build_node(
     if belief is None:
         belief = mission.new_belief(start)
         if launch.belief is not None:
-            from robot_gb.runs.learned_reader import read_learned
+            from robot_gb.runs.known import read_known
 
-            read_learned(Path(launch.belief), mission, belief)
+            read_known(launch.belief, mission, belief)
 
     def named(choice: ControllerChoice) -> ControllerChoice:
         return choice.model_copy(update={"name": choice.name or mission.model.controllers[-1]})

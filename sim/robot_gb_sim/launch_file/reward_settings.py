@@ -34,6 +34,9 @@ FIELDS = Plugins(
         "smooth": "robot_gb_sim.truth.smooth:Smooth",
         "patches": "robot_gb_sim.truth.fields:Patches",
         "even": "robot_gb_sim.truth.fields:Even",
+        "wandering": "robot_gb_sim.truth.drift_fields:Wandering",
+        "jumping": "robot_gb_sim.truth.drift_fields:Jumping",
+        "daily": "robot_gb_sim.truth.drift_fields:Daily",
     },
 )
 
@@ -92,6 +95,10 @@ class RewardSettings(FieldSettings):
     """The time in which the rates are stated; a round by default."""
     changes: Annotated[tuple[Change, ...], Field(max_length=MOST_CHANGES)] | None = None
     """The rounds at which other means take over."""
+    step: Span | None = None
+    """How long each row of a series without times holds, or each step of a field that changes."""
+    repeat: Span | None = None
+    """The time after which a series, or the changes, begin again."""
 
     @property
     def model_class(self) -> type[RewardModel]:
@@ -113,14 +120,15 @@ class RewardSettings(FieldSettings):
         return checked(kind, stated(kind, self._taken_by(kind)), section="rewards")
 
     def usual_field(self, world: World) -> str:
-        return "table" if self.file else self.model_class.usual_field(world)
+        moving = None if self.changes else self.model_class.moving_field
+        return "table" if self.file else self.field or moving or self.model_class.usual_field(world)
 
     def resolved(self, world: World) -> "RewardSettings":
         """With every default that applies filled in."""
         model = self.model()
         defaults = {key: value for key, value in model if key not in model.refuses}
         if not self.means:
-            defaults["field"] = name = self.field or self.usual_field(world)
+            defaults["field"] = name = self.usual_field(world)
             defaults = ({} if self.file else dict(self.make_field(name))) | defaults
         return self.model_copy(update=defaults)
 
@@ -150,9 +158,10 @@ class RewardSettings(FieldSettings):
         return self
 
     def _check_for_fields(self, keys: set[str], known: set[str]) -> None:
-        for source in self, *(self.changes or ()):
-            if source.field and not source.file:
-                self._adopt(field := self.make_field(source.field))
+        usual = None if self.has_source or self.changes else self.model_class.moving_field
+        for name in usual, *(each.field for each in (self, *(self.changes or ())) if not each.file):
+            if name:
+                self._adopt(field := self.make_field(name))
                 kind = type(field)
                 keys, known = keys - set(self._taken_by(kind)), known | set(kind.model_fields)
         for key in sorted(keys):

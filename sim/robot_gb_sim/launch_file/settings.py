@@ -14,6 +14,7 @@ from robot_gb_sim.launch_file.compare_settings import CompareSettings
 from robot_gb_sim.launch_file.reward_settings import RewardSettings, SwitchingSettings
 from robot_gb_sim.launch_file.robot_settings import RobotSettings
 
+USUAL_HORIZON = 100_000
 SECTIONS: dict[str, type[Settings]] = {
     "map": MapSettings,
     "sensor": SensorSettings,
@@ -39,14 +40,14 @@ class Launch(Settings):
     controller: ControllerChoice = Field(default_factory=ControllerChoice)
     swaps: tuple[Swap, ...] = ()
     """Changes of controller in mid-run."""
-    belief: Annotated[str | None, IS_PATH] = None
-    """An exported belief to start from."""
+    belief: Annotated[str | tuple[str, ...] | None, IS_PATH] = None
+    """What is known at the start: a learned map, files of readings, or ROS bags."""
     start: Place | None = None
     """A position in the map's own frame, a node id, a room or `random`."""
     begin: Annotated[str, BeforeValidator(spelled_begin)] | None = None
-    """The clock before round 1; by default the start of the shift, or else midnight."""
-    horizon: Span = 100_000
-    """T, as a number of rounds or as a time."""
+    """The clock before round 1; by default a series' first time, the shift's start or midnight."""
+    horizon: Span | None = None
+    """T, as a number of rounds or as a time; by default a series' length, or else 100,000."""
     seed: Annotated[Whole, Field(ge=0, lt=2**63)] = 0
     compare: CompareSettings | None = None
     ros: RosSettings | None = None

@@ -24,6 +24,8 @@ class Terms(NamedTuple):
     """Each edge's switching cost, in the user's units."""
     seed: int
     robots: int
+    stock: Floats | None = None
+    """What lies at each node before round 1."""
 
 
 class Senses(NamedTuple):

@@ -1,11 +1,13 @@
 """The built-in fields of rewards."""
 
 import math
-from typing import ClassVar
+from collections.abc import Iterable
+from functools import reduce
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats
+from robot_gb.base.arrays import Floats, Ints
 from robot_gb.graph.world import World
 from robot_gb.rewards.field import RewardField
 
@@ -21,18 +23,30 @@ class Uniform(RewardField):
         return rng.random(world.size)
 
 
+class Bumps(NamedTuple):
+    centres: Ints
+    heights: Floats
+    widths: Floats
+
+    @classmethod
+    def drawn(cls, world: World, rng: np.random.Generator) -> "Bumps":
+        centres = rng.integers(world.size, size=_BUMPS)
+        heights, widths = rng.uniform(0.4, 0.9, _BUMPS), rng.uniform(0.03, 0.08, _BUMPS)
+        return cls(centres, heights, widths * (span(world) or 1.0))
+
+    def means(self, distances: Iterable[Floats]) -> Floats:
+        """From every node's distance to each bump."""
+        each = zip(distances, self.heights, self.widths, strict=True)
+        bumps = (height * np.exp(-0.5 * (far / width) ** 2) for far, height, width in each)
+        return np.asarray(0.05 + reduce(np.maximum, bumps))
+
+
 class Hotspots(RewardField):
     """A low floor, and the highest of a few Gaussian bumps that stand on random nodes."""
 
     def means(self, world: World, rng: np.random.Generator) -> Floats:
-        centres = rng.integers(world.size, size=_BUMPS)
-        heights, widths = rng.uniform(0.4, 0.9, _BUMPS), rng.uniform(0.03, 0.08, _BUMPS)
-        widths *= span(world) or 1.0
-        bumps = np.zeros(world.size)
-        for centre, height, width in zip(centres, heights, widths, strict=True):
-            bump = height * np.exp(-0.5 * (distances_from(world, centre) / width) ** 2)
-            np.maximum(bumps, bump, out=bumps)
-        return 0.05 + bumps
+        bumps = Bumps.drawn(world, rng)
+        return bumps.means(distances_from(world, centre) for centre in bumps.centres)
 
 
 class Patches(RewardField):

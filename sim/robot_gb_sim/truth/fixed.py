@@ -10,7 +10,7 @@ from robot_gb.base.given import Given
 from robot_gb.base.jit import inlined, long_kernel, subkernel
 from robot_gb.control.timetable import Order, Place
 from robot_gb.rewards.fixed import Fixed
-from robot_gb.rewards.model import best_sum
+from robot_gb.rewards.model import RewardModel, best_sum
 from robot_gb.rewards.observation import DOCK
 from robot_gb_sim.truth.draws import State, binomial, chi_square, normal
 from robot_gb_sim.truth.drive import (
@@ -38,10 +38,8 @@ class FixedTruth(Truth):
     whole_stays = True
 
     def __init__(self, model: Fixed, terms: Terms) -> None:
-        means = terms.schedule.means[0]
-        laws = np.empty((len(means), 2))
-        sigma = model.sigma.value if isinstance(model.sigma, Given) else model.sigma or 0.0
-        laws[:, 0], laws[:, 1] = means, _BERNOULLI if model.noise == "bernoulli" else sigma
+        means = terms.schedule.means_at(1)
+        laws = np.column_stack([means, sigmas_of(model, len(means))])
         self.kernel, self.facts = _drive, _Facts(read_only(laws), *model.range)
         self.bottom, self._tolls = model.range[0], terms.tolls if terms.tolls.any() else None
         best = best_sum(means, terms.robots, self.bottom) / terms.robots
@@ -53,6 +51,12 @@ class FixedTruth(Truth):
         regrets = np.empty(len(legs))
         _score(self._gaps, self._widest_gap, self._paid_until, read_only(legs), regrets)
         return with_tolls(regrets, self._tolls, edges)
+
+
+def sigmas_of(model: RewardModel, size: int) -> Floats:
+    """Each node's noise, as `samples` takes it."""
+    sigma = model.sigma.value if isinstance(model.sigma, Given) else model.sigma or 0.0
+    return np.full(size, _BERNOULLI if model.noise == "bernoulli" else sigma, np.float64)
 
 
 @long_kernel
@@ -70,7 +74,7 @@ def _score(gaps: Floats, widest: float, paid_until: Ints, legs: Records, regrets
 def _observe(
     facts: _Facts, state: State, node: int, count: int, now: int
 ) -> tuple[State, float, float]:
-    return _samples(state, count, facts.laws[node, 0], facts.laws[node, 1], facts.low, facts.high)
+    return samples(state, count, facts.laws[node, 0], facts.laws[node, 1], facts.low, facts.high)
 
 
 @inlined
@@ -87,7 +91,7 @@ def _drive(facts: _Facts, task: Task, order: Order, place: Place, used: Used, un
 
 
 @subkernel
-def _samples(
+def samples(
     state: State, count: int, mean: float, sigma: float, low: float, high: float
 ) -> tuple[State, float, float]:
     """The sum and the sum of squares of `count` samples, from their exact laws."""

@@ -3,7 +3,6 @@
 import logging
 import re
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +13,11 @@ from robot_gb.base.errors import InputError
 from robot_gb.base.units import is_degrees, is_unit, metres_per
 from robot_gb.base.wording import counted
 from robot_gb.files.point_features import PointFeatures, read_point_features
-from robot_gb.files.table_text import heading_of, headings_of
+from robot_gb.files.series.layout import time_columns
+from robot_gb.files.table_text import headings_of
 from robot_gb.files.tables import Table, read_table
 from robot_gb.files.text import composed, ending
+from robot_gb.files.value_column import DEGREES, ESTIMATE, XY, with_values
 from robot_gb.graph.geography import (
     LONLAT,
     METRES,
@@ -31,12 +32,11 @@ from robot_gb.graph.node_tables import node_values
 from robot_gb.graph.world import World
 from robot_gb.maps.formats import PICTURE_ENDINGS
 from robot_gb.runs.learned_rows import match_rows
+from robot_gb_sim.launch_file.series_timing import place_columns, series_in
 from robot_gb_sim.truth.spreading import filled, spread
 
 _log = logging.getLogger("robot_gb")
-_NODE, _XY, _DEGREES = ("node",), ("x", "y"), ("lon", "lat")
-# What an exported belief calls its values, and the columns by which it is known.
-_ESTIMATE, _BELIEF = "estimate", ("node", "estimate", "count")
+_BELIEF = "node", ESTIMATE, "count"  # the columns by which an exported belief is known
 
 
 def read_means(
@@ -57,10 +57,16 @@ def read_means(
         means = raster_means(path, world, low, high, column)
         # Scaling may round past the ends of the range.
         if len(bad := np.flatnonzero(np.abs(means.clip(low, high) - means) > 1e-9 * (high - low))):
-            raise InputError(f"{path}: {_out_of_range(means, bad[0], low, high)}")
+            raise InputError(f"{path}: {out_of_range(means, bad[0], low, high)}")
         return means.clip(low, high)
-    table, heading = _with_values(_read(path, world, column), column)
-    if heading == _ESTIMATE and all(map(table.has, _BELIEF)):
+    if series_in(path, world, column, False):
+        raise _no_series(path)
+    table = _read(path, world, column)
+    times = [i for i in time_columns(table.headings, column) if table.headings[i]]
+    table, heading = with_values(table, column, times if len(table.headings) > 2 else ())
+    if times and heading != table.headings[times[0]]:
+        _refuse_series(table, world)
+    if heading == ESTIMATE and all(map(table.has, _BELIEF)):
         return _learned_means(table, world, low, high)
     # Beside positions, a column `id` numbers the measurements, and only `node` names nodes.
     placed = table.layout[0] != "node" and world.points is not None
@@ -68,14 +74,33 @@ def read_means(
     # In a survey of several quantities, not every row has them all.
     values = table.numbers(heading) if by_node or column is None else _with_gaps(table, heading)
     if len(bad := np.flatnonzero((values < low) | (values > high))):
-        raise table.error(bad[0], _out_of_range(values, bad[0], low, high))
+        raise table.error(bad[0], out_of_range(values, bad[0], low, high))
     if by_node:
         return node_values(table, world, heading)
     known = ~np.isnan(values)
     if empty := int((~known).sum()):
         _log.info(f"{path}: left out {counted(empty, 'row')} with no value for {column!r:.40}.")
     # A mean can round past its values.
-    return spread(_points(table, world)[known], values[known], world, path).clip(low, high)
+    return spread(points_in(table, world)[known], values[known], world, path).clip(low, high)
+
+
+def _no_series(path: Path) -> InputError:
+    return InputError(
+        f"{path}: is a series, with a place's values at several times; give it as rewards.file "
+        "under rewards.dynamics: drift or regrow, or remove its times to average them"
+    )
+
+
+def _refuse_series(table: Table, world: World) -> None:
+    """Times may only say when a survey came by."""
+    if isinstance(table, PointFeatures) and len(np.unique(points_in(table, world), axis=0)) < len(
+        table
+    ):
+        raise InputError(
+            f"{table.path}: has points at several times; save a series as a table of "
+            "time,lon,lat,value, or remove the times to average them"
+        )
+    _log.info(f"{table.path}: gives each place one time, so it is a survey; times are not used.")
 
 
 def _with_gaps(table: Table, heading: str) -> Floats:
@@ -83,7 +108,7 @@ def _with_gaps(table: Table, heading: str) -> Floats:
     return np.where(given, table.numbers(heading, empty=0.0), np.nan)
 
 
-def _out_of_range(values: Floats, bad: int, low: float, high: float) -> str:
+def out_of_range(values: Floats, bad: int, low: float, high: float) -> str:
     return (
         f"{values[bad]:g} is outside the rewards' range, {low:g} to {high:g}; set "
         f"rewards.range to hold every value, from {np.nanmin(values):g} to {np.nanmax(values):g}"
@@ -93,8 +118,7 @@ def _out_of_range(values: Floats, bad: int, low: float, high: float) -> str:
 def _read(path: Path, world: World, column: str | None) -> Table:
     if ending(path) in (".geojson", ".json"):
         return read_point_features(path)
-    # On a map with a place on earth, x and y may be some other frame's.
-    places = (_DEGREES, _XY, _NODE) if world.projection else (_XY, _DEGREES, _NODE)
+    places = place_columns(world)
     # A title is less likely to name the values too.
     wanted = "value" if column is None else headings_of([composed(column)])[0]
     with suppress(InputError):
@@ -102,33 +126,9 @@ def _read(path: Path, world: World, column: str | None) -> Table:
     return read_table(path, *places)
 
 
-def _with_values(table: Table, column: str | None) -> tuple[Table, str]:
-    """The heading of the values, and the table with that heading on one column alone."""
-    places = {heading_of(name, table.headings) for name in (*_NODE, *_XY, *_DEGREES, "id")}
-    others = [i for i, name in enumerate(table.headings) if name and name not in places]
-    titles = {i: table.titles[i].strip() for i in others}
-    if column is not None:
-        column = composed(column).strip()
-        found = [i for i in others if titles[i].casefold() == column.casefold()]
-        found = found or [i for i in others if table.headings[i] == headings_of([column])[0]]
-    elif usual := heading_of("value", table.headings) or heading_of(_ESTIMATE, table.headings):
-        return table, usual
-    else:
-        found = others
-    if not others:
-        raise InputError(f"{table.path}: has no column of values; add one headed 'value'")
-    if len(found) != 1:
-        cause = "several columns" if found else f"no column {column!r:.40}"
-        cure = f"set rewards.column to one of {', '.join(titles.values()):.300}"
-        raise InputError(f"{table.path}: has {cause} of values; {cure}")
-    heading = table.headings[found[0]]
-    headings = [name * (name != heading or i in found) for i, name in enumerate(table.headings)]
-    return replace(table, headings=headings), heading
-
-
 def _learned_means(table: Table, world: World, low: float, high: float) -> Floats:
     """A run's estimates. Noise takes some out of its range, and it may have seen no others."""
-    values = _with_gaps(table, _ESTIMATE)
+    values = _with_gaps(table, ESTIMATE)
     seen = ~np.isnan(values)
     mark = table.text("model")[0] if table.has("model") and len(table) else ""
     if theirs := re.search(r"(-?[\d.]+(?:e[-+]\d+)?) to (-?[\d.]+(?:e[-+]\d+)?)", mark):
@@ -136,11 +136,12 @@ def _learned_means(table: Table, world: World, low: float, high: float) -> Float
             values = values.clip(float(theirs[1]), float(theirs[2]))
     slack = 1e-8 * max(abs(low), abs(high))  # the mark has nine digits
     if len(bad := np.flatnonzero((values < low - slack) | (values > high + slack))):
-        raise table.error(bad[0], _out_of_range(values, bad[0], low, high))
+        raise table.error(bad[0], out_of_range(values, bad[0], low, high))
     if world.points is None or not any(table.text("x", required=False) if table.has("x") else ()):
-        means = values[match_rows(table, world)]
+        rows = match_rows(table, world)
+        means = np.where(rows < 0, np.nan, values[rows])
     else:
-        points = _points(table, world)
+        points = points_in(table, world)
         rows = _rows_of_nodes(table, points, world)
         means = values[rows] if len(rows) else spread(points[seen], values[seen], world, table.path)
     if np.isnan(means).all():
@@ -160,17 +161,17 @@ def _rows_of_nodes(table: Table, points: Floats, world: World) -> Ints:
     return rows if same else rows[:0]
 
 
-def _points(table: Table, world: World) -> Floats:
+def points_in(table: Table, world: World) -> Floats:
     """Each row's position in the metres of `world.points`."""
     if world.points is None:
         raise InputError(f"{table.path}: the map has no coordinates; give a table of node,mean")
-    axes = _DEGREES if table.layout[0] == "lon" else _XY
+    axes = DEGREES if table.layout[0] == "lon" else XY
     crs = ours = crs_of(world)
     units = [unit if is_unit(unit := table.unit(axis)) else "" for axis in axes]
     if isinstance(table, PointFeatures):
         usual = LONLAT if world.projection else ours
         crs = crs_name(table.crs, table.path) if table.crs else usual
-    elif axes == _DEGREES or any(map(is_degrees, units)):
+    elif axes == DEGREES or any(map(is_degrees, units)):
         crs = LONLAT
     elif any(units) and (in_degrees(world) or not world.projection):
         crs = METRES

@@ -21,7 +21,7 @@ from robot_gb_sim.truth.drive import Result, Task, Terms, Truth, Used, drive, wi
 class PluggedTruth(Truth):
     def __init__(self, model: RewardModel, terms: Terms) -> None:
         self.kernel, self.facts, self.complete = _drive, (), self._fill
-        self._model, self._tolls, field = model, terms.tolls, terms.schedule.means[0].copy()
+        self._model, self._tolls, field = model, terms.tolls, terms.schedule.means_at(1).copy()
         self.bottom, self._size = model.range[0], len(field)
         self._culprit = f"reward model {type(model).__name__}"
         # Two streams, so that what the robots happen to see changes no later mean.

@@ -29,15 +29,20 @@ class _Account(NamedTuple):
     last_visit: Ints
     played: Ints
     """The last round of each robot's legs so far."""
+    left_over: Floats
+    """What lay at each node before round 1, until it is swept."""
 
 
 class RegrowTruth(Truth):
     def __init__(self, model: Regrow, terms: Terms) -> None:
-        rates, size = terms.schedule, terms.schedule.means.shape[1]
-        self.kernel, self.facts = _drive, _Floor(rates, np.zeros(size), np.zeros(size, np.int64))
+        rates, size = terms.schedule, len(terms.schedule.columns)
+        first = np.zeros(size) if terms.stock is None else terms.stock
+        self.kernel, self.facts = _drive, _Floor(rates, first.copy(), np.zeros(size, np.int64))
         clocks = np.zeros(size, np.int64), np.zeros(terms.robots, np.int64)
-        self._account = _Account(rates, rates.means.sum(axis=1), *clocks)
-        self._now, self._lying = 0, 0.0
+        self._account = _Account(
+            rates, rates.for_each_period(lambda means: means.sum(axis=1)), *clocks, first.copy()
+        )
+        self._now, self._lying = 0, float(first.sum())
 
     def regrets(self, legs: Records, edges: Indices) -> Floats:
         """The expected dirt on the whole floor at the end of each round, summed over each leg.
@@ -79,7 +84,7 @@ def _drive(floor: _Floor, task: Task, order: Order, place: Place, used: Used, un
 def _score(
     account: _Account, so_far: tuple[int, float], legs: Records, costs: Floats
 ) -> tuple[int, float]:
-    (rates, whole_floor, last_visit, played), (now, lying) = account, so_far
+    (rates, whole_floor, last_visit, played, left_over), (now, lying) = account, so_far
     for index in range(len(legs)):
         leg = legs[index]
         node, end = leg["node"], leg["round"] + leg["rounds"] - 1
@@ -93,7 +98,8 @@ def _score(
             costs[index] += rounds * (lying + rate * (rounds + 1) / 2)
             now, lying = last, lying + rate * rounds
         if leg["state"] < DOCK:
-            swept = min(lying, summed(rates, period_of(rates, end), node, last_visit[node], end))
+            fallen = summed(rates, period_of(rates, end), node, last_visit[node], end)
+            swept, left_over[node] = min(lying, left_over[node] + fallen), 0.0
             costs[index] -= swept
             lying, last_visit[node] = lying - swept, end
     return now, lying

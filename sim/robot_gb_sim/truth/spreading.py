@@ -3,8 +3,9 @@
 import logging
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from robot_gb.base.arrays import Floats, Ints, Mask
+from robot_gb.base.arrays import Floats, Ints, Mask, Sparse
 from robot_gb.base.errors import InputError
 from robot_gb.base.wording import counted
 from robot_gb.graph.floor import WALL, Floor
@@ -20,13 +21,19 @@ def spread(points: Floats, values: Floats, world: World, source: object) -> Floa
 
     `points` are in metres, like `world.points`.
     """
+    weights, groups = spreading(points, world, source)
+    return np.asarray((weights @ values / weights.sum(axis=1))[groups])
+
+
+def spreading(points: Floats, world: World, source: object) -> tuple[Sparse, Ints]:
+    """Groups of points, as rows of ones, and the group whose average each node gets."""
     assert world.points is not None
     inside = on_map(world, points)
     if not inside.any():
         raise InputError(f"{source}: no point lies on the map; check the columns and units")
     if not inside.all():
         _log.info(f"{source}: left out {counted(int((~inside).sum()), 'point')} off the map.")
-    points, values = points[inside], values[inside]
+    count, numbers, points = len(points), np.flatnonzero(inside), points[inside]
 
     # Nodes that were left out still claim their points, so that a cut changes no average.
     nodes, distances, seen = _nearest(points, world.all_points, world.floor)
@@ -34,21 +41,22 @@ def spread(points: Floats, values: Floats, world: World, source: object) -> Floa
     np.maximum.at(reach, world.moves.indices, world.lengths)
     reach = np.where(seen, 1, 2) * reach[np.minimum(nodes, world.size)]  # nodes keep off walls
     beside = (nodes < world.size) & (distances <= reach)
-    means = np.full(world.size, np.nan)
+    # Each node has a group, and after those come the groups of points on one spot.
+    groups = np.full(world.size, np.nan)
+    members: list[Ints] = []
 
     def average(chosen: Mask) -> Mask:
-        counts = np.bincount(nodes[chosen], minlength=world.size)
-        sums = np.bincount(nodes[chosen], values[chosen], world.size)
-        np.divide(sums, counts, out=means, where=counts > 0)
-        return counts > 0
+        members.append(np.c_[nodes[chosen], numbers[chosen]])
+        groups[nodes[chosen]] = nodes[chosen]
+        return np.bincount(nodes[chosen], minlength=world.size) > 0
 
     def look_round(chosen: Mask, floor: Floor | None) -> None:
-        bare = np.flatnonzero(np.isnan(means))
+        bare, first = np.flatnonzero(np.isnan(groups)), world.size + len(members) * count
         spots, spot_of_point = np.unique(points[chosen] @ [1, 1j], return_inverse=True)
-        spot_values = np.bincount(spot_of_point, values[chosen]) / np.bincount(spot_of_point)
+        members.append(np.c_[first + spot_of_point, numbers[chosen]])
         assert world.points is not None
         nearest, _, found = _nearest(world.points[bare], np.c_[spots.real, spots.imag], floor)
-        means[bare[found]] = spot_values[nearest[found]]
+        groups[bare[found]] = first + nearest[found]
 
     measured = average(beside & seen)
     if seen.any():
@@ -56,14 +64,19 @@ def spread(points: Floats, values: Floats, world: World, source: object) -> Floa
     if world.floor is not None and not seen.all():
         # A sensor on a wall or a shelf still speaks for a node that sees no other.
         mounted = beside & ~seen & ~_beyond_walls(world.floor, points)
-        mounted[mounted] = np.isnan(means[nodes[mounted]])
+        mounted[mounted] = np.isnan(groups[nodes[mounted]])
         measured |= average(mounted)
         if measured.any() and (hidden := int((~seen & ~mounted).sum())):
             _log.info(f"{source}: left out {counted(hidden, 'point')} that no node can see.")
     if measured.any():
-        return np.where(np.isnan(means), filled(np.where(measured, means, np.nan), world), means)
-    look_round(seen if seen.any() else ~seen, None)
-    return means
+        bare = np.isnan(groups)
+        groups[bare] = filled(np.where(measured, groups, np.nan), world)[bare]
+    else:
+        look_round(seen if seen.any() else ~seen, None)
+    used, which = np.unique(groups.astype(np.int64), return_inverse=True)
+    owners, owned = np.concatenate(members).T
+    ones = csr_array((np.ones(len(owners)), (owners, owned)), (owners.max() + 1, count))
+    return ones[used], which
 
 
 def filled(means: Floats, world: World) -> Floats:

@@ -1,0 +1,1 @@
+"""Recorded series: the values of places as time goes by."""

@@ -1,0 +1,39 @@
+"""The reward model of places whose means change."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+
+from robot_gb.base.arrays import Floats
+from robot_gb.rewards.diary import DatedKnowledge
+from robot_gb.rewards.knowledge import Knowledge
+from robot_gb.rewards.model import RewardModel, Words
+from robot_gb.rewards.schedule import Schedule
+
+
+class Drift(RewardModel):
+    """A place pays for ever, but how much depends on the time."""
+
+    words: ClassVar[Words] = Words(
+        score_meaning="reward lost by not being at each round's best place",
+        truth="True mean reward now",
+        best="best place on average",
+    )
+    hindsight: ClassVar[bool] = True
+    controllers: ClassVar[tuple[str, ...]] = ("discounted-ucb",)
+    knowledge: ClassVar[type[Knowledge]] = DatedKnowledge
+    refuses: ClassVar[Mapping[str, str]] = {"per": "only rates of dirt have one"}
+    moving_field: ClassVar[str | None] = "wandering"
+
+
+def best_sums(schedule: Schedule, robots: int, bottom: float) -> Floats:
+    """The most that so many robots can earn in a round of each period."""
+    placed = min(robots, len(schedule.columns))
+
+    def best(means: Floats) -> Floats:
+        if placed > 1:
+            return np.asarray(np.partition(means, -placed)[:, -placed:].sum(axis=1))
+        return np.asarray(means.max(axis=1))
+
+    return schedule.for_each_period(best) + bottom * (robots - placed)
