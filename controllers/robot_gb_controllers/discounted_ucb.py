@@ -30,7 +30,9 @@ class DiscountedUcb(BoundController):
             yield from tour(mission, belief)
         while True:
             recent.update()
-            if not self.tour and len(path := mission.hops.to_nearest_zero(belief.node, belief.count)):
+            if not self.tour and len(
+                path := mission.hops.to_nearest_zero(belief.node, belief.count)
+            ):
                 wanted = int(path[-1])
             else:
                 radii = np.sqrt(math.log(max(2, recent.rounds)) / recent.count)

@@ -54,7 +54,7 @@ class RewardModel(Settings):
     """Those that `compare` runs unless told otherwise. The last is the default of a run."""
     knowledge: ClassVar[type[Knowledge]] = Knowledge
     refuses: ClassVar[Mapping[str, str]] = {
-        **dict.fromkeys(("changes", "step", "repeat"), "it needs `dynamics: drift` or `regrow`"),
+        **dict.fromkeys(("changes", "step", "repeat"), "it needs `dynamics: regrow` or `drift`"),
         "per": "only rates of dirt have one",
     }
     """The keys under `rewards:` that make no sense here, and `switching`, each with the reason."""

@@ -100,7 +100,7 @@ def _wide(layout: Layout, blocks: Iterable[Block], most: int) -> Series:
         with np.errstate(over="ignore"):
             values[len(lines) : len(lines) + len(block.lines)] = block.values
         labels += map(" ".join, zip(*block.labels, strict=True))
-        lines.extend(block.lines)
+        lines.extend(iter(block.lines))
     names = [header.titles[column].strip() for column in layout.values]
     places = Table(header.path, ("node",), ["node"], ",", names, [layout.line] * width)
     values, rows = values[: len(lines)], np.arange(len(lines))
@@ -128,7 +128,7 @@ def _long(layout: Layout, blocks: Iterable[Block], most: int) -> Series | None:
             (where, spots, block.labels[split:]),
         ):
             codes.extend([known.setdefault(key, len(known)) for key in zip(*cells, strict=True)])
-        line_of.extend(block.lines)
+        line_of.extend(iter(block.lines))
         numbers.frombytes(block.values.tobytes())
     label, spot, lines, given = map(np.asarray, (when, where, line_of, numbers))
     if len(np.unique(label * len(spots) + spot)) == len(spots):

@@ -6,6 +6,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records, read_only
 from robot_gb.base.jit import inlined, long_kernel, subkernel
+from robot_gb.control.timetable import Order, Place
 from robot_gb.rewards.drift import Drift, best_sums
 from robot_gb.rewards.observation import DOCK
 from robot_gb.rewards.schedule import Schedule, mean_in, period_of
@@ -21,7 +22,6 @@ from robot_gb_sim.truth.drive import (
     with_tolls,
 )
 from robot_gb_sim.truth.fixed import samples, sigmas_of
-from robot_gb.control.timetable import Order, Place
 
 
 class _Facts(NamedTuple):

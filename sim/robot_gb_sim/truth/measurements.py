@@ -7,28 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from robot_gb.base import limits
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.errors import InputError
-from robot_gb.base.units import is_degrees, is_unit, metres_per
 from robot_gb.base.wording import counted
 from robot_gb.files.point_features import PointFeatures, read_point_features
 from robot_gb.files.series.layout import time_columns
 from robot_gb.files.table_text import headings_of
 from robot_gb.files.tables import Table, read_table
 from robot_gb.files.text import composed, ending
-from robot_gb.files.value_column import DEGREES, ESTIMATE, XY, with_values
-from robot_gb.graph.geography import (
-    LONLAT,
-    METRES,
-    crs_name,
-    crs_of,
-    in_degrees,
-    is_on_earth,
-    reprojected,
-    to_points,
-)
+from robot_gb.files.value_column import ESTIMATE, with_values
 from robot_gb.graph.node_tables import node_values
+from robot_gb.graph.table_points import points_in
 from robot_gb.graph.world import World
 from robot_gb.maps.formats import PICTURE_ENDINGS
 from robot_gb.runs.learned_rows import match_rows
@@ -159,29 +148,3 @@ def _rows_of_nodes(table: Table, points: Floats, world: World) -> Ints:
     rows = np.array([row_of.get(name, -1) for name in world.ids])
     same = (rows >= 0).all() and np.allclose(points[rows], world.points, rtol=0, atol=0.01)
     return rows if same else rows[:0]
-
-
-def points_in(table: Table, world: World) -> Floats:
-    """Each row's position in the metres of `world.points`."""
-    if world.points is None:
-        raise InputError(f"{table.path}: the map has no coordinates; give a table of node,mean")
-    axes = DEGREES if table.layout[0] == "lon" else XY
-    crs = ours = crs_of(world)
-    units = [unit if is_unit(unit := table.unit(axis)) else "" for axis in axes]
-    if isinstance(table, PointFeatures):
-        usual = LONLAT if world.projection else ours
-        crs = crs_name(table.crs, table.path) if table.crs else usual
-    elif axes == DEGREES or any(map(is_degrees, units)):
-        crs = LONLAT
-    elif any(units) and (in_degrees(world) or not world.projection):
-        crs = METRES
-    if is_on_earth(crs) != is_on_earth(ours):
-        cause = "has a place on earth; give lon,lat,value"
-        if is_on_earth(crs):
-            cause = "is not geographic; give x,y,value in its own frame"
-        raise InputError(f"{table.path}: the map {cause}")
-    bounds = (360, 90) if crs == LONLAT else (limits.MAX_METRES, limits.MAX_METRES)
-    xy = np.column_stack([table.numbers(axis, -b, b) for axis, b in zip(axes, bounds, strict=True)])
-    if crs == METRES and any(units):
-        xy *= [metres_per(unit or max(units), table.path) for unit in units]
-    return to_points(world, reprojected(xy, crs, ours))

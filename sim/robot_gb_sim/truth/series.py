@@ -15,8 +15,9 @@ from robot_gb.files.series.reader import Series
 from robot_gb.files.series.sizes import MOST_VALUES
 from robot_gb.files.text import composed
 from robot_gb.graph.node_tables import nodes_in
+from robot_gb.graph.table_points import points_in
 from robot_gb.graph.world import World
-from robot_gb_sim.truth.measurements import out_of_range, points_in
+from robot_gb_sim.truth.measurements import out_of_range
 from robot_gb_sim.truth.spreading import filled, spreading
 
 _log = logging.getLogger("robot_gb")
