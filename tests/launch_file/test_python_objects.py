@@ -145,3 +145,9 @@ def test_a_stored_run_has_its_defaults_and_notices_changed_files(cli, tmp_path):
         status, _, error = cli("launch", "a/run.json", "--headless")
         assert (status, f"{section}: this no longer reads" in error) == (2, True)
     assert cli("launch", "a/run.json", "--headless", "checksums:=null")[0] == 0
+
+
+def test_a_change_takes_an_object_too():
+    rewards = {"dynamics": "regrow", "means": [1, 0], "changes": [{"round": 5, "means": [0, 1]}]}
+    session = session_on(nx.path_graph(2), rewards=rewards, controller="random")
+    assert session.scenario.truth["changed_means"].tolist() == [[0, 1]]

@@ -46,6 +46,9 @@ def as_section(name: str, given: Any) -> Any:
     for key in _DATA_KEYS.get(name, ()):
         if section.get(key) is not None:
             section[key] = Given.wrap(section[key], f"{name}.{key}")
+    if name == "rewards" and isinstance(changes := section.get("changes"), list | tuple | Mapping):
+        listed = [changes] if isinstance(changes, Mapping) else changes
+        section["changes"] = [as_section(name, c) if isinstance(c, Mapping) else c for c in listed]
     sigma = section.get("sigma")
     if name == "rewards" and (_is_data(sigma) or Given.is_mention(sigma)):
         section["sigma"] = Given.wrap(sigma, "rewards.sigma")
