@@ -66,6 +66,7 @@ class Format:
             )
 
 
+_PICTURES = ".png", ".svg", ".pdf"
 _WAYPOINTS = Format("exports.waypoints:waypoint_files", "coordinates", in_parts=True)
 _BAG = Format("exports.rosbag:write_bag", "coordinates", every_round=True, same_kind=is_our_bag)
 _flight = partial(Format, needs="longitudes", in_parts=True, is_flight=True)
@@ -81,11 +82,12 @@ ROUTE_FORMATS = {
     ".mcap": Format("exports.rosbag:write_mcap", "coordinates", every_round=True),
     ".yaml": _WAYPOINTS,
     ".yml": _WAYPOINTS,
-    **dict.fromkeys((".png", ".svg", ".pdf"), Format("pictures.route:write_picture")),
+    **dict.fromkeys(_PICTURES, Format("pictures.route:write_picture")),
 }
 BELIEF_FORMATS = {
     ".csv": Format("exports.learned:write_csv"),
     ".geojson": Format("exports.learned:write_geojson", "coordinates"),
+    **dict.fromkeys(_PICTURES, Format("pictures.belief:write_belief_picture")),
 }
 
 
@@ -96,7 +98,7 @@ def choose_format(to: str, every_round: bool, belief: bool) -> Format:
         if every_round:
             raise InputError("--belief has a row for each node; leave out --every-round")
         if ending not in BELIEF_FORMATS:
-            raise InputError(f"{to}: --belief writes {' or '.join(BELIEF_FORMATS)}; end it in one")
+            raise InputError(f"{to}: --belief writes {', '.join(BELIEF_FORMATS)}; end it in one")
         return BELIEF_FORMATS[ending]
     if ending and ending not in ROUTE_FORMATS:
         cure = f"{suggest(ending, ROUTE_FORMATS)} (a rosbag2 folder ends in / or has no ending)"

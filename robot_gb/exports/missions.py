@@ -88,7 +88,7 @@ def _missions(run: Run, settings: FlightSettings) -> Iterator[tuple[Flight, list
         yield flight, items
     if flight is None:
         raise InputError("there is no flight to write, as no robot left its dock")
-    if run.caveat:
+    if run.truth and run.caveat:
         logging.getLogger("robot_gb").info(run.caveat)
 
 

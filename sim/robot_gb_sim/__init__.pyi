@@ -5,6 +5,7 @@ from .experiments.running import compare as compare
 from .fetch import fetch_dataset as fetch_dataset
 from .installed import catalogue as catalogue
 from .map_report import describe_map as describe_map
+from .planning import plan as plan
 from .runner import launch as launch
 from .runner import run as run
 from .viewer.replaying import replay as replay

@@ -6,7 +6,18 @@ import sys
 import typer
 
 from robot_gb.base.errors import RobotGbError
-from robot_gb_sim.commands import check, compare, export, fetch, listing, maps, replay, ros, running
+from robot_gb_sim.commands import (
+    check,
+    compare,
+    export,
+    fetch,
+    listing,
+    maps,
+    plan,
+    replay,
+    ros,
+    running,
+)
 from robot_gb_sim.terminal import controls_spelled_out
 
 app = typer.Typer(
@@ -22,6 +33,7 @@ app.command("map")(maps.describe)
 app.command("compare")(compare.compare)
 app.command("replay")(replay.replay)
 app.command("export")(export.export)
+app.command("plan")(plan.plan)
 app.command("list")(listing.show)
 app.command("check")(check.check)
 app.command("fetch")(fetch.fetch)

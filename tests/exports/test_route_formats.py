@@ -156,7 +156,7 @@ def test_a_run_of_no_rounds_gives_a_valid_empty_file(stored, tmp_path, name, row
         ],
         ("graph", "a.geojson", {"belief": True}, "no coordinates"),
         ("floor", "a.json", {}, "did you mean '.jsonl'"),
-        ("floor", "a.gpx", {"belief": True}, ".csv or .geojson"),
+        ("floor", "a.gpx", {"belief": True}, ".csv, .geojson, .png"),
         ("floor", "a.png", {"every_round": True}, "leave it out"),
         ("floor", "a.csv", {"every_round": True, "belief": True}, "leave out --every-round"),
     ],

@@ -12,6 +12,9 @@ _FORMATS = (
     "or .pdf; none for a rosbag2"
 )
 To = Annotated[str, Option(metavar="FILE", help=f"Its ending gives the format: {_FORMATS}.")]
+EveryRound = Annotated[
+    bool, Option("--every-round", help="A row for each round, with its leg's average reward.")
+]
 Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")]
 
 
@@ -26,11 +29,9 @@ def export(
             metavar="[KEY:=VALUE]...", help="For flight plans: robot.altitude, robot.autopilot."
         ),
     ] = None,
-    every_round: Annotated[
-        bool, Option("--every-round", help="A row for each round, with its leg's average reward.")
-    ] = False,
+    every_round: EveryRound = False,
     belief: Annotated[
-        bool, Option("--belief", help="What the robot learned of each node, as .csv or .geojson.")
+        bool, Option("--belief", help="What was learned, as .csv, .geojson or a picture.")
     ] = False,
     force: Force = False,
 ) -> None:

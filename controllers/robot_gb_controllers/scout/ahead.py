@@ -1,0 +1,92 @@
+"""Scout for a robot that cannot decide on the way: it fixes each sortie before it sets out."""
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+
+from robot_gb import Belief, InputError, Mission, Plan
+from robot_gb.base.arrays import Ints
+from robot_gb.base.settings import Count
+from robot_gb_controllers.scout.controller import Scout
+from robot_gb_controllers.scout.field import Field
+from robot_gb_controllers.scout.route import Time
+from robot_gb_controllers.scout.search import Choice, Search
+from robot_gb_controllers.scout.team import Claims
+from robot_gb_controllers.scout.tuning import TUNING
+from robot_gb_controllers.scout.value import Appraiser
+
+
+class ScoutAhead(Scout):
+    """Chains scout's trips, each valued for what those before it will leave unknown."""
+
+    sorties: Count = 10
+    """How many sorties are to profit from what this one learns, itself included."""
+
+    def check(self, mission: Mission) -> None:
+        if not mission.fleet.docks:
+            raise InputError("controller: a sortie that is planned ahead needs a robot.dock")
+
+    def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
+        while True:
+            desk = belief.team.shared.get(_Desk)
+            if desk is None or desk.samples != belief.count.sum():
+                desk = belief.team.shared[_Desk] = _Desk(self, mission, belief)
+            yield desk.sortie(belief)
+            yield Plan.dock()
+
+
+class _Desk:
+    """The sorties that are planned on the same knowledge, by any robot of the team."""
+
+    def __init__(self, settings: ScoutAhead, mission: Mission, belief: Belief) -> None:
+        self.samples = belief.count.sum()
+        # As scout sees it, these sorties follow one another and then the run ends.
+        longest = min(mission.fleet.longest_sortie, mission.horizon)
+        fleet = replace(mission.fleet, battery=longest, reserve=0.0, recharge=0.0, shift=None)
+        self._mission = mission = replace(mission, fleet=fleet, horizon=settings.sorties * longest)
+        self._field = Field(mission, belief, TUNING, settings.surprises, settings.smoothing)
+        self._appraiser = Appraiser(mission, self._field, settings.curiosity, settings.caution)
+        self._visits = np.zeros(mission.size, np.int64)
+        self._perches: dict[int, int] = {}
+
+    def sortie(self, belief: Belief) -> Plan:
+        """Trips to look, and then a stay. The node adds the way home."""
+        visits = self._visits
+        search = Search(self._mission, self._field, self._appraiser, belief.robot)
+        self._perches.pop(belief.robot, None)
+        taken = np.array(list(self._perches.values()), np.int64)
+        then = copy(belief)
+        then.rounds, then.deadline = 0, belief.deadline - belief.rounds
+        nodes: list[int] = []
+        stays: list[int] = []
+        while choice := (self._choose if self.samples else self._survey)(search, then, taken):
+            (goal, stay), looking = choice
+            path = search.routes.path(goal)
+            nodes += [*path, goal] if stay else path
+            stays += [1] * len(path) + [stay] * (stay > 0)
+            visits[path] += 1
+            visits[goal] += stay
+            then.node, then.rounds = goal, then.rounds + int(search.routes.rounds[goal]) + stay
+            if not looking:
+                self._perches[belief.robot] = goal
+                break
+        return Plan(nodes, stays) if nodes else Plan.dock()
+
+    def _choose(self, search: Search, then: Belief, taken: Ints) -> Choice | None:
+        nodes = np.flatnonzero(self._visits)
+        return search.choose(then, Claims(nodes, self._visits[nodes], taken))
+
+    def _survey(self, search: Search, then: Belief, taken: Ints) -> Choice | None:
+        """With no sample at all, nothing says how long a look must be: see as much as can be."""
+        mission, (values, rates) = self._mission, self._appraiser.information
+        nodes = np.flatnonzero(self._visits)
+        unseen = np.exp(-(self._visits[nodes] @ mission.detection[nodes]))
+        time = Time(mission.horizon, then.deadline - then.rounds)
+        for most in TUNING.near, mission.size:
+            search.routes.grow(then.node, most)
+            values[:], rates[:] = mission.horizon * unseen, 1.0
+            if trip := search.routes.best(self._field.prior.high, time):
+                return Choice(trip, looking=True)
+        return None

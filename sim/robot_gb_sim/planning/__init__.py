@@ -1,0 +1,106 @@
+"""`robot-gb plan`: the next sortie or shift, from what is known. It needs no true rewards."""
+
+import logging
+from dataclasses import replace
+from os import PathLike, fspath
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from robot_gb.base.clock import MOST_ROUNDS
+from robot_gb.base.errors import InputError
+from robot_gb.base.plugins import PluginName, same_plugin
+from robot_gb.control.choice import ControllerChoice
+from robot_gb.control.mission import Mission
+from robot_gb.exports import export
+from robot_gb.exports.formats import choose_format
+from robot_gb.rewards.observation import SIGHTING, Observation
+from robot_gb.runs.reader import Run
+from robot_gb.runs.writer import RunWriter
+from robot_gb_sim.launch_file.building import (
+    build_ground,
+    build_mission,
+    build_nodes,
+    in_rounds,
+    with_defaults,
+)
+from robot_gb_sim.launch_file.either import load_either
+from robot_gb_sim.launch_file.paths import saved_settings
+from robot_gb_sim.launch_file.settings import Launch
+from robot_gb_sim.planning.planned import Planned
+from robot_gb_sim.planning.rehearsal import rehearse
+
+_SCOUT_AHEAD = "robot_gb_controllers.scout.ahead:ScoutAhead"
+
+
+class _PlannedRun(Run):
+    @property
+    def caveat(self) -> str:
+        return "This is a plan: its rewards are those expected, not measured."
+
+
+def plan(
+    source: Any,
+    /,
+    *,
+    to: str | PathLike[str] | None = None,
+    every_round: bool = False,
+    force: bool = False,
+    **settings: Any,
+) -> Planned:
+    """Plan each robot's next sortie or shift, and write it to `to` in any format of `export`.
+
+    `source` is a launch file, or a map as for `run`. `settings` are those of a launch file, and
+    `belief` gives the readings so far: `plan("sorties", belief="readings.csv", to="next.gpx")`.
+    """
+    chosen = None if to is None else choose_format(fspath(to), every_round, belief=False)
+    launch, graph = load_either(source, settings)
+    ground = build_ground(launch, graph)
+    if chosen and to is not None:
+        chosen.check(ground.world, Path(to))
+    mission = _next_outing(build_mission(launch, ground), launch)
+    launch = launch.model_copy(update={"swaps": (), "controller": _planner(launch, mission)})
+    nodes = build_nodes(launch, mission, ground.start)
+    known = mission.new_belief(ground.start)
+    known.restore(nodes[0].belief.snapshot())
+    planned = Planned.of(mission, known, rehearse(nodes))
+    if to is None:
+        return planned
+    with TemporaryDirectory(prefix="robot-gb-") as scratch:
+        launch = with_defaults(in_rounds(launch, mission.fleet), mission.world)
+        stored = saved_settings(launch, Path()) | {"controller": {"name": "plan"}}
+        writer = RunWriter.create(Path(scratch), mission, known, stored)
+        writer.append(Observation(planned.legs, np.empty(0, SIGHTING)), [])
+        writer.write_summary(finished=True)
+        path = export(_PlannedRun(scratch), to, every_round=every_round, force=force)
+    return replace(planned, path=path)
+
+
+def _next_outing(mission: Mission, launch: Launch) -> Mission:
+    """The mission cut down to one shift, or else to one sortie, that ends at the docks."""
+    fleet, is_limited = mission.fleet, "horizon" in launch.model_fields_set
+    if not (fleet.shift or fleet.battery or is_limited):
+        raise InputError(
+            "a plan needs an end; give robot.battery, robot.shift or horizon, as in "
+            "robot.speed:=10 robot.battery:=25min"
+        )
+    horizon = fleet.clock.shift_at(fleet.shift, 1)[1] if fleet.shift else fleet.longest_sortie
+    # A robot that is home with a few rounds to spare must not set out again.
+    recharge = fleet.recharge if fleet.shift else MOST_ROUNDS
+    fleet = replace(fleet, docks=fleet.docks or fleet.starts, recharge=recharge, losses=())
+    horizon = min(horizon, mission.horizon) if is_limited else horizon
+    return replace(mission, fleet=fleet, horizon=horizon)
+
+
+def _planner(launch: Launch, mission: Mission) -> ControllerChoice:
+    """Scout learns as it goes, so its form that plans ahead takes its place."""
+    choice = launch.controller
+    if mission.model.controllers[-1] != "scout":
+        return choice
+    if choice.name is None or same_plugin(choice.name, "scout"):
+        return choice.model_copy(update={"name": _SCOUT_AHEAD})
+    shown = PluginName.of(choice.name).shown
+    logging.getLogger("robot_gb").info(f"Planning with scout, since {shown} decides on the way.")
+    return ControllerChoice(name=_SCOUT_AHEAD)

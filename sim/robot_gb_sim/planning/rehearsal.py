@@ -1,0 +1,83 @@
+"""Plays the controllers through in advance: nothing is seen, and all pays what is expected."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from robot_gb.base.arrays import Floats, Records
+from robot_gb.base.errors import IllegalMoveError
+from robot_gb.control.dispatcher import Dispatcher
+from robot_gb.control.mission import Mission
+from robot_gb.control.node import ControllerNode
+from robot_gb.control.plan import Plan
+from robot_gb.control.timetable import Course, Place, lay_out_alone
+from robot_gb.rewards.belief import Belief
+from robot_gb.rewards.dirt_knowledge import DirtKnowledge
+from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation, joined
+
+
+def rehearse(nodes: Sequence[ControllerNode]) -> Records:
+    """The legs up to the horizon. Their rewards are NaN if nothing is known."""
+    mission, belief = nodes[0].mission, nodes[0].belief
+    is_blind = not belief.count.any()
+    dispatcher, parts = Dispatcher(nodes, _Rehearsal(mission, belief)), []
+    while dispatcher.rounds < mission.horizon:
+        if observation := dispatcher.step():
+            parts.append(observation.legs)
+    legs = _whole_stays(joined(parts, LEG))
+    legs["reward"][is_blind & (legs["state"] < DOCK)] = np.nan
+    return legs
+
+
+class _Rehearsal:
+    def __init__(self, mission: Mission, belief: Belief) -> None:
+        self.course = Course.of(mission, np.zeros(0, np.int64), whole_stays=True)
+        self._means, self._bottom = _expected_means(belief), belief.low
+        self._paid_until, self._lying = np.zeros(mission.size, np.int64), np.zeros(mission.size)
+        self._piles_up = isinstance(knowledge := belief.knowledge, DirtKnowledge)
+        if isinstance(knowledge, DirtKnowledge):
+            self._paid_until[:], self._lying[:] = knowledge.last_seen, knowledge.lying
+
+    def lay_out(self, plan: Plan, place: Place, legs: Records) -> tuple[int, Place]:
+        order = plan.nodes, plan.rounds, plan.state
+        count, after = lay_out_alone(self.course, order, place, legs)
+        if not count:
+            raise IllegalMoveError("planned a move to a node that is no neighbour")
+        return count, after
+
+    def draw(self, legs: Records) -> Observation:
+        legs["sightings"], legs["reward"] = 0, 0.0
+        for index in np.flatnonzero(legs["state"] < DOCK):
+            leg = legs[index]
+            node, rounds, end = leg["node"], leg["rounds"], leg["round"] + leg["rounds"] - 1
+            unpaid = max(0, end - self._paid_until[node])
+            self._paid_until[node] += unpaid
+            if self._piles_up:
+                leg["reward"], self._lying[node] = self._lying[node] + unpaid * self._means[node], 0
+            else:
+                lift = min(rounds, unpaid) * (self._means[node] - self._bottom)
+                leg["reward"] = lift + (leg["travel"] + rounds) * self._bottom
+        return Observation(legs, np.empty(0, SIGHTING))
+
+
+def _expected_means(belief: Belief) -> Floats:
+    """In the user's units. Each is drawn to the average, or a lucky sample would be promised."""
+    seen = belief.count > 0
+    if not seen.any():
+        return np.full(len(seen), belief.low + belief.span / 2)
+    average, variance = belief.mean[seen].mean(), belief.mean[seen].var()
+    noise = np.nan_to_num(belief.noise()) ** 2
+    trust = belief.count * variance / (belief.count * variance + noise + 1e-300)
+    return np.asarray(belief.low + belief.span * (average + trust * (belief.mean - average)))
+
+
+def _whole_stays(legs: Records) -> Records:
+    """Joins the stays that the dispatcher split."""
+    legs = legs[legs["robot"].argsort(kind="stable")]
+    marks = legs[["robot", "node", "state"]]
+    firsts = np.flatnonzero(np.r_[True, marks[1:] != marks[:-1]])
+    whole = legs[firsts]
+    for name in "rounds", "reward":
+        whole[name] = np.add.reduceat(legs[name], firsts)
+    whole["charge"] = legs["charge"][np.r_[firsts[1:] - 1, -1]]
+    return whole[whole["round"].argsort(kind="stable")]
