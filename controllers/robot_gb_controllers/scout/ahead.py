@@ -33,8 +33,10 @@ class ScoutAhead(Scout):
             desk = belief.team.shared.get(_Desk)
             if desk is None or desk.samples != belief.count.sum():
                 desk = belief.team.shared[_Desk] = _Desk(self, mission, belief)
+            deadline = belief.deadline
             yield desk.sortie(belief)
-            yield Plan.dock()
+            if belief.deadline == deadline:  # or else it has been home since
+                yield Plan.dock()
 
 
 class _Desk:
@@ -72,7 +74,7 @@ class _Desk:
             if not looking:
                 self._perches[belief.robot] = goal
                 break
-        return Plan(nodes, stays) if nodes else Plan.dock()
+        return Plan(nodes, stays)
 
     def _choose(self, search: Search, then: Belief, taken: Ints) -> Choice | None:
         nodes = np.flatnonzero(self._visits)
