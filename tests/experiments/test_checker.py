@@ -35,7 +35,7 @@ def test_taking_an_edge_backwards_fails_only_where_edges_are_one_way():
         return Plan([*mission.world.neighbours(belief.node)[:1], belief.node])
 
     found = faults(there_and_back)
-    assert list(found) == ["one-way edges"]
+    assert list(found) == ["one-way edges", "one-way edges and a shift"]
     assert "illegal move" in found["one-way edges"]
 
 
@@ -88,3 +88,22 @@ def test_the_tutorial_works_as_printed(cli):
     assert [status for status, _, _ in endings] == [0] * 4
     assert "spread: float = 0.2  How far" in endings[0][1]
     assert re.search(r"Thompson +5 .* -[\d,]+ ±", endings[3][1]), "it should beat ucb-ggmax"
+
+
+def test_taking_team_mates_for_granted_fails_only_where_one_is_away():
+    def after_the_leader(mission, belief):
+        assert belief.team.working[0]
+        return Plan.stay(belief.node, 5)
+
+    assert list(faults(after_the_leader)) == ["a team with docks, one lost"]
+
+
+def test_the_team_example_works_as_printed(cli):
+    section = MANUAL[MANUAL.index("## Batteries and teams") :]
+    code, commands = (re.search(f"```{x}\n(.*?)```", section, re.S)[1] for x in ("python", "sh"))
+    assert len(code.splitlines()) < 30
+    Path("spread.py").write_text(code)
+    lines = commands.replace("\\\n", " ").splitlines()
+    (checked, _, _), (compared, table, _) = (cli(*shlex.split(line)[1:]) for line in lines)
+    assert (checked, compared) == (0, 0)
+    assert re.search(r"Spread +3 .* -[\d,]+ ±", table), "it should beat ucb-gg"

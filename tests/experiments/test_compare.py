@@ -99,7 +99,7 @@ def test_mean_dirt_is_shown_with_its_floor(tables):
     found = compare(tables, controllers="random", rewards={"dynamics": "regrow"}, jobs=1)
     floor = np.sqrt([0.1, 0.5, 0.3, 0.9]).sum() ** 2 / 2
     assert found.summary[0]["mean"] == pytest.approx(pd.DataFrame(found).regret.mean() / 300)
-    assert found.results[0]["floor"] == pytest.approx(floor)
+    assert found.results[0]["lower_bound"] == pytest.approx(floor)
     assert re.search(rf"mean dirt.*\(lower bound\) +{floor:.2f}", str(found), re.DOTALL)
 
 

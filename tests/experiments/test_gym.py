@@ -64,9 +64,10 @@ def test_the_picture_follows_the_robot():
     assert (env.render() != before).any()
 
 
-def test_the_manual_s_example_runs(capsys):
+@pytest.mark.parametrize("opening", ["import gymnasium", "from robot_gb_sim.gym"])
+def test_the_manual_s_examples_run(capsys, opening):
     manual = (Path(__file__).parents[2] / "docs/controllers.md").read_text()
-    exec(re.search("```python\n(import gymnasium.*?)```", manual, re.S)[1], {})
+    exec(re.search(f"```python\n({opening}.*?)```", manual, re.S)[1], {})
     assert float(capsys.readouterr().out) > 0
 
 
@@ -107,12 +108,13 @@ def test_whatever_the_agent_does_it_is_home_in_time(seed):
     env.action_space.seed(seed)
     (seen, info), truncated, rests = env.reset(seed=seed), False, 0
     while not truncated:
-        before = seen
-        seen, reward, _, truncated, info = env.step(env.action_space.sample())
+        before, action = seen, env.action_space.sample()
+        docks_here = action == env.action_space.n - 1 and info["action_mask"][-1]
+        seen, reward, _, truncated, info = env.step(action)
         assert seen in env.observation_space
         assert seen["time"][0] == before["time"][0] + info["rounds"]
         assert seen["charge"] >= 0.1 - 1e-9
-        if before["state"] == DOCK:
+        if before["state"] == DOCK or (docks_here and before["node"] == 3):
             rests += 1
             assert (seen["node"], reward, seen["detected"].max()) == (3, 0, -1)
         else:

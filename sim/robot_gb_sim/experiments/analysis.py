@@ -47,7 +47,7 @@ def summary_rows(study: Study, outcomes: Records) -> Iterator[Row]:
             keys = "difference", "difference_ci95"
             row |= zip(keys, map(float, interval(differences)), strict=True)
             row |= {"against": baseline[0], "seconds": float(mine["seconds"].mean())}
-            row |= point | _floor(study, mine)
+            row |= point | _lower_bound(study, mine)
             spread = np.quantile(scores, [0.5, 0.9, 1]).tolist()
             row |= zip(("median", "p90", "worst"), spread, strict=True)
             row["worst_seed"] = study.locate(int(mine["run"][scores.argmax()]))[1]
@@ -63,7 +63,7 @@ def curve_rows(study: Study, outcomes: Records) -> Iterator[Row]:
         for label, mine in groups:
             rounds, columns = np.unique(curve_rounds(int(mine["rounds"][0])), return_index=True)
             means, halves = interval(study.model.shown(mine["curve"][:, columns], rounds))
-            rest, period = point | _floor(study, mine), _typical(mine["period"])
+            rest, period = point | _lower_bound(study, mine), _typical(mine["period"])
             for round, mean, half in zip(
                 rounds.tolist(), means.tolist(), halves.tolist(), strict=True
             ):
@@ -92,15 +92,15 @@ def _by_case(study: Study, outcomes: Records) -> Iterator[tuple[Row, list[tuple[
         yield study.points[int(case)], [group for group in groups if len(group[1])]
 
 
-def _floor(study: Study, outcomes: Records) -> Row:
-    """The lower bound on the score, if the reward model gives one."""
+def _lower_bound(study: Study, outcomes: Records) -> Row:
+    """On the score, if the reward model gives one."""
     means = zip(study.model.figure_names, outcomes["figures"].mean(axis=0).tolist(), strict=True)
-    return {name: mean for name, mean in means if name == "floor"}
+    return {name: mean for name, mean in means if name == "lower_bound"}
 
 
 def _terms(study: Study) -> list[str]:
     """The columns that only the robots' settings call for."""
-    best = ["informed_best"] if study.shows_reward else []
+    best = ["informed_best", "informed_share"] if study.shows_reward else []
     return ["period", "places", *best] if study.has_robot_settings else []
 
 

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,7 +13,7 @@ from robot_gb.base.errors import InputError
 from robot_gb.base.plugins import PluginName, Plugins, is_ours, place_class
 from robot_gb.base.settings import IS_PATH, IS_PLUGIN
 from robot_gb.control.choice import CONTROLLERS, ControllerChoice
-from robot_gb.files.text import read_bytes
+from robot_gb.files.text import opened
 from robot_gb.rewards.model import REWARD_MODELS
 from robot_gb.sensors.sensor import SENSORS
 from robot_gb_sim.engine.scenario import Scenario, build_scenario
@@ -22,6 +24,10 @@ from robot_gb_sim.launch_file.reward_settings import FIELDS
 from robot_gb_sim.launch_file.settings import Launch
 
 _KINDS: tuple[Plugins[Any], ...] = CONTROLLERS, SENSORS, REWARD_MODELS, FIELDS
+_MOST_HELD_BYTES = 128 * 2**20
+
+# A file's bytes or, if it is too large to hold and to send, their digest.
+Contents = bytes | str
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +36,14 @@ class Case:
     choices: list[ControllerChoice]
     site: Site
     """That of the first seed. It stands in for the map's files."""
-    files: dict[str, bytes]
+    files: dict[str, Contents]
     """The other files that the settings name, as they were when the comparison began."""
     classes: dict[str, type]
     """The plug-ins that were given as classes."""
 
     @classmethod
     def gather(
-        cls, launch: Launch, choices: list[ControllerChoice], site: Site, files: dict[str, bytes]
+        cls, launch: Launch, choices: list[ControllerChoice], site: Site, files: dict[str, Contents]
     ) -> "Case":
         given = [name for name in plugins_named(launch, choices) if PluginName.of(name).is_given]
         return cls(launch, choices, site, files, {name: classes_called(name)[0] for name in given})
@@ -81,11 +87,16 @@ class Stage:
         mission = replace(last.mission, fleet=ground.fleet)
         return replace(last, launch=seeded, mission=mission, start=ground.start)
 
-    def _local(self, path: str, data: bytes) -> str:
+    def _local(self, path: str, data: Contents) -> str:
         """The file itself where this machine has it unchanged, and otherwise a copy."""
-        with suppress(OSError):
-            if Path(path).read_bytes() == data:
+        with suppress(InputError):
+            if contents_of(path) == data:
                 return path
+        if isinstance(data, str):
+            raise InputError(
+                f"{path}: is missing here or has changed, and at over {_MOST_HELD_BYTES >> 20} MB "
+                "it is not sent; put it at that path on every machine"
+            )
         self._copies.append(TemporaryDirectory(prefix="robot-gb-"))
         copy = Path(self._copies[-1].name, Path(path).name)
         copy.write_bytes(data)
@@ -126,6 +137,18 @@ def files_named(launch: Launch, choices: list[ControllerChoice]) -> list[str]:
     return paths
 
 
-def read_raw(path: str) -> bytes:
-    read_bytes(path)  # for its errors and limits; it would decompress
-    return Path(path).read_bytes()
+def contents_of(path: str) -> Contents:
+    with opened(Path(path)):  # for its errors; it would decompress
+        status = Path(path).stat()
+    if status.st_size <= _MOST_HELD_BYTES:
+        return Path(path).read_bytes()
+    return _streamed_digest(path, status.st_size, status.st_mtime_ns)
+
+
+@cache
+def _streamed_digest(path: str, *_version: int) -> str:
+    digest = sha256()
+    with Path(path).open("rb") as file:
+        while part := file.read(1 << 20):
+            digest.update(part)
+    return digest.hexdigest()

@@ -33,6 +33,7 @@ _RING = World.from_edges(
 )
 _USUAL = {"map": {"file": "grid", "size": 4}, "horizon": 2000, "rewards": "uniform"}
 _EQUAL = {"rewards.means": lambda rng, world: np.full(world.size, 0.5)}
+_SORTIES = {"speed": 0.5, "period": 1, "battery": 45, "recharge": 20}
 # Settings laid over the usual ones. The maps try every kind of plug-in.
 _MAPS: dict[str, dict[str, Any]] = {
     "a plain grid": {},
@@ -49,6 +50,21 @@ _TERMS: dict[str, dict[str, Any]] = {
     "taking over in mid-run": {"controller": "random"},
     "equal means, no noise": _EQUAL | {"rewards.noise": "none"},
     "switching costs, other units": {"switching.per_move": 40, "rewards.range": [-50, 50]},
+    "real time and a battery": {"robot": _SORTIES, "horizon": 400},
+    "one-way edges and a shift": {
+        "map": None,
+        "robot": {"speed": 0.001, "period": "10min", "shift": "22:00-04:00"},
+        "begin": "12:00",
+        "horizon": "3d",
+    },
+    "a team": {"robot.count": 3, "horizon": 150},
+    "more robots than nodes": {"map.size": 2, "robot.count": 5, "horizon": 30},
+    # Robot 2's reach is not the others', and robot 0 is lost early.
+    "a team with docks, one lost": {
+        "robot": _SORTIES
+        | {"count": 3, "battery": 24, "docks": ["5", "5", "15"], "losses": {"robot": 0, "at": 12}},
+        "horizon": 200,
+    },
 }
 
 

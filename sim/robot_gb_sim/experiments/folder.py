@@ -19,6 +19,7 @@ from robot_gb.runs.folder import new_folder
 from robot_gb_sim.experiments.analysis import curve_rows, result_columns, result_rows
 from robot_gb_sim.experiments.case import classes_called
 from robot_gb_sim.experiments.outcomes import Outcomes, with_checksum
+from robot_gb_sim.experiments.printing import as_html
 from robot_gb_sim.experiments.results import Comparison
 from robot_gb_sim.experiments.study import Study
 from robot_gb_sim.experiments.sweep import Row
@@ -76,7 +77,19 @@ class ComparisonFolder:
                 "curves.csv", _csv(curve_rows(study, outcomes), next(curve_rows(study, outcomes)))
             )
             if plots:
-                comparison.plot(self.path)
+                self._draw(comparison)
+
+    def _draw(self, comparison: Comparison) -> None:
+        """The plots, and the page that shows them with the table."""
+        from robot_gb.exports.report.comparison import COMPARISON_PAGE, write_comparison_page
+
+        write_comparison_page(
+            self.path / COMPARISON_PAGE,
+            f"Controllers compared on {self._study.name}",
+            as_html(self._study, comparison.summary, comparison.failures),
+            comparison.saved_figures(self.path),
+            json.loads(self._made_with)["settings"],
+        )
 
     def _refuse_other_settings(self) -> None:
         try:

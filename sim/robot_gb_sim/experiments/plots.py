@@ -22,7 +22,7 @@ from robot_gb_sim.experiments.sweep import Row
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 _MOST_PANELS = 24
-_YARDSTICKS = {"floor": "lower bound", "informed_best": "informed best"}
+_YARDSTICKS = {"lower_bound": "lower bound", "informed_best": "informed best"}
 _TIME_UNITS = ("days", DAY), ("hours", 3600), ("minutes", 60), ("seconds", 1)
 _AXIS_NAMES = {"robot.count": "robots", "robot.speed": "robot.speed, metres a second"}
 

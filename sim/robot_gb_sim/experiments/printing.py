@@ -71,15 +71,16 @@ def _cells(study: Study, summary: list[Row]) -> list[list[str]]:
         more[f"{words.reward} ± 95%"] = lambda x: _with_interval(x["reward"], x["reward_ci95"])
         if not all(math.isnan(row["informed_best"]) for row in summary):
             more["informed best"] = lambda row: _with_interval(row["informed_best"])
+            more["share of it"] = lambda row: f"{row['informed_share']:.1%}".replace("nan%", "-")
     if _reaches_differ(study, summary):
         more["places"] = lambda row: f"{row['places']:,.0f}"
     heads = ["controller", "runs", f"{words.score} ± 95%", "median", "90th pct", "worst"]
     lines = [[*swept, *heads, "paired difference ± 95%", *more, "episodes", "s a run"]]
     for row in summary:
         point, paired = [str(row[key]) for key in swept], row["controller"] != row["against"]
-        if "floor" in row and not paired:
+        if "lower_bound" in row and not paired:
             blanks = [""] * (6 + len(more))
-            lines.append([*point, "(lower bound)", "", _with_interval(row["floor"]), *blanks])
+            lines.append([*point, "(lower bound)", "", _with_interval(row["lower_bound"]), *blanks])
         digits = _digits(row["mean"], row["ci95"])
         difference = _with_interval(row["difference"], row["difference_ci95"], "+")
         lines.append(

@@ -100,11 +100,17 @@ class Comparison:
 
     def plot(self, folder: str | PathLike[str]) -> None:
         """Write each figure into `folder`, which is made if need be, as PNG and PDF."""
+        self.saved_figures(Path(folder))
+
+    def saved_figures(self, folder: Path) -> list["Figure"]:
+        """As `plot`, and return the figures, the one that sums the comparison up first."""
         from robot_gb_sim.experiments.plots import save
 
-        for name in self._plots if len(self) else ():
-            Path(folder).mkdir(parents=True, exist_ok=True)
-            save(self.figure(name), Path(folder, name))
+        figures = {name: self.figure(name) for name in self._plots if len(self)}
+        for name, figure in figures.items():
+            folder.mkdir(parents=True, exist_ok=True)
+            save(figure, folder / name)
+        return list(figures.values())[::-1]
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self.results)

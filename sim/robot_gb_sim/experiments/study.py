@@ -10,7 +10,7 @@ from typing import Any
 from robot_gb.base.errors import InputError
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.rewards.model import RewardModel
-from robot_gb_sim.experiments.case import Case, Stage, files_named, read_raw
+from robot_gb_sim.experiments.case import Case, Contents, Stage, contents_of, files_named
 from robot_gb_sim.experiments.robot_sweeps import with_common_period
 from robot_gb_sim.experiments.sweep import Sweep
 from robot_gb_sim.launch_file.building import Site, load_site
@@ -35,7 +35,7 @@ class Cases:
         self._graph, self._speeds = graph, speeds
         self._where: object = None
         self._site: Site | None = None
-        self._files: dict[str, bytes] = {}
+        self._files: dict[str, Contents] = {}
 
     def __getitem__(self, case: int) -> Case:
         launch, choices = self.settings(case)
@@ -46,12 +46,13 @@ class Cases:
         launch = with_common_period(launch, self._site.world, self._speeds)
         return Case.gather(launch, choices, self._site, self.read_files(launch, choices))
 
-    def read_files(self, launch: Launch, choices: list[ControllerChoice]) -> dict[str, bytes]:
+    def read_files(self, launch: Launch, choices: list[ControllerChoice]) -> dict[str, Contents]:
         """As they were when first read. Those that the case before had are not read again."""
         files = {}
         for path in files_named(launch, choices):
             if (data := self._files.get(path)) is None:
-                digest = sha256(data := read_raw(path)).hexdigest()
+                data = contents_of(path)
+                digest = data if isinstance(data, str) else sha256(data).hexdigest()
                 if self.digests.setdefault(path, digest) != digest:
                     raise InputError(f"{path}: changed during the comparison; put it back")
             files[path] = data

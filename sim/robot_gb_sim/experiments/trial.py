@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from robot_gb.base.arrays import Ints
+from robot_gb.base.arrays import Floats, Indices, Ints, Records
 from robot_gb.base.errors import RobotGbError, describe
 from robot_gb.base.plugins import PluginName
 from robot_gb.control.choice import ControllerChoice
@@ -13,6 +13,8 @@ from robot_gb.control.plan import Plan
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.model import RewardModel
 from robot_gb.rewards.observation import WORK
+from robot_gb.runs.informed import best_earnings, informed_share
+from robot_gb.runs.sorties import SortieLog
 from robot_gb.runs.totals import Curve
 from robot_gb_sim.engine.scorekeeper import Scorekeeper
 from robot_gb_sim.engine.session import Session
@@ -36,6 +38,7 @@ def outcome_type(model: type[RewardModel]) -> np.dtype[Any]:
             ("period", "<f8"),
             ("places", "<i8"),
             ("informed_best", "<f8"),
+            ("informed_share", "<f8"),
             ("figures", "<f8", (len(model.figure_names),)),
             ("curve", "<f8", CURVE_POINTS),
         ]
@@ -88,23 +91,41 @@ def curve_rounds(horizon: int) -> Ints:
 def try_run(stage: Stage, task: Task) -> Report:
     try:
         scenario = stage.scenario(task.seed, task.entrant)
-        session = Session(scenario)
-        began, curve = thread_time(), Curve(curve_rounds(scenario.mission.horizon))
-        scorekeeper = Scorekeeper(scenario, session.simulator.regrets, curve)
-        session.listen = scorekeeper.add
-        journals = [_Episodes(node.belief) for node in session.nodes]
-        for node, journal in zip(session.nodes, journals, strict=True):
-            node.journal = journal
-        session.advance()
-        totals, seconds = scorekeeper.totals(), thread_time() - began
-        mission, model = scenario.mission, scenario.mission.model
-        known = model.figures(scenario.truth, totals.regret, totals.rounds)
-        figures = [float(known.get(name, np.nan)) for name in model.figure_names]
+        record = task.run, *_play(Session(scenario))
     except (Exception, SystemExit) as error:
         culprit = f"controller {PluginName.of(stage.choices[task.entrant].name).shown} "
         return Failure(task.run, Failure.of(task.run, error).message.replace(culprit, "it "))
-    sums = totals.regret, totals.reward, totals.switches, totals.distance, seconds
-    episodes = sum(journal.count for journal in journals)
-    terms = totals.rounds, mission.fleet.clock.period or np.nan, mission.size, np.nan
-    record = task.run, *sums, episodes, *terms, figures, curve.values
-    return np.array(record, outcome_type(model)).tobytes()
+    return np.array(record, outcome_type(scenario.mission.model)).tobytes()
+
+
+def _play(session: Session) -> tuple[Any, ...]:
+    """The fields of `outcome_type`, after `run`."""
+    scenario, mission = session.scenario, session.scenario.mission
+    model, truth = mission.model, scenario.truth
+    log = SortieLog(mission, scenario.start) if mission.fleet.docks and model.steady else None
+
+    def score(legs: Records, edges: Indices) -> Floats:
+        if log:
+            log.add(legs)
+        return session.simulator.regrets(legs, edges)
+
+    began, curve = thread_time(), Curve(curve_rounds(mission.horizon))
+    scorekeeper = Scorekeeper(scenario, score, curve)
+    session.listen = scorekeeper.add
+    journals = [_Episodes(node.belief) for node in session.nodes]
+    for node, journal in zip(session.nodes, journals, strict=True):
+        node.journal = journal
+    session.advance()
+    totals, seconds = scorekeeper.totals(), thread_time() - began
+    best = share = np.nan
+    if log:
+        best = best_earnings(mission, truth["means"], log.sorties)
+        share = informed_share(mission, truth["means"], log.sorties, totals.regret, best)
+    known = model.figures(truth, totals.regret, totals.rounds)
+    return (
+        *(totals.regret, totals.reward, totals.switches, totals.distance, seconds),
+        sum(journal.count for journal in journals),
+        *(totals.rounds, mission.fleet.clock.period or np.nan, mission.size, best, share),
+        [float(known.get(name, np.nan)) for name in model.figure_names],
+        curve.values,
+    )

@@ -1,0 +1,70 @@
+"""Comparisons in real time, with batteries and in teams."""
+
+from robot_gb import InputError
+import pandas as pd
+import pytest
+
+from robot_gb.runs.informed import informed_best
+from robot_gb_sim import compare
+from robot_gb_sim.experiments import case
+from timed_runs import played, roads
+
+ROBOT = {"speed": 2, "period": 1, "battery": 90, "recharge": 20}
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_swept_count_takes_the_docks_in_turn_and_a_row_is_that_run(tmp_path, jobs):
+    graph, settings = roads(4), {"horizon": "10min", "controller": "multi-g-ucb"}
+    robot = ROBOT | {"count": 2, "docks": [0, 5], "losses": [{"robot": 1, "at": 200}]}
+    found = compare(
+        graph, robot=robot, sweep={"robot.count": [1, 3]}, runs=1, jobs=jobs, **settings
+    )
+    teams = {"count": 1, "docks": [0], "losses": []}, {"count": 3, "docks": [0, 5, 0]}
+    for row, team in zip(found, teams, strict=True):
+        run = played(tmp_path / str(team["count"]), graph, robot=robot | team, **settings)
+        for figure in ("regret", "reward", "switches", "distance"):
+            assert row[figure] == getattr(run.totals, figure)
+        assert row["informed_best"] == informed_best(run)
+        assert 0.3 < row["informed_share"] < 1
+    (axes,) = found.figure("sweep").axes
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("robots", "reward")
+    assert found.figure().axes[0].get_xlabel() == "minutes"
+    assert (found.curves[-1]["time"], found.curves[-1]["mean"]) == pytest.approx(
+        (600, found.results[-1]["regret"])
+    )
+
+
+def test_cases_on_one_map_keep_their_own_dock_and_reach(caplog):
+    caplog.set_level("INFO", "robot_gb")
+    sweep = {"robot.battery": [10, 200], "robot.dock": ["0", "44"]}
+    found = compare("grid", sweep=sweep, controllers="random", runs=2, horizon=50, jobs=1)
+    assert [row["places"] for row in found.summary] == [15, 41, 100, 100]
+    assert "different numbers of places" in str(found)
+    assert caplog.text.count("Left out 85 places") == 1
+
+
+def test_an_hour_is_worth_the_same_at_every_speed():
+    sweep = {"robot.speed": [0.2, 0.3, 0.5]}
+    found = compare("grid", sweep=sweep, controllers="ucb-gg", runs=1, horizon="1h", jobs=1)
+    assert [row["period"] for row in found] == pytest.approx([1 / 3] * 3)
+    rewards = [row["reward"] for row in found]
+    assert rewards == sorted(rewards)
+
+
+def test_more_cleaners_leave_less_dirt(cli, tmp_path):
+    words = "house rewards.dynamics:=regrow robot.speed:=0.3 compare.sweep.robot.count:=[1,4]"
+    more = "--controllers random --runs 1 --jobs 1 --horizon 1h --out found"
+    assert cli("compare", *words.split(), *more.split())[0] == 0
+    one, four = pd.read_csv("found/summary.csv").itertuples()
+    assert (four.mean < one.mean, four.lower_bound) == (True, pytest.approx(one.lower_bound / 4))
+    assert (tmp_path / "found/report.html").read_text().count("<img") == 2
+
+
+def test_a_file_that_is_too_large_to_hold_is_still_watched(tables, tmp_path, monkeypatch, untimed):
+    held = compare(tables, jobs=1)
+    monkeypatch.setattr(case, "_MOST_HELD_BYTES", 0)
+    found = compare(tables, jobs=1, out=tmp_path / "out", plots=False)
+    assert untimed(found) == untimed(held)
+    (tables.parent / "means.csv").write_text("node,mean\na,0.15\nb,0.5\nc,0.3\nd,0.9\n")
+    with pytest.raises(InputError, match=r"means\.csv has changed"):
+        compare(tables, jobs=1, out=tmp_path / "out")
