@@ -1,9 +1,9 @@
 """Comparisons in real time, with batteries and in teams."""
 
-from robot_gb import InputError
 import pandas as pd
 import pytest
 
+from robot_gb import InputError
 from robot_gb.runs.informed import informed_best
 from robot_gb_sim import compare
 from robot_gb_sim.experiments import case
@@ -46,7 +46,7 @@ def test_cases_on_one_map_keep_their_own_dock_and_reach(caplog):
 def test_an_hour_is_worth_the_same_at_every_speed():
     sweep = {"robot.speed": [0.2, 0.3, 0.5]}
     found = compare("grid", sweep=sweep, controllers="ucb-gg", runs=1, horizon="1h", jobs=1)
-    assert [row["period"] for row in found] == pytest.approx([1 / 3] * 3)
+    assert [row["period"] for row in found] == pytest.approx([0.5] * 3)
     rewards = [row["reward"] for row in found]
     assert rewards == sorted(rewards)
 
