@@ -33,7 +33,7 @@ def _each_notice_once() -> Iterator[None]:
     def is_new(record: logging.LogRecord) -> bool:
         count = len(said)
         said.add(record.getMessage())
-        return len(said) > count
+        return len(said) > count or record.levelno > logging.INFO
 
     _notices.addFilter(is_new)
     try:

@@ -11,7 +11,6 @@ from robot_gb.base.plugins import PluginName
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.plan import Plan
 from robot_gb.rewards.belief import Belief
-from robot_gb.rewards.fixed import Fixed
 from robot_gb.rewards.model import RewardModel
 from robot_gb.rewards.observation import WORK
 from robot_gb.runs.informed import best_earnings, informed_share
@@ -103,7 +102,7 @@ def _play(session: Session) -> tuple[Any, ...]:
     """The fields of `outcome_type`, after `run`."""
     scenario, mission = session.scenario, session.scenario.mission
     model, truth = mission.model, scenario.truth
-    log = SortieLog(mission, scenario.start) if mission.fleet.docks and model is Fixed else None
+    log = SortieLog(mission, scenario.start) if mission.fleet.docks and model.steady else None
 
     def score(legs: Records, edges: Indices) -> Floats:
         if log:
