@@ -1,5 +1,5 @@
 # Three cleaners share a warehouse for a working day, each from a dock of its own.
-map: {file: ../maps/warehouse.yaml}
+map: {file: warehouse}
 robot:
   count: 3
   speed: 0.3 # metres a second

@@ -1,5 +1,5 @@
 # A cleaner works in a warehouse each night for a fortnight, while dirt falls all day.
-map: {file: ../maps/warehouse.yaml}
+map: {file: warehouse}
 robot:
   speed: 0.3 # metres a second
   battery: 90min

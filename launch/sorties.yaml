@@ -1,6 +1,6 @@
 # A drone looks for the busiest junction of an invented town, and learns from flight to flight.
 # It keeps to the streets, and comes back to its base for a fresh battery.
-map: {file: ../maps/town-streets.csv, nodes: ../maps/town-junctions.csv}
+map: {file: town}
 sensor: {model: radius, radius: 400, near: 0.95, far: 0.3} # metres
 robot:
   speed: 12 # metres a second

@@ -1,6 +1,7 @@
 """Figures and words as people read them, alike in summaries, pictures and the window."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 
 _UNITS = ("d", 86_400), ("h", 3600), ("min", 60), ("s", 1)
@@ -47,6 +48,12 @@ def percent(share: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The lines of a table whose first column holds names, and whose others hold figures."""
+    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]) for row in rows]
 
 
 def first_paragraph(docstring: str | None) -> str:

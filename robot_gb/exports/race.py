@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from robot_gb.base.wording import figure
+from robot_gb.base.wording import aligned, duration, figure, percent
 from robot_gb.files.output import new_file
 from robot_gb.files.rows import text_cell
 from robot_gb.runs.reader import Run
+from robot_gb.runs.report import figures_of
+from robot_gb.runs.summary import length_in_words
 
 TABLE, PICTURE = "race.csv", "race.png"
 
 
 def write_race(runs: Sequence[Run], folder: Path, picture: bool = True) -> None:
     rows = [_row(run) for run in runs]
-    lines = [rows[0], *(map(_cell, row.values()) for row in rows)]
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    lines = [map(_cell, names), *([_cell(row.get(name, "")) for name in names] for row in rows)]
     with new_file(folder / TABLE) as draft:
         draft.write_text("".join(",".join(line) + "\n" for line in lines), "utf-8")
     if picture:
@@ -24,24 +27,38 @@ def write_race(runs: Sequence[Run], folder: Path, picture: bool = True) -> None:
 
 def race_table(runs: Sequence[Run]) -> str:
     """The lines that close a race, with the lowest score first."""
-    model, measured = runs[0].mission.model, runs[0].world.points is not None
-    rows = [["controller", model.words.score, model.words.reward, "rounds", "moves", "metres"]]
-    for run in sorted(runs, key=lambda run: model.shown(run.totals.regret, run.totals.rounds)):
-        _, rounds, reward, regret, switches, distance = run.totals
-        figures = model.shown(regret, rounds), reward, rounds, switches, distance
-        rows.append([", then ".join(run.controllers()), *map(figure, figures)])
-    columns = list(zip(*rows, strict=True))[: None if measured else -1]
-    first, *others = (max(map(len, column)) for column in columns)
-    lines = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]) for row in rows]
+    model = runs[0].mission.model
+    ranked = sorted(runs, key=lambda run: model.shown(run.totals.regret, run.totals.rounds))
+    rows = [_in_words(run) for run in ranked]
+    titles = [title for title in rows[0] if all(title in row for row in rows)]
+    lines = aligned([titles, *([row[title] for title in titles] for row in rows)])
     return "\n".join(filter(None, [*lines, runs[0].caveat, f"files: {runs[0].folder.parent}"]))
 
 
+def _in_words(run: Run) -> dict[str, str]:
+    model, totals, period = run.mission.model, run.totals, run.mission.fleet.clock.period
+    row = {
+        "controller": ", then ".join(run.controllers()),
+        model.words.score: figure(model.shown(totals.regret, totals.rounds)),
+        model.words.reward: figure(totals.reward),
+        "time" if period else "rounds": length_in_words(run) if period else figure(totals.rounds),
+        "moves": figure(totals.switches),
+    }
+    if run.world.points is not None:
+        row["metres"] = figure(totals.distance)
+    if (share := run.summary.get("informed_share")) is not None:
+        row["of informed best"] = percent(share)
+    if period and "worst_idleness" in run.summary:
+        row["longest wait"] = duration(run.summary["worst_idleness"])
+    return row
+
+
 def _row(run: Run) -> dict[str, object]:
-    totals = run.totals._asdict()
-    del totals["node"]
-    figures = run.mission.model.figures(run.truth, run.totals.regret, run.totals.rounds)
-    names = {"controller": ", then ".join(run.controllers()), "folder": run.folder.name}
-    return {**names, **totals, **figures}
+    """With each of the run's figures that is a single number."""
+    figures = run.summary if run.finished else figures_of(run)
+    numbers = {name: value for name, value in figures.items() if type(value) in (int, float)}
+    numbers.pop("format", None)
+    return {"controller": ", then ".join(run.controllers()), "folder": run.folder.name, **numbers}
 
 
 def _cell(value: object) -> str:

@@ -1,5 +1,8 @@
 """The reward model of cleaning."""
 
+from robot_gb.base.clock import Clock
+from robot_gb.files.tables import Table
+from robot_gb.rewards.ages import ages, past_rounds
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -15,7 +18,7 @@ from robot_gb.rewards.model import RewardModel, Words
 from robot_gb.rewards.schedule import Schedule
 
 MOST_DIRT_A_ROUND = 1e9
-_MOST_DRAWN = 1e18  # by NumPy's Poisson
+MOST_DIRT = 1e18  # at a node; NumPy draws no more
 
 
 class Regrow(RewardModel):
@@ -61,7 +64,7 @@ class Regrow(RewardModel):
         """What was last read at each node, and what has fallen there since."""
         assert isinstance(knowledge, DirtKnowledge)
         due = -knowledge.last_seen * means
-        return np.asarray(knowledge.lying + rng.poisson(due.clip(0, _MOST_DRAWN)))
+        return np.asarray(knowledge.lying + rng.poisson(due.clip(0, MOST_DIRT)))
 
     @classmethod
     def true_stock(
@@ -69,6 +72,27 @@ class Regrow(RewardModel):
     ) -> Floats:
         fallen = schedule.sums_since(last_visit.clip(0), round)
         return fallen if first is None else fallen + first * (last_visit <= 0)
+
+    @classmethod
+    def learned_columns(
+        cls, knowledge: Knowledge, world: World, clock: Clock, round: int
+    ) -> dict[str, Any]:
+        """The last reading of each node, and how old it is."""
+        assert isinstance(knowledge, DirtKnowledge)
+        return {"dirt": knowledge.lying, "dirt_age": ages(knowledge.last_seen, round, clock)}
+
+    @classmethod
+    def read_learned_columns(
+        cls, knowledge: Knowledge, clock: Clock, table: Table, rows: Ints
+    ) -> None:
+        """Without those columns, a node was clean at its last visit."""
+        snapshot = dict(knowledge.snapshot())
+        snapshot["last_seen"] = knowledge.last_visit
+        if table.has("dirt") and table.has("dirtage"):
+            lying = table.numbers("dirt", -MOST_DIRT, MOST_DIRT, empty=0.0).clip(0)
+            snapshot["lying"] = lying[rows] * (rows >= 0)
+            snapshot["last_seen"] = past_rounds(table, "dirtage", clock)[rows] * (rows >= 0)
+        knowledge.restore(snapshot)
 
     @model_validator(mode="after")
     def _refuse_other_than_rates(self) -> "Regrow":

@@ -1,5 +1,6 @@
 """Starts a belief from what an earlier run learned and exported."""
 
+from robot_gb.rewards.ages import past_rounds, stated_number
 from pathlib import Path
 
 import numpy as np
@@ -11,64 +12,73 @@ from robot_gb.files.point_features import read_point_features
 from robot_gb.files.tables import Table, read_table
 from robot_gb.files.text import ending, read_text
 from robot_gb.rewards.belief import Belief
-from robot_gb.rewards.knowledge import COUNT, DEVIATIONS, MEAN, OWN_COUNT, OWN_MEAN, VISITS
+from robot_gb.rewards.knowledge import LAST_VISIT, COUNT, DEVIATIONS, MEAN, OWN_COUNT, OWN_MEAN, VISITS
 from robot_gb.runs.learned_marks import marks_of
 from robot_gb.runs.learned_rows import match_rows
 
-_NEEDED = ("node", "estimate", "count")
+LEARNED = ("node", "estimate", "count")
+_NEEDED = (*LEARNED, "spread", "visits", "own_estimate", "own_count", "model")
 _MOST_SAMPLES = 2.0**62
 
 
-def read_learned(path: str | Path, mission: Mission, belief: Belief) -> None:
-    """Fill a fresh belief from an export of the same map and reward model."""
-    path = Path(path)
-    table = _read_points(path) if ending(path) == ".geojson" else read_table(path, _NEEDED)
+def read_learned(table: Table, mission: Mission, belief: Belief) -> None:
+    """Fill a fresh belief from an export of the same reward model, on this map or an edition."""
+    needed = (*_NEEDED, "x", "y") if mission.world.points is not None else _NEEDED
+    if lacking := [f"'{name}'" for name in needed if not table.has(name.replace("_", ""))]:
+        raise InputError(
+            f"{table.path}: as a learned map it lacks the columns {', '.join(lacking)}; export it "
+            "again with --belief, or give plain readings as x,y,value, lon,lat,value or node,value"
+        )
+    if not len(table):
+        raise InputError(f"{table.path}: has no rows; get a whole copy")
     _refuse_other_model(table, mission)
-    rows = match_rows(table, mission.world)
+    rows, clock = match_rows(table, mission.world), mission.fleet.clock
+    kept, theirs = rows >= 0, stated_number(table, "period")
+    # One of this run's rounds, in the file's.
+    stretch = clock.period / theirs if clock.period and theirs else 1.0
+    # A rate grows with the round, and is measured over fewer of them.
+    growth = 1.0 if "per" in mission.model.refuses else stretch
+    per = (stated_number(table, "per") or theirs or 1) / (theirs or 1)
 
-    def whole(column: str) -> Ints:
+    def whole(column: str, longer: float) -> Ints:
         values = table.numbers(column, 0, _MOST_SAMPLES)
         if len(bad := np.flatnonzero(values % 1)):
             raise table.error(bad[0], f"'{column}' should be a whole number, not {values[bad[0]]}")
-        return values.astype(np.int64)[rows]
+        values = np.maximum(values > 0, (values / longer).round().clip(0, _MOST_SAMPLES))
+        return np.asarray(values.astype(np.int64)[rows] * kept)
 
     def where(needed: Mask, column: str, low: float = -np.inf) -> Floats:
         empty = np.array([not cell for cell in table.text(column, required=False)])
         if len(bad := rows[needed & empty[rows]]):
             raise table.error(bad[0], f"'{column}' is empty; fill it in, or set the count to 0")
-        return table.numbers(column, low, 1e150, empty=0.0)[rows] * needed
+        return table.numbers(column, low, 1e150, empty=0.0)[rows] * needed / per
 
-    snapshot = belief.snapshot()
+    fresh = mission.new_belief(belief.node)  # so that a fault in the file changes nothing
+    snapshot = fresh.snapshot()
     counts, moments = snapshot["counts"], snapshot["moments"]
-    counts[VISITS] = whole("visits")
+    counts[VISITS] = whole("visits", stretch)
     for prefix, count, mean in ("", COUNT, MEAN), ("own", OWN_COUNT, OWN_MEAN):
-        counts[count] = whole(prefix + "count")
+        counts[count] = whole(prefix + "count", growth)
         seen = counts[count] > 0
-        moments[mean] = seen * (where(seen, prefix + "estimate") - belief.low) / belief.span
-    spread = where(counts[COUNT] > 1, "spread", 0) / belief.span
-    moments[DEVIATIONS] = spread**2 * (counts[COUNT] - 1).clip(0)
-    belief.restore(snapshot)
-
-
-def _read_points(path: Path) -> Table:
-    if '"count"' not in read_text(path).lower():  # such as a route
-        raise InputError(f"{path}: holds no learned map; write one with robot-gb export --belief")
-    return read_point_features(path)
+        estimates = where(seen, prefix + "estimate") * growth
+        moments[mean] = seen * (estimates - belief.low) / belief.span
+    spread = where(whole("count", 1) > 1, "spread", 0) / belief.span
+    moments[DEVIATIONS] = spread**2 * growth * (counts[COUNT] - 1).clip(0)
+    if table.has("waited"):
+        counts[LAST_VISIT] = past_rounds(table, "waited", clock)[rows] * kept
+    fresh.restore(snapshot)
+    mission.model.read_learned_columns(fresh.knowledge, clock, table, rows)
+    belief.knowledge.restore(fresh.knowledge.snapshot())
 
 
 def _refuse_other_model(table: Table, mission: Mission) -> None:
-    for column, ours in marks_of(mission).items():
-        if column == "map" and not table.has(column):
-            raise InputError(f"{table.path}: was learned on a map with coordinates, not this one")
-        for theirs in set(table.text(column)):
-            # The range need not agree: estimates are in the user's units, and robots learn theirs.
-            if theirs.lower().split()[:1] == ours.split()[:1]:
-                continue
-            if column == "map":
-                cause = "was learned on another map; use the map of that run"
-            else:
-                cause = (
-                    f"was learned under the reward model {theirs!r:.60}, not '{ours}'; "
-                    "use the rewards.dynamics of that run"
-                )
-            raise InputError(f"{table.path}: {cause}, or remove `belief`")
+    if mission.world.xy is None and not table.has("map"):
+        raise InputError(f"{table.path}: was learned on a map with coordinates, not this one")
+    ours = marks_of(mission)["model"]
+    for theirs in set(table.text("model")):
+        # The range need not agree: estimates are in the user's units, and robots learn theirs.
+        if theirs.lower().split()[:1] != ours.lower().split()[:1]:
+            raise InputError(
+                f"{table.path}: was learned under the reward model {theirs!r:.60}, not '{ours}'; "
+                "use the rewards.dynamics of that run, or remove `belief`"
+            )

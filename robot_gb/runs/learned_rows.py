@@ -1,5 +1,11 @@
-"""Which row of an exported table is which node, after a spreadsheet may have saved it."""
+"""Which row of a learned map is which node, after a spreadsheet or an edit of the map."""
 
+from robot_gb.base.arrays import Floats, Mask
+from robot_gb.base.wording import counted
+from robot_gb.runs.carry import NEW, same_places
+from robot_gb.runs.learned_marks import graph_mark, links_of
+from robot_gb.runs.outlines import is_same_floor
+import logging
 import re
 from decimal import Decimal
 
@@ -16,28 +22,52 @@ _CURE = "use the map and map settings of the run that learned it, or remove `bel
 
 
 def match_rows(table: Table, world: World) -> Ints:
-    """The row of each node. Rows of the map's left-out parts are passed over."""
+    """The row of each node, or `NEW`. It says what did not fit, and refuses another place."""
     ids = table.text("node")
     index = {name.strip(): node for node, name in enumerate([*world.ids, *world.left_out])}
     # One apostrophe is the export's guard against formulas.
-    nodes = np.array([index.get(name.removeprefix("'").strip(), -1) for name in ids], np.int64)
+    nodes = np.array([index.get(name.removeprefix("'").strip(), NEW) for name in ids], np.int64)
     if world.points is not None:
-        nodes, ending = _by_position(table, world, nodes), f" at that x and y; {_CURE}"
+        nodes = _by_position(table, world, nodes)
     else:
-        nodes, ending = _by_number(ids, index, nodes), "; in a spreadsheet, open the ids as text"
-    if len(bad := np.flatnonzero(nodes < 0)):
-        raise table.error(bad[0], f"the map has no node {ids[bad[0]]!r:.40}{ending}")
-    ours = np.flatnonzero(nodes < world.size)
-    rows = np.full(world.size, -1)
+        nodes = _by_name(table, world, _by_number(ids, index, nodes))
+    ours = np.flatnonzero((nodes >= 0) & (nodes < world.size))
+    rows = np.full(world.size, NEW)
     rows[nodes[ours]] = ours
     if len(twice := ours[rows[nodes[ours]] != ours]):
         raise table.error(twice[0], f"node {ids[twice[0]]!r:.40} has two rows; remove one")
-    if len(missing := np.flatnonzero(rows < 0)):
-        raise InputError(
-            f"{table.path}: has no row for {len(missing):,} of the map's nodes, such as "
-            f"{world.ids[missing[0]]!r:.40}, so it is cut off or of another map; {_CURE}"
-        )
+    if not len(ours):
+        raise _another_map(table, "none of its places is on this one")
+    gone, new = np.flatnonzero(nodes < 0), np.flatnonzero(rows < 0)
+    if len(gone) or len(new):
+        notice = f"{table.path}: kept what it knows of {counted(len(ours), 'place')}."
+        if len(gone):
+            notice += f" Left out {len(gone):,} that the map no longer has, such as "
+            notice += f"{ids[gone[0]]!r:.40}."
+        if len(new):
+            notice += f" It has no row for {len(new):,} of the map's, such as "
+            notice += f"{world.ids[new[0]]!r:.40}."
+        logging.getLogger("robot_gb").info(notice)
     return rows
+
+
+def _another_map(table: Table, sign: str) -> InputError:
+    return InputError(f"{table.path}: was learned on another map, as {sign}; {_CURE}")
+
+
+def _by_name(table: Table, world: World, nodes: Ints) -> Ints:
+    """An edited graph is one on which most nodes have the neighbours that they had."""
+    if not table.has("map") or set(map(str.lower, table.text("map"))) == {graph_mark(world)}:
+        if len(bad := np.flatnonzero(nodes < 0)):
+            cause = f"the map has no node {table.text('node')[bad[0]]!r:.40}"
+            raise table.error(bad[0], f"{cause}; in a spreadsheet, open the ids as text")
+        return nodes
+    ours, alike = (nodes >= 0) & (nodes < world.size), 0
+    if table.has("links"):
+        alike = int((table.numbers("links")[ours] == links_of(world)[nodes[ours]]).sum())
+    if 2 * alike <= min(len(table), world.size):
+        raise _another_map(table, "its edges differ")
+    return nodes
 
 
 def _by_number(ids: list[str], index: dict[str, int], nodes: Ints) -> Ints:
@@ -58,25 +88,43 @@ def _number(text: str) -> Decimal | None:
 
 
 def _by_position(table: Table, world: World, nodes: Ints) -> Ints:
-    """Positions tell one map from another, and find the ids that a spreadsheet took for numbers."""
-    if not any(table.text("x", required=False)) and len(table):
+    """Positions tell one map from another, and find nodes whose ids have changed."""
+    given, points = _positions(table, world), world.all_points
+    edge = float(np.median(world.lengths)) if len(world.lengths) else 0.1
+    # Spreadsheets round, so a position only has to be much nearer than the next node is.
+    near = max(1e-6, edge / 10)
+    nodes[nodes >= len(points)] = NEW
+    moved = np.where(nodes < 0, np.inf, np.hypot(*(points[nodes] - given).T))
+    found, usable = np.where(moved <= near, nodes, NEW), np.isfinite(given).all(axis=1)
+    if (found >= 0).all() and len(given) >= world.size:
+        return found
+    if world.cell is not None:
+        if not is_same_floor(given[usable], points, world.cell):
+            raise _another_map(table, "its walls are not this one's")
+        # An edit renumbers the cells, and may shift the whole grid.
+        _fill_in(found, given, usable, points, 0.75 * world.cell)
+        return found
+    _fill_in(found, given, usable, points, near)
+    if 2 * (found >= 0).sum() <= min(len(given), len(points)):
+        raise _another_map(table, "most of its places are not on this one")
+    # A node that was dragged a little keeps its id.
+    return np.where((found < 0) & (moved <= edge) & ~np.isin(nodes, found), nodes, found)
+
+
+def _fill_in(nodes: Ints, given: Floats, usable: Mask, points: Floats, reach: float) -> None:
+    """Gives each row without a node the free one that stands where it does, if any."""
+    rows = np.flatnonzero((nodes < 0) & usable)
+    free = np.setdiff1d(np.arange(len(points)), nodes)
+    if len(rows) and len(free):
+        sources = same_places(given[rows], points[free], reach)
+        nodes[rows[sources[sources >= 0]]] = free[sources >= 0]
+
+
+def _positions(table: Table, world: World) -> Floats:
+    if not any(table.text("x", required=False)):
         raise InputError(f"{table.path}: was learned on a map without coordinates; {_CURE}")
     given = np.column_stack([table.numbers("x"), table.numbers("y")])
     # GeoJSON holds degrees or metres, and a table the map's own frame.
     if not isinstance(table, PointFeatures):
-        given = to_points(world, given)
-    elif world.projection:
-        given = to_points(world, reprojected(given, LONLAT, crs_of(world)))
-    points = world.all_points
-    # Spreadsheets round, so a position only has to be much nearer than the next node is.
-    near = max(1e-6, float(np.median(world.lengths)) / 10 if len(world.lengths) else 0.01)
-    nodes[nodes >= len(points)] = -1
-    astray = (nodes < 0) | ~(np.hypot(*(points[nodes] - given).T) <= near)
-    nodes[astray] = -1
-    astray &= np.isfinite(given).all(axis=1)
-    if astray.any():
-        from scipy.spatial import KDTree
-
-        distances, nearest = KDTree(points).query(given[astray], distance_upper_bound=near)
-        nodes[astray] = np.where(np.isfinite(distances), nearest, -1)
-    return nodes
+        return to_points(world, given)
+    return to_points(world, reprojected(given, LONLAT, crs_of(world))) if world.projection else given

@@ -22,7 +22,8 @@ class SortieLog:
 
     def add(self, legs: Records) -> None:
         ended = np.empty(np.count_nonzero(legs["state"] >= DOCK), SORTIE)
-        self._ended.append(ended[: _log(self._open, read_only(legs), ended)])
+        if count := _log(self._open, read_only(legs), ended):
+            self._ended.append(ended[:count])
 
     @property
     def sorties(self) -> Records:

@@ -9,7 +9,8 @@ def model_facts(model: type[RewardModel]) -> dict[str, Any] | None:
     """None for a built-in model, whose name says it all."""
     if f"{model.__module__}:{model.__name__}" in REWARD_MODELS.built_in.values():
         return None
-    return {"like": model.like, "averaged": model.averaged, "words": model.words._asdict()}
+    traits = {"like": model.like, "averaged": model.averaged, "steady": model.steady}
+    return {**traits, "words": model.words._asdict()}
 
 
 def stored_model(name: str, facts: dict[str, Any] | None) -> type[RewardModel]:
@@ -23,5 +24,6 @@ def stored_model(name: str, facts: dict[str, Any] | None) -> type[RewardModel]:
     words = Words(
         **{key: str(text) for key, text in facts["words"].items() if key in Words._fields}
     )
-    members = {"words": words, "averaged": bool(facts["averaged"]), "__module__": __name__}
+    traits = {name: bool(facts.get(name)) for name in ("averaged", "steady")}
+    members = {"words": words, **traits, "__module__": __name__}
     return type("StoredModel", (base,), members)

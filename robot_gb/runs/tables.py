@@ -1,5 +1,6 @@
 """A stored run's route and learned map, as whole columns."""
 
+from robot_gb.rewards.ages import ages
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from robot_gb.rewards.observation import LEG, joined
 from robot_gb.runs.further_columns import further_columns
-from robot_gb.runs.learned_marks import marks_of
+from robot_gb.runs.learned_marks import links_of, marks_of
 from robot_gb.runs.reader import Run
 
 Columns = dict[str, Sequence[str] | NDArray[Any]]
@@ -29,14 +30,24 @@ def route_columns(run: Run) -> Columns:
 
 
 def belief_columns(run: Run) -> Columns:
-    world, belief = run.world, run.belief()
+    """Rates are in the user's `rewards.per`, and times in seconds if a round has a length."""
+    world, mission, belief, rounds = run.world, run.mission, run.belief(), run.totals.rounds
+    knowledge, clock, per = belief.knowledge, mission.fleet.clock, mission.per
     x, y = (np.full((world.size, 2), np.nan) if world.xy is None else world.xy).T
-    low, high = belief.knowledge.intervals()
+    low, high = (bound * per for bound in knowledge.intervals())
     own = np.where(belief.own_count > 0, belief.low + belief.span * belief.own_mean, np.nan)
     columns: Columns = {"node": world.ids, "x": x, "y": y}
     if world.rooms:
         columns["room"] = world.rooms
-    columns |= {"estimate": belief.estimates(), "count": belief.count, "low": low, "high": high}
-    columns |= {"spread": belief.knowledge.spreads(), "visits": belief.visits}
-    columns |= {"own_estimate": own, "own_count": belief.own_count}
-    return columns | {name: [text] * world.size for name, text in marks_of(run.mission).items()}
+    columns |= {"estimate": belief.estimates() * per, "count": belief.count}
+    columns |= {"low": low, "high": high, "spread": knowledge.spreads() * per}
+    columns |= {"visits": belief.visits, "own_estimate": own * per, "own_count": belief.own_count}
+    columns["waited"] = ages(belief.last_visit, rounds, clock)
+    columns |= mission.model.learned_columns(knowledge, world, clock, rounds)
+    if world.xy is None:
+        columns["links"] = links_of(world)
+    if clock.period:
+        columns["period"] = np.full(world.size, clock.period)
+    if per != 1:
+        columns["per"] = np.full(world.size, round(per * (clock.period or 1), 9))
+    return columns | {name: [text] * world.size for name, text in marks_of(mission, rounds).items()}

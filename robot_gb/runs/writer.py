@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from robot_gb.runs.further_columns import further_columns
 from robot_gb.runs.packing import Arrays, pack_arrays
 from robot_gb.runs.reader import Run
 from robot_gb.runs.record import Event
+from robot_gb.runs.report import Report
 from robot_gb.runs.robot_runs import robot_runs
 from robot_gb.runs.route_csv import RouteRows
 from robot_gb.runs.stored_model import model_facts
@@ -28,6 +30,7 @@ from robot_gb.runs.world_file import pack_world
 
 # A seek replays at most about this many sightings, or 16 a node, after loading a checkpoint.
 CHECKPOINT_SIGHTINGS = 500_000
+_HEAD = ("format", "settings", "versions", "model")
 
 
 class RunWriter:
@@ -41,14 +44,15 @@ class RunWriter:
         robots: Sequence[Totals],
         summary: Mapping[str, Any],
         score: Scorer | None,
+        report: Report,
     ) -> None:
-        self.folder = folder
+        self.folder, self._report = folder, report
         self._tally = Tally(mission.world, robots, score)
         self.totals, self._robots = self._tally.totals, robots
         self._leg_fields = record.leg_fields(mission.fleet.columns)
         self.summary = dict(summary)
         self.horizon = mission.horizon
-        self._world, self._model = mission.world, mission.model
+        self._world = mission.world
         # A belief of its own, since the node's is ahead of what has been written.
         self._belief = belief
         self._rows = RouteRows(mission.world, further_columns(mission))
@@ -73,11 +77,14 @@ class RunWriter:
         copy = mission.new_belief(belief.node)
         copy.restore(belief.snapshot())
         totals = starting_totals(mission, belief.node, 0.0 if score else float("nan"))
-        writer = cls(folder, mission, copy, totals, summary, score)
+        # The report is made on the writer's thread, so it shares no searches with the robots.
+        report = Report(replace(mission), belief.node, belief.last_visit, truth or {})
+        writer = cls(folder, mission, copy, totals, summary, score, report)
         with (folder / WORLD).open("xb") as file:  # of two runs given one folder, one fails here
             file.write(pack_world(mission, belief.node, truth or {}))
         (folder / ROUTE).write_bytes(writer._rows.header)
-        writer.append(Observation.nothing(), [], checkpoint=bool(belief.count.any()))
+        knows = bool(belief.count.any() or belief.last_visit.any())
+        writer.append(Observation.nothing(), [], checkpoint=knows)
         writer.write_summary(finished=False)
         return writer
 
@@ -85,7 +92,9 @@ class RunWriter:
     def resume(cls, run: Run) -> "RunWriter":
         """Go on with a real robot's run where its record ends."""
         robots = [each.totals for each in robot_runs(run)]
-        writer = cls(run.folder, run.mission, run.belief(), robots, run.summary, None)
+        writer = cls(
+            run.folder, run.mission, run.belief(), robots, run.summary, None, Report.of(run)
+        )
         with (run.folder / RECORD).open("r+b") as file:
             file.truncate(run.frames[-1].end if run.frames else 0)
         draft = run.folder / f"{ROUTE}.new"
@@ -119,6 +128,7 @@ class RunWriter:
             }
         )
         self.totals, self._robots = totals, self._tally.robots
+        self._report.add(legs)
 
     def change_mission(self, mission: Mission, start: int) -> None:
         """Go on with another range, or on a map whose first nodes are those of the map so far."""
@@ -128,17 +138,16 @@ class RunWriter:
         self._world, self._rows = mission.world, RouteRows(mission.world, further_columns(mission))
         self._tally = Tally(mission.world, self._robots, None)
         self._belief = carried(with_range(self._belief), mission)
+        self._report = Report.of(Run(self.folder))
 
-    def write_summary(self, finished: bool) -> None:
-        totals = self.totals._asdict()
-        del totals["node"]
-        totals |= self._model.figures({}, self.totals.regret, self.totals.rounds)
-        if len(self._robots) > 1:
-            totals["robots"] = [
-                {key: value for key, value in each._asdict().items() if key != "node"}
-                for each in self._robots
-            ]
-        self.summary |= {"finished": finished, **totals}
+    def write_summary(self, finished: bool, closing: bool = False) -> None:
+        """The figures that take a pass over the map wait until it is `finished` or `closing`."""
+        figures = self._report.figures(self.totals, self._robots, finished or closing)
+        self.summary = {key: self.summary[key] for key in _HEAD if key in self.summary}
+        self.summary |= {"finished": finished}
+        self.summary |= {
+            name: figures[name] for name in figures if name not in (*_HEAD, "finished")
+        }
         draft = self.folder / f"{SUMMARY}.new"
         options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
         try:
