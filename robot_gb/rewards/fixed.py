@@ -9,3 +9,4 @@ class Fixed(RewardModel):
     """A place pays the same for ever."""
 
     words: ClassVar[Words] = Words(truth="True mean reward")
+    steady: ClassVar[bool] = True

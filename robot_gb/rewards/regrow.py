@@ -1,8 +1,5 @@
 """The reward model of cleaning."""
 
-from robot_gb.base.clock import Clock
-from robot_gb.files.tables import Table
-from robot_gb.rewards.ages import ages, past_rounds
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -10,8 +7,11 @@ import numpy as np
 from pydantic import model_validator
 
 from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.clock import Clock
 from robot_gb.base.wording import figure
+from robot_gb.files.tables import Table
 from robot_gb.graph.world import World
+from robot_gb.rewards.ages import ages, past_rounds
 from robot_gb.rewards.dirt_knowledge import DirtKnowledge
 from robot_gb.rewards.knowledge import Knowledge
 from robot_gb.rewards.model import RewardModel, Words

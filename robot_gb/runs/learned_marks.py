@@ -1,13 +1,13 @@
 """The marks by which a learned map is known to belong to a mission."""
 
-from numpy.typing import NDArray
-from robot_gb.graph.world import World
 import zlib
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robot_gb.base.arrays import Ints, row_of_entries
 from robot_gb.control.mission import Mission
+from robot_gb.graph.world import World
 
 
 def marks_of(mission: Mission, rounds: int = 0) -> dict[str, str]:

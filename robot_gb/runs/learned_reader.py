@@ -1,18 +1,22 @@
 """Starts a belief from what an earlier run learned and exported."""
 
-from robot_gb.rewards.ages import past_rounds, stated_number
-from pathlib import Path
-
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Mask
 from robot_gb.base.errors import InputError
 from robot_gb.control.mission import Mission
-from robot_gb.files.point_features import read_point_features
-from robot_gb.files.tables import Table, read_table
-from robot_gb.files.text import ending, read_text
+from robot_gb.files.tables import Table
+from robot_gb.rewards.ages import past_rounds, stated_number
 from robot_gb.rewards.belief import Belief
-from robot_gb.rewards.knowledge import LAST_VISIT, COUNT, DEVIATIONS, MEAN, OWN_COUNT, OWN_MEAN, VISITS
+from robot_gb.rewards.knowledge import (
+    COUNT,
+    DEVIATIONS,
+    LAST_VISIT,
+    MEAN,
+    OWN_COUNT,
+    OWN_MEAN,
+    VISITS,
+)
 from robot_gb.runs.learned_marks import marks_of
 from robot_gb.runs.learned_rows import match_rows
 

@@ -1,22 +1,21 @@
 """Which row of a learned map is which node, after a spreadsheet or an edit of the map."""
 
-from robot_gb.base.arrays import Floats, Mask
-from robot_gb.base.wording import counted
-from robot_gb.runs.carry import NEW, same_places
-from robot_gb.runs.learned_marks import graph_mark, links_of
-from robot_gb.runs.outlines import is_same_floor
 import logging
 import re
 from decimal import Decimal
 
 import numpy as np
 
-from robot_gb.base.arrays import Ints
+from robot_gb.base.arrays import Floats, Ints, Mask
 from robot_gb.base.errors import InputError
+from robot_gb.base.wording import counted
 from robot_gb.files.point_features import PointFeatures
 from robot_gb.files.tables import Table
 from robot_gb.graph.geography import LONLAT, crs_of, reprojected, to_points
 from robot_gb.graph.world import World
+from robot_gb.runs.carry import NEW, same_places
+from robot_gb.runs.learned_marks import graph_mark, links_of
+from robot_gb.runs.outlines import is_same_floor
 
 _CURE = "use the map and map settings of the run that learned it, or remove `belief`"
 
@@ -95,7 +94,7 @@ def _by_position(table: Table, world: World, nodes: Ints) -> Ints:
     near = max(1e-6, edge / 10)
     nodes[nodes >= len(points)] = NEW
     moved = np.where(nodes < 0, np.inf, np.hypot(*(points[nodes] - given).T))
-    found, usable = np.where(moved <= near, nodes, NEW), np.isfinite(given).all(axis=1)
+    found, usable = np.where(moved <= near, nodes, NEW), np.isfinite(given.sum(axis=1))
     if (found >= 0).all() and len(given) >= world.size:
         return found
     if world.cell is not None:
@@ -127,4 +126,6 @@ def _positions(table: Table, world: World) -> Floats:
     # GeoJSON holds degrees or metres, and a table the map's own frame.
     if not isinstance(table, PointFeatures):
         return to_points(world, given)
-    return to_points(world, reprojected(given, LONLAT, crs_of(world))) if world.projection else given
+    return (
+        to_points(world, reprojected(given, LONLAT, crs_of(world))) if world.projection else given
+    )

@@ -15,11 +15,12 @@ def is_same_floor(old: Floats, new: Floats, cell: float) -> bool:
     from scipy.spatial import KDTree
 
     if len(old) < 2 or len(new) < 2:
-        return bool(len(old)) and KDTree(new).query(old)[0].max() < cell / 10
+        return bool(len(old)) and bool(np.max(KDTree(new).query(old)[0]) < cell / 10)
     trees = KDTree(old), KDTree(new)
     cells = float(np.median(trees[0].query(old[:: 1 + len(old) // 1000], [2])[0])), cell
+    # A cell is on the rim if it has fewer than four others beside it.
     rims: list[Mask] = [
-        np.isinf(tree.query(tree.data, [5], distance_upper_bound=1.2 * size)[0][:, 0])
+        np.isinf(np.ravel(tree.query(tree.data, [5], distance_upper_bound=1.2 * size)[0]))
         for tree, size in zip(trees, cells, strict=True)
     ]
     reach = 0.75 * max(cells)

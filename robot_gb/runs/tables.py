@@ -1,12 +1,12 @@
 """A stored run's route and learned map, as whole columns."""
 
-from robot_gb.rewards.ages import ages
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_gb.rewards.ages import ages
 from robot_gb.rewards.observation import LEG, joined
 from robot_gb.runs.further_columns import further_columns
 from robot_gb.runs.learned_marks import links_of, marks_of

@@ -13,7 +13,7 @@ import zstandard
 
 from robot_gb import Run
 from robot_gb.exports import export
-from robot_gb.runs.learned_reader import read_learned
+from robot_gb.runs.known import read_known
 
 STORED = Path(__file__).parent / "format1"
 BOTH = pytest.mark.parametrize("name", ["floor", "dirt"])
@@ -93,7 +93,7 @@ def test_it_exports_the_route_and_the_belief_that_it_did(name, tmp_path):
     then, now = pd.read_csv(learned), pd.read_csv(export(run, tmp_path / "b.csv", belief=True))
     pd.testing.assert_frame_equal(now[then.columns], then)
     belief = run.mission.new_belief(run.start)
-    read_learned(learned, run.mission, belief)
+    read_known(learned, run.mission, belief)
     assert belief.mean == pytest.approx(run.belief().mean)
     for ending in "png", "mcap":
         assert export(run, tmp_path / f"a.{ending}").stat().st_size > 1000

@@ -9,7 +9,7 @@ from shapely.geometry import shape
 
 from robot_gb import InputError
 from robot_gb.exports import export
-from robot_gb.runs.learned_reader import read_learned
+from robot_gb.runs.known import read_known
 from robot_gb_sim.launch_file import load_map_launch
 from robot_gb_sim.runner import play
 
@@ -28,11 +28,11 @@ def simulate(tmp_path):
 
 def assert_restores(path, run):
     belief, learned = run.mission.new_belief(run.start), run.belief()
-    read_learned(path, run.mission, belief)
+    read_known(path, run.mission, belief)
     for name in KEPT:
         assert getattr(belief, name) == pytest.approx(getattr(learned, name), abs=1e-7), name
     assert (belief.rounds, belief.node, belief.unobserved) == (0, run.start, learned.unobserved)
-    assert not belief.last_visit.any()
+    assert (belief.last_visit == learned.last_visit - learned.rounds).all()
 
 
 def test_the_table_agrees_with_the_samples(stored, tmp_path):
@@ -118,8 +118,8 @@ def test_another_map_or_model_is_refused(simulate, tmp_path, graph, settings, ca
 @pytest.mark.parametrize(
     ("learned", "used", "name", "cause"),
     [
-        ("roads", "floor", "a.csv", "line 2: the map has no node"),
-        ("floor", "roads", "a.geojson", "feature 1: the map has no node"),
+        ("roads", "floor", "a.csv", "another map"),
+        ("floor", "roads", "a.geojson", "another map"),
         ("graph", "floor", "a.csv", "without coordinates"),
         ("floor", "graph", "a.csv", "with coordinates"),
     ],
@@ -127,13 +127,12 @@ def test_another_map_or_model_is_refused(simulate, tmp_path, graph, settings, ca
 def test_the_same_ids_elsewhere_are_another_map(stored, tmp_path, learned, used, name, cause):
     path, mission = export(stored(learned), tmp_path / name, belief=True), stored(used).mission
     with pytest.raises(InputError, match=cause):
-        read_learned(path, mission, mission.new_belief(0))
+        read_known(path, mission, mission.new_belief(0))
 
 
 @pytest.mark.parametrize(
     ("name", "edit", "cause"),
     [
-        ("a.csv", lambda text: text[: text.index("007")], "no row for 2"),
         ("a.csv", lambda text: text[:-30], "line 5"),
         ("a.csv", lambda text: text + text.splitlines()[2], "two rows"),
         ("a.csv", lambda text: text.replace(",0.7,5,", ",,5,", 1), "line 3: 'estimate' is empty"),
@@ -141,7 +140,7 @@ def test_the_same_ids_elsewhere_are_another_map(stored, tmp_path, learned, used,
         ("a.csv", lambda text: text.replace(",0.7,5,", ",0.7,-5,", 1), "line 3: 'count'"),
         ("a.csv", lambda text: text.replace(",0.7,5,", ",0.7,5.5,", 1), "whole number"),
         ("a.geojson", lambda text: text[:-30], "not JSON"),
-        ("a.geojson", lambda text: "[1]", "no learned map"),
+        ("a.geojson", lambda text: "[1]", "FeatureCollection"),
     ],
 )
 def test_a_broken_file_is_refused_and_changes_nothing(stored, tmp_path, name, edit, cause):
@@ -149,5 +148,5 @@ def test_a_broken_file_is_refused_and_changes_nothing(stored, tmp_path, name, ed
     path, belief = export(run, tmp_path / name, belief=True), run.mission.new_belief(0)
     path.write_text(edit(path.read_text("utf-8")), "utf-8")
     with pytest.raises(InputError, match=cause):
-        read_learned(path, run.mission, belief)
+        read_known(path, run.mission, belief)
     assert not belief.visits.any()

@@ -53,7 +53,7 @@ def read_bag(path: Path, world: World) -> Log:
     for robot, samples in lone.items():
         times, values = np.array(samples).T
         track = tracks.get(robot, np.full((1, 3), np.nan))
-        last = np.searchsorted(track[:, 0], times, "right") - 1
+        last = np.asarray(np.searchsorted(track[:, 0], times, "right")) - 1
         where = np.where(last[:, None] >= 0, track[last, 1:], np.nan)
         rows.append(np.column_stack([times, where, values, np.full(len(times), COLLECTED)]))
     sampled = sum(map(len, rows))
@@ -90,7 +90,9 @@ def _messages(path: Path, world: World) -> Iterator[tuple[str, str, float, Any]]
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each storage has errors of its own
-        raise InputError(f"{path}: cannot be read as a ROS bag ({error}); get a whole copy") from None
+        raise InputError(
+            f"{path}: cannot be read as a ROS bag ({error}); get a whole copy"
+        ) from None
 
 
 def _topics(path: Path, connections: Any, world: World) -> dict[str, str]:
@@ -112,7 +114,9 @@ def _topics(path: Path, connections: Any, world: World) -> dict[str, str]:
         poses.sort(key=lambda topic: types[topic] != "NavSatFix")
     chosen, lacks = dict(samples), []
     for robot in sorted(set(samples.values()) or {""}):
-        own = next((topic for topic in poses if topic.startswith(robot) and topic not in chosen), "")
+        own = next(
+            (topic for topic in poses if topic.startswith(robot) and topic not in chosen), ""
+        )
         if own:
             chosen[own] = robot
         elif "PointCloud2" not in {types[x] for x in samples if samples[x] == robot}:

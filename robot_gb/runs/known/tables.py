@@ -1,6 +1,5 @@
 """Tables of readings: `x,y,value`, `lon,lat,value` or `node,value`, with or without times."""
 
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -73,7 +72,9 @@ def read_readings(table: Table, world: World) -> Log:
     readings["node"], readings["value"] = nodes[rows], values[rows]
     part = _rows(table, rows)
     width = len(table.headings)
-    cells = [" ".join(row).strip() for row in zip(*(part.cells[at::width] for at in times), strict=True)]
+    cells = [
+        " ".join(row).strip() for row in zip(*(part.cells[at::width] for at in times), strict=True)
+    ]
     if not any(cells):
         readings["kind"] = UNTIMED
         return Log(readings, None, None)
@@ -92,8 +93,10 @@ def _ways_to_place(world: World) -> tuple[tuple[str, ...], ...]:
 def _place_columns(world: World) -> str:
     if world.points is None:
         return "a column 'node' (the map has no coordinates)"
-    return "the columns 'lon' and 'lat', or 'node'" if world.projection else (
-        "the columns 'x' and 'y', or 'node'"
+    return (
+        "the columns 'lon' and 'lat', or 'node'"
+        if world.projection
+        else ("the columns 'x' and 'y', or 'node'")
     )
 
 

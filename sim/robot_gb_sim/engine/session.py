@@ -25,6 +25,7 @@ class Session:
         # The searches that a mission keeps are this run's own.
         self.nodes = build_nodes(scenario.launch, replace(scenario.mission), scenario.start)
         self.node = self.nodes[0]
+        self.scenario = scenario = scenario.starting_from(self.node.belief)
         refuse_changed_files(scenario, self.node.belief)
         self.simulator = Simulator(scenario)
         self._dispatcher = Dispatcher(self.nodes, self.simulator) if self.nodes[1:] else None

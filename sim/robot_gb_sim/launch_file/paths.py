@@ -77,8 +77,12 @@ def with_marked(value: Any, mark: object, change: Callable[[str], object]) -> An
         return tuple(with_marked(item, mark, change) for item in value)
     if not isinstance(value, Settings) or isinstance(value, MapSettings):
         return value
+
+    def changed(item: Any) -> object:
+        return tuple(map(change, item)) if isinstance(item, tuple) else change(item)
+
     update = {
-        key: change(item) if mark in field.metadata else with_marked(item, mark, change)
+        key: changed(item) if mark in field.metadata else with_marked(item, mark, change)
         for key, field in type(value).model_fields.items()
         if (item := getattr(value, key)) is not None
     }
