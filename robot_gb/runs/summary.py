@@ -15,6 +15,7 @@ from robot_gb.base.wording import (
 )
 from robot_gb.graph.geography import position
 from robot_gb.graph.world import World
+from robot_gb.runs.hindsight import hindsight_lines
 from robot_gb.runs.reader import Run
 from robot_gb.runs.report import figures_of
 from robot_gb.runs.upkeep import Figures
@@ -28,6 +29,7 @@ def summarise(run: Run) -> str:
     if fleet.count > 1:
         played += f" on {counted(fleet.count, 'robot')}"
     lines = [f"{ending} {played}: {', '.join(totals_in_words(run))}", *_best_place(run)]
+    lines += hindsight_lines(run)
     if fleet.columns:  # otherwise it is the paper's robot
         figures = run.summary if run.finished else figures_of(run)
         for part in _sorties, _upkeep, _rooms, _robots:

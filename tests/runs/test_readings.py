@@ -143,7 +143,9 @@ def test_a_cleaners_bag_holds_dirt_and_not_rates(known, tmp_path):
 
 
 def test_a_bag_without_either_says_so_at_once(known, tmp_path):
-    with pytest.raises(InputError, match="lacks poses on .*, and samples on .*; it has /goal_pose"):
+    with pytest.raises(
+        InputError, match=r"lacks poses on .*, and samples on .*; it has /goal_pose"
+    ):
         known(bag(tmp_path / "bag", (1, "/goal_pose", (1, 0))))
     (broken := tmp_path / "a.mcap").write_bytes(b"\x89MCAP0\r\n")
     with pytest.raises(InputError, match="cannot be read as a ROS bag"):

@@ -9,7 +9,13 @@ from robot_gb.runs.informed import informed_best
 from robot_gb.runs.report import figures_of
 
 NIGHTS = {
-    "robot": {"speed": 0.04, "battery": "40min", "recharge": "20min", "shift": "04:00-06:00"},
+    "robot": {
+        "speed": 0.04,
+        "period": 20,
+        "battery": "40min",
+        "recharge": "20min",
+        "shift": "04:00-06:00",
+    },
     "rewards": {"dynamics": "regrow", "per": "1h"},
     "controller": "sweep",
     "horizon": "50h",

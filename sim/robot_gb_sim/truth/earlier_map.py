@@ -18,14 +18,14 @@ from robot_gb.runs.reader import Run
 class EarlierMap(NamedTuple):
     world: World
     """Where the field is drawn."""
-    sources: Ints
+    sources: Ints | slice
     """For each node of the run's own map, the one there whose mean it takes."""
 
 
 def earlier_map(folder: str | None, world: World) -> EarlierMap:
     """The map of the run in `folder`, or the one that its field was drawn on; else `world`."""
     if folder is None:
-        return EarlierMap(world, np.arange(world.size))
+        return EarlierMap(world, slice(None))
     seen: set[Path] = set()
     try:
         run = Run(folder)
@@ -56,5 +56,9 @@ def _counterparts(old: World, new: World) -> tuple[Ints, int]:
     if is_on_earth(crs_of(old)) != is_on_earth(crs_of(new)):
         return np.zeros(0, np.int64), 0
     points = to_points(new, reprojected(old.xy, crs_of(old), crs_of(new)))
-    distances, sources = map(np.asarray, KDTree(np.nan_to_num(points, posinf=1e18)).query(new.points))
-    return sources, int((distances <= new.lengths.mean() if len(new.lengths) else distances == 0).sum())
+    distances, sources = map(
+        np.asarray, KDTree(np.nan_to_num(points, posinf=1e18)).query(new.points)
+    )
+    return sources, int(
+        (distances <= new.lengths.mean() if len(new.lengths) else distances == 0).sum()
+    )
