@@ -52,7 +52,7 @@ def test_a_route_is_legal_whole_and_adds_up(tmp_path_factory, name, seed, size, 
     assert summary["regret"] == pytest.approx(regret)
     assert route.regret.sum() == pytest.approx(regret)
     assert summary["reward"] == pytest.approx(route.reward.sum())
-    assert (summary["switches"], summary["finished"], summary["format"]) == (len(moves), True, 1)
+    assert (summary["switches"], summary["finished"], summary["format"]) == (len(moves), True, 2)
 
 
 def test_the_stored_settings_give_the_run_again(tmp_path):

@@ -1,7 +1,7 @@
 """The paths among a launch file's settings, which are relative to the file that holds them."""
 
 from collections.abc import Callable
-from os.path import expanduser, relpath
+from os.path import expanduser, isdir, relpath
 from pathlib import Path
 from typing import Any
 
@@ -44,19 +44,20 @@ def _respelled(tree: dict[str, Any], base: Path, spell: Callable[[Path], str]) -
             return with_file_respelled(value, lambda file: spell(found(file)))
         return value
 
-    def respelled(value: Any) -> Any:
+    def respelled(value: Any, folders: bool) -> Any:
         if isinstance(value, list):
-            return [respelled(item) for item in value]
+            return [respelled(item, folders) for item in value]
         if not isinstance(value, str) or is_inline_wkt(value):
             return value
         path = found(value)
-        return spell(path) if path.suffix or is_file(path) else value  # or it is a bundled name
+        is_path = path.suffix or is_file(path) or (folders and isdir(path))  # noqa: PTH112
+        return spell(path) if is_path else value  # or it is a bundled name
 
     tree = dict(copied(tree))
     for section, model in _sections(tree):
         for key, field in model.model_fields.items():
             if IS_PATH in field.metadata and key in section:
-                section[key] = respelled(section[key])
+                section[key] = respelled(section[key], model is not MapSettings)
     return tree
 
 
