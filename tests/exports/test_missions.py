@@ -104,7 +104,7 @@ def test_a_plan_has_the_keep_out_as_its_fence(read, tmp_path):
 
 
 def test_a_flight_in_a_zones_hole_is_fenced_into_it(read, tmp_path):
-    hole = "(7.99 50.004, 8.0021 50.004, 8.0021 49.99, 7.99 50.004)"
+    hole = "(7.9995 49.999, 7.9995 50.004, 8.003 50.0032, 7.9995 49.999)"
     zone = f"POLYGON ((7 49, 9 49, 9 51, 7 51, 7 49), {hole})"
     fence = read(export(flown(tmp_path, **{"map.keepout": zone}), tmp_path / "a.plan"))
     assert [item.command for item in fence.geofence_items] == [5001] * 3

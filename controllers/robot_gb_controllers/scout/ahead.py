@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from robot_gb_controllers.scout.value import Appraiser
 
 class ScoutAhead(Scout):
     """Chains scout's trips, each valued for what those before it will leave unknown."""
+
+    dynamics: ClassVar[tuple[str, ...]] = ("fixed", "drift")
 
     sorties: Count = 10
     """How many sorties are to profit from what this one learns, itself included."""
@@ -84,7 +87,8 @@ class _Desk:
         """With no sample at all, nothing says how long a look must be: see as much as can be."""
         mission, (values, rates) = self._mission, self._appraiser.information
         nodes = np.flatnonzero(self._visits)
-        unseen = np.exp(-(self._visits[nodes] @ mission.detection[nodes]))
+        samples = self._visits[nodes] @ mission.detection[nodes]
+        unseen = np.exp(samples.min() - samples)  # once all is seen, the least seen comes first
         time = Time(mission.horizon, then.deadline - then.rounds)
         for most in TUNING.near, mission.size:
             search.routes.grow(then.node, most)

@@ -95,9 +95,9 @@ def _next_outing(mission: Mission, launch: Launch) -> Mission:
 
 
 def _planner(launch: Launch, mission: Mission) -> ControllerChoice:
-    """Scout learns as it goes, so its form that plans ahead takes its place."""
+    """A cleaner can work blind. A seeker cannot, so scout's form that plans ahead stands in."""
     choice = launch.controller
-    if mission.model.controllers[-1] != "scout":
+    if mission.model.words.stock:
         return choice
     if choice.name is None or same_plugin(choice.name, "scout"):
         return choice.model_copy(update={"name": _SCOUT_AHEAD})
