@@ -49,9 +49,8 @@ def rounds_a_second(settings: dict[str, Any], controller: str, runs: int, jobs: 
     return runs * settings["horizon"] / work
 
 
-def writing_share(settings: dict[str, Any], cores: int) -> float:
+def writing_share(settings: dict[str, Any]) -> float:
     """The part of a stored run's time that the same run without a folder does not need."""
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
     from robot_gb_sim.engine.scenario import build_scenario
     from robot_gb_sim.engine.session import Session
     from robot_gb_sim.launch_file import load_launch
@@ -98,9 +97,8 @@ def rows() -> Iterator[tuple[object, ...]]:
     if roads := public_map("roads/cal.cnode"):
         job = rounds_a_second, california(roads), "ucb-ggmax", 3
         yield rate("`ucb-ggmax`, all of California", 14, "NumPy and SciPy, 1.4 M", *job)
-        for cores, work in (2, "writing that run's folder"), (1, "the same, held to one core"):
-            share, memory = apart(writing_share, california(roads), cores)
-            yield work, f"{share:.0%} of the time", "", "33%", "", memory
+        share, memory = apart(writing_share, california(roads))
+        yield "writing that run's folder", f"{share:.0%} of the time", "", "", "", memory
     yield rate("a Gymnasium step", 3, "Minigrid, 1 M", gym_steps_a_second)
 
     theirs, (ours, memory) = peer("irsim"), apart(frames_a_second, "house")
