@@ -44,7 +44,7 @@ class Regrow(RewardModel):
         "sigma": "its dirt is Poisson",
         "switching": "its only cost is the dirt left lying",
     }
-    figure_names: ClassVar[tuple[str, ...]] = ("mean_dirt", "lower_bound", "floor")
+    figure_names: ClassVar[tuple[str, ...]] = ("mean_dirt", "lower_bound")
 
     @classmethod
     def usual_field(cls, world: World) -> str:
@@ -52,7 +52,7 @@ class Regrow(RewardModel):
 
     @classmethod
     def figures(cls, truth: Mapping[str, Any], total: float, rounds: int) -> dict[str, float]:
-        bound = dict.fromkeys(("lower_bound", "floor"), _bound_of(truth, rounds)) if truth else {}
+        bound = {"lower_bound": _bound_of(truth, rounds)} if truth else {}
         return {"mean_dirt": float(cls.shown(total, rounds)), **bound}
 
     @classmethod

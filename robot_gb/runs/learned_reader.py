@@ -1,5 +1,7 @@
 """Starts a belief from what an earlier run learned and exported."""
 
+import logging
+
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Mask
@@ -37,6 +39,10 @@ def read_learned(table: Table, mission: Mission, belief: Belief) -> None:
         raise InputError(f"{table.path}: has no rows; get a whole copy")
     _refuse_other_model(table, mission)
     rows, clock = match_rows(table, mission.world), mission.fleet.clock
+    if rows.min() < 0 or len(table) > mission.size + len(mission.world.left_out):
+        logging.getLogger("robot_gb").info(
+            "Editing a map moves made-up rewards, unless rewards.drawn_on names the earlier run."
+        )
     kept, theirs = rows >= 0, stated_number(table, "period")
     # One of this run's rounds, in the file's.
     stretch = clock.period / theirs if clock.period and theirs else 1.0
@@ -55,7 +61,7 @@ def read_learned(table: Table, mission: Mission, belief: Belief) -> None:
         empty = np.array([not cell for cell in table.text(column, required=False)])
         if len(bad := rows[needed & empty[rows]]):
             raise table.error(bad[0], f"'{column}' is empty; fill it in, or set the count to 0")
-        return table.numbers(column, low, 1e150, empty=0.0)[rows] * needed / per
+        return table.numbers(column, low, 1e150, empty=0.0)[rows] * needed
 
     fresh = mission.new_belief(belief.node)  # so that a fault in the file changes nothing
     snapshot = fresh.snapshot()
@@ -64,10 +70,10 @@ def read_learned(table: Table, mission: Mission, belief: Belief) -> None:
     for prefix, count, mean in ("", COUNT, MEAN), ("own", OWN_COUNT, OWN_MEAN):
         counts[count] = whole(prefix + "count", growth)
         seen = counts[count] > 0
-        estimates = where(seen, prefix + "estimate") * growth
+        estimates = where(seen, prefix + "estimate") * growth / per
         moments[mean] = seen * (estimates - belief.low) / belief.span
     spread = where(whole("count", 1) > 1, "spread", 0) / belief.span
-    moments[DEVIATIONS] = spread**2 * growth * (counts[COUNT] - 1).clip(0)
+    moments[DEVIATIONS] = spread**2 * growth / per * (counts[COUNT] - 1).clip(0)
     if table.has("waited"):
         counts[LAST_VISIT] = past_rounds(table, "waited", clock)[rows] * kept
     fresh.restore(snapshot)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 
+from robot_gb.base.clock import DAY
 from robot_gb.base.wording import (
     aligned,
     counted,
@@ -21,6 +22,7 @@ from robot_gb.runs.report import figures_of
 from robot_gb.runs.upkeep import Figures
 
 _MOST_ROWS = 12
+_ONCE_IN = {"1 s": "a second", "1 min": "a minute", "1 h": "an hour", "1 d": "a day"}
 
 
 def summarise(run: Run) -> str:
@@ -64,7 +66,8 @@ def _best_place(run: Run) -> Iterator[str]:
     per, period = run.mission.per, run.mission.fleet.clock.period
     estimate = words.estimate.replace("{}", f"{belief.estimates()[best] * per:.4g}")
     if per != 1:
-        estimate = estimate.replace("a round", f"in {time_or_rounds(per, period)}")
+        span = time_or_rounds(per, period)
+        estimate = estimate.replace("a round", _ONCE_IN.get(span, f"every {span}"))
     evidence = counted(belief.count[best], words.sample)
     if words.sample == "round":
         evidence = time_or_rounds(belief.count[best], period)
@@ -104,7 +107,7 @@ def _upkeep(run: Run, figures: Figures) -> Iterator[str]:
         yield f"cleaned in {which}: {_spread(shares, percent)}"
         if "dirt_left" in shifts[0]:
             when = "after each shift" if shifts[1:] else "after it"
-            ends = sum(run.mission.fleet.shift or ()) % 86_400 / 3600
+            ends = sum(run.mission.fleet.shift or ()) % DAY / 3600
             when = "each morning" if shifts[1:] and 3 <= ends <= 10 else when
             yield f"dirt left {when}: {_spread([each['dirt_left'] for each in shifts], figure)}"
     place = _place_name(run.world, run.world.index[figures["longest_wait_at"]])

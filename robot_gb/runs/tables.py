@@ -40,7 +40,7 @@ def belief_columns(run: Run) -> Columns:
     if world.rooms:
         columns["room"] = world.rooms
     columns |= {"estimate": belief.estimates() * per, "count": belief.count}
-    columns |= {"low": low, "high": high, "spread": knowledge.spreads() * per}
+    columns |= {"low": low, "high": high, "spread": knowledge.spreads() * np.sqrt(per)}
     columns |= {"visits": belief.visits, "own_estimate": own * per, "own_count": belief.own_count}
     columns["waited"] = ages(belief.last_visit, rounds, clock)
     columns |= mission.model.learned_columns(knowledge, world, clock, rounds)

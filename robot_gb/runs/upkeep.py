@@ -114,7 +114,7 @@ def _grouped(each: Mapping[str, tuple[Any, np.ufunc | None]], groups: Ints) -> l
     for name, (values, combine) in each.items():
         column = np.zeros(len(sizes))
         (combine or np.add).at(column, groups, np.asarray(values, np.float64))
-        columns[name] = (column if combine else column / sizes).tolist()
+        columns[name] = (column.round(9) if combine else column / sizes).tolist()
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 

@@ -56,7 +56,7 @@ def test_the_figures_of_shifts_and_rooms_follow_from_the_route(simulate, count):
     assert figures_of(run).items() <= figures.items()
     text = str(run)
     assert text.startswith("Finished 2 d 2 h of sweep")
-    for words in "m²", "dirt left each morning", "longest wait", "kitchen", " in 1 h over ":
+    for words in "m²", "dirt left each morning", "longest wait", "kitchen", " an hour over ":
         assert words in text
     assert "best" not in text
     assert ("at work" in text) == (count > 1)
