@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from robot_gb.base.errors import InputError, suggest
 from robot_gb.base.extras import data_frame
 from robot_gb.runs import reader
+from robot_gb.runs.report import figures_of
 from robot_gb.runs.summary import summarise
 
 if TYPE_CHECKING:
@@ -25,6 +26,10 @@ class Run(reader.Run):
         if table not in tables:
             raise InputError(f"a run has no table {table!r}; {suggest(str(table), tables)}")
         return data_frame(tables[table](self))
+
+    def figures(self, after: int | str = 0) -> dict[str, Any]:
+        """Return the figures of `run.json`, with idleness counted from `after`, such as `150s`."""
+        return figures_of(self, after)
 
     def figure(self) -> "Figure":
         """Return the picture of `route.png` as a Matplotlib figure. No file is written."""

@@ -72,7 +72,7 @@ class Recorder:
         self._closing.set()
         self._clock.join()
         try:
-            self._wait_for(self._start(self._save))
+            self._wait_for(self._start(lambda: self._save(closing=True)))
         finally:
             self._thread.shutdown()
 
@@ -103,9 +103,9 @@ class Recorder:
             except Exception as error:
                 self._failure = error
 
-    def _save(self) -> None:
+    def _save(self, closing: bool = False) -> None:
         self._write_queue()
-        self.writer.write_summary(self.writer.totals.rounds >= self.writer.horizon)
+        self.writer.write_summary(self.writer.totals.rounds >= self.writer.horizon, closing)
 
     def _write_queue(self) -> None:
         items = [self._queue.popleft() for _ in range(len(self._queue))]
