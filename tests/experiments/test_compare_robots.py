@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from robot_gb import InputError
+from robot_gb.runs.hindsight import hindsight_of
 from robot_gb.runs.informed import informed_best
 from robot_gb_sim import compare
 from robot_gb_sim.experiments import case
@@ -68,3 +69,15 @@ def test_a_file_that_is_too_large_to_hold_is_still_watched(tables, tmp_path, mon
     (tables.parent / "means.csv").write_text("node,mean\na,0.15\nb,0.5\nc,0.3\nd,0.9\n")
     with pytest.raises(InputError, match=r"means\.csv has changed"):
         compare(tables, jobs=1, out=tmp_path / "out")
+
+
+def test_changing_means_are_set_beside_hindsight(tmp_path):
+    graph, rewards = roads(1), {"dynamics": "drift", "field": "wandering"}
+    settings = {"robot": ROBOT, "rewards": rewards, "horizon": 600, "controller": "discounted-ucb"}
+    found = compare(graph, runs=2, jobs=1, **settings)
+    run = played(tmp_path / "run", graph, seed=1, **settings)
+    row, expected = found.results[1], hindsight_of(run)
+    assert (row["regret"], row["best_fixed"], row["clairvoyant"]) == pytest.approx(
+        (run.totals.regret, expected.fixed, expected.clairvoyant)
+    )
+    assert "best fixed place  clairvoyant" in str(found)

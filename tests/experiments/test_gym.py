@@ -143,7 +143,7 @@ def test_pettingzoo_accepts_it(robot):
     parallel_seed_test(make, 50)
 
 
-@pytest.mark.parametrize("dynamics", ["fixed", "regrow"])
+@pytest.mark.parametrize("dynamics", ["fixed", "regrow", "drift"])
 def test_a_team_s_episode_is_the_run_of_that_seed(tmp_path, dynamics):
     class Restless(Controller):
         def plans(self, mission, belief):

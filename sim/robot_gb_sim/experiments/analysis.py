@@ -59,6 +59,7 @@ def summary_rows(study: Study, outcomes: Records) -> Iterator[Row]:
 
 
 def curve_rows(study: Study, outcomes: Records) -> Iterator[Row]:
+    is_timed = (outcomes["period"] > 0).any()
     for point, groups in _by_case(study, outcomes):
         for label, mine in groups:
             rounds, columns = np.unique(curve_rounds(int(mine["rounds"][0])), return_index=True)
@@ -68,7 +69,7 @@ def curve_rows(study: Study, outcomes: Records) -> Iterator[Row]:
                 rounds.tolist(), means.tolist(), halves.tolist(), strict=True
             ):
                 row = {"controller": label, "round": round, "mean": mean, "ci95": half} | rest
-                yield row | {"time": round * period} if study.has_robot_settings else row
+                yield row | {"time": round * period} if is_timed else row
 
 
 def interval(samples: Floats) -> tuple[Any, Any]:
@@ -99,9 +100,11 @@ def _lower_bound(study: Study, outcomes: Records) -> Row:
 
 
 def _terms(study: Study) -> list[str]:
-    """The columns that only the robots' settings call for."""
-    best = ["informed_best", "informed_share"] if study.shows_reward else []
-    return ["period", "places", *best] if study.has_robot_settings else []
+    """The columns that only the robots' settings or changing means call for."""
+    terms = ["period", "places"] if study.has_robot_settings else []
+    if study.model.hindsight:
+        return [*terms, "best_fixed", "clairvoyant"]
+    return [*terms, "informed_best", "informed_share"] if terms and study.model.steady else terms
 
 
 def _typical(values: Floats) -> Any:

@@ -17,12 +17,13 @@ from robot_gb.base.clock import DAY, seconds_in
 from robot_gb.pictures.notebook import NotebookFigure
 from robot_gb.pictures.style import FAINT, any_script
 from robot_gb_sim.experiments.sweep import Row
+from robot_gb_sim.experiments.yardsticks import NAMES
 
 # Okabe and Ito's colours; with the dashes, lines stay apart in grey and for the colour-blind.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 _MOST_PANELS = 24
-_YARDSTICKS = {"lower_bound": "lower bound", "informed_best": "informed best"}
+_YARDSTICKS = {"lower_bound": "lower bound", **NAMES}
 _TIME_UNITS = ("days", DAY), ("hours", 3600), ("minutes", 60), ("seconds", 1)
 _AXIS_NAMES = {"robot.count": "robots", "robot.speed": "robot.speed, metres a second"}
 
@@ -97,8 +98,8 @@ def draw_lines(
             axes.errorbar(x, mean, half, marker="osD^vPX"[place % 7], ms=4, capsize=2, **style)
         for column, name in _YARDSTICKS.items() if line[0][by] == rows[0][by] else ():
             if np.isfinite(marks := [row.get(column, np.nan) for row in line]).any():
-                marker = "_" * (not is_curve)
-                axes.plot(x, marks, color="0.35", dashes=(4, 3), lw=1, marker=marker, label=name)
+                marker, gaps = "_" * (not is_curve), (1, 2) if column == "best_fixed" else (4, 3)
+                axes.plot(x, marks, color="0.35", dashes=gaps, lw=1, marker=marker, label=name)
 
 
 def _lay_out_axis(axes: Axes, key: str, values: list[Any]) -> tuple[dict[Any, float], bool]:

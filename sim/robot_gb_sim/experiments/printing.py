@@ -3,10 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from html import escape
 
 from robot_gb_sim.experiments.study import Study
 from robot_gb_sim.experiments.sweep import Row
+from robot_gb_sim.experiments.yardsticks import NAMES
 
 
 def as_text(study: Study, summary: list[Row]) -> str:
@@ -69,9 +71,11 @@ def _cells(study: Study, summary: list[Row]) -> list[list[str]]:
     more: dict[str, Callable[[Row], str]] = {}
     if study.shows_reward:
         more[f"{words.reward} ± 95%"] = lambda x: _with_interval(x["reward"], x["reward_ci95"])
-        if not all(math.isnan(row["informed_best"]) for row in summary):
-            more["informed best"] = lambda row: _with_interval(row["informed_best"])
-            more["share of it"] = lambda row: f"{row['informed_share']:.1%}".replace("nan%", "-")
+    for column, name in NAMES.items():
+        if any(math.isfinite(row.get(column, math.nan)) for row in summary):
+            more[name] = partial(lambda key, row: _with_interval(row[key]), column)
+    if NAMES["informed_best"] in more:
+        more["share of it"] = lambda row: f"{row['informed_share']:.1%}".replace("nan%", "-")
     if _reaches_differ(study, summary):
         more["places"] = lambda row: f"{row['places']:,.0f}"
     heads = ["controller", "runs", f"{words.score} ± 95%", "median", "90th pct", "worst"]

@@ -14,6 +14,7 @@ from robot_gb_sim.experiments import analysis, printing
 from robot_gb_sim.experiments.study import Study
 from robot_gb_sim.experiments.sweep import Row
 from robot_gb_sim.experiments.trial import Failure
+from robot_gb_sim.experiments.yardsticks import NAMES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -95,7 +96,7 @@ class Comparison:
         if study.shows_reward and swept[-1].startswith("robot."):
             rows = [row | {"mean": row["reward"], "ci95": row["reward_ci95"]} for row in rows]
             return draw(rows, swept[-1], swept[:-1], study.labels, (study.model.words.reward, note))
-        rows = [row | {"informed_best": math.nan} for row in rows]
+        rows = [row | dict.fromkeys(NAMES, math.nan) for row in rows]
         return draw(rows, swept[-1], swept[:-1], study.labels, (score, note))
 
     def plot(self, folder: str | PathLike[str]) -> None:

@@ -110,8 +110,8 @@ class Study:
 
     @property
     def shows_reward(self) -> bool:
-        """Regret says nothing of what a robot gains by more time at work, or by team-mates."""
-        return self.has_robot_settings and not self.model.averaged
+        """Regret hides what more time at work or more robots gain, and what could be earned."""
+        return (self.has_robot_settings or self.model.hindsight) and not self.model.averaged
 
     def locate(self, run: int) -> tuple[int, int, int]:
         """A run's case, seed and entrant."""

@@ -13,12 +13,12 @@ from robot_gb.control.plan import Plan
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.model import RewardModel
 from robot_gb.rewards.observation import WORK
-from robot_gb.runs.informed import best_earnings, informed_share
 from robot_gb.runs.sorties import SortieLog
 from robot_gb.runs.totals import Curve
 from robot_gb_sim.engine.scorekeeper import Scorekeeper
 from robot_gb_sim.engine.session import Session
 from robot_gb_sim.experiments.case import Stage
+from robot_gb_sim.experiments.yardsticks import Yardsticks, has_yardsticks, yardsticks
 
 CURVE_POINTS = 100
 
@@ -37,8 +37,7 @@ def outcome_type(model: type[RewardModel]) -> np.dtype[Any]:
             ("rounds", "<i8"),
             ("period", "<f8"),
             ("places", "<i8"),
-            ("informed_best", "<f8"),
-            ("informed_share", "<f8"),
+            *((name, "<f8") for name in Yardsticks._fields),
             ("figures", "<f8", (len(model.figure_names),)),
             ("curve", "<f8", CURVE_POINTS),
         ]
@@ -101,8 +100,8 @@ def try_run(stage: Stage, task: Task) -> Report:
 def _play(session: Session) -> tuple[Any, ...]:
     """The fields of `outcome_type`, after `run`."""
     scenario, mission = session.scenario, session.scenario.mission
-    model, truth = mission.model, scenario.truth
-    log = SortieLog(mission, scenario.start) if mission.fleet.docks and model.steady else None
+    model = mission.model
+    log = SortieLog(mission, scenario.start) if has_yardsticks(mission) else None
 
     def score(legs: Records, edges: Indices) -> Floats:
         if log:
@@ -117,15 +116,14 @@ def _play(session: Session) -> tuple[Any, ...]:
         node.journal = journal
     session.advance()
     totals, seconds = scorekeeper.totals(), thread_time() - began
-    best = share = np.nan
-    if log:
-        best = best_earnings(mission, truth["means"], log.sorties)
-        share = informed_share(mission, truth["means"], log.sorties, totals.regret, best)
-    known = model.figures(truth, totals.regret, totals.rounds)
+    known = (
+        model.figures(scenario.truth, totals.regret, totals.rounds) if model.figure_names else {}
+    )
     return (
         *(totals.regret, totals.reward, totals.switches, totals.distance, seconds),
         sum(journal.count for journal in journals),
-        *(totals.rounds, mission.fleet.clock.period or np.nan, mission.size, best, share),
+        *(totals.rounds, mission.fleet.clock.period or np.nan, mission.size),
+        *(yardsticks(scenario, log.sorties, totals.regret) if log else Yardsticks()),
         [float(known.get(name, np.nan)) for name in model.figure_names],
         curve.values,
     )

@@ -13,6 +13,7 @@ from robot_gb.base.errors import InputError
 from robot_gb.control.plan import Plan
 from robot_gb.maps.settings import MapSettings
 from robot_gb.rewards.observation import STATE_NAMES, Observation
+from robot_gb.runs.known import read_known
 from robot_gb_sim.engine.scenario import Scenario, build_scenario
 from robot_gb_sim.launch_file import load_launch, load_map_launch
 from robot_gb_sim.launch_file.building import build_ground, ground_for_seed
@@ -51,6 +52,9 @@ class Arena:
         self._launch = given.model_copy(update={"map": MapSettings()})
         self._first = build_scenario(self._launch, self._ground)
         self.mission = mission = self._first.mission
+        if given.belief:
+            read_known(given.belief, mission, known := mission.new_belief(self._first.start))
+            self._known = known
         self.is_plain = not mission.fleet.columns
         """Whether this is the paper's robot, with no clock, dock or team."""
         self._moves = int(np.diff(mission.world.moves.indptr).max()) + 1
@@ -67,6 +71,8 @@ class Arena:
         """That of a new episode, which the camera now follows."""
         launch = self._launch.model_copy(update={"seed": seed})
         scenario = build_scenario(launch, ground_for_seed(launch, self._ground))
+        if launch.belief:
+            scenario = scenario.starting_from(self._known)
         if self.camera:
             self.camera.begin(scenario)
         return scenario
