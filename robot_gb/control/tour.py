@@ -30,7 +30,7 @@ def tour(mission: Mission, belief: Belief) -> Iterator[Plan]:
 
 class _Claims:
     def __init__(self, mission: Mission, belief: Belief) -> None:
-        self._hops, self._left = mission.hops, 0
+        self._hops, self._left, self._stock_round = mission.hops, 0, 0
         self._walks: dict[int, list[int]] = {}
         self._take_stock(belief)
 
@@ -38,7 +38,7 @@ class _Claims:
         """On and on to the nearest node that nobody has claimed. Empty if there is none."""
         self._walks.pop(belief.robot, None)
         walk = self._claim(belief)
-        if not walk:
+        if not walk and belief.rounds > self._stock_round:
             self._take_stock(belief)
             walk = self._claim(belief)
         if walk:
@@ -60,4 +60,5 @@ class _Claims:
         self._taken, working = belief.visits.copy(), belief.team.working
         for robot, walk in self._walks.items():
             self._taken[walk] += working[robot]
+        self._stock_round = belief.rounds
         self._left = int(np.count_nonzero(self._taken == 0))

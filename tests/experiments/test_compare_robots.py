@@ -81,3 +81,16 @@ def test_changing_means_are_set_beside_hindsight(tmp_path):
         (run.totals.regret, expected.fixed, expected.clairvoyant)
     )
     assert "best fixed place  clairvoyant" in str(found)
+
+
+@pytest.mark.parametrize("name", ["logs/*.csv", ["logs/a.csv", "logs/b.csv"]])
+def test_runs_start_from_readings_in_several_files(tmp_path, name):
+    (tmp_path / "logs").mkdir()
+    for file, nodes in ("a", [0, 1]), ("b", [2, 3]):
+        rows = "".join(f"{node},{node / 4}\n" for node in nodes for _ in range(500))
+        (tmp_path / f"logs/{file}.csv").write_text(f"node,value\n{rows}")
+    settings = {"rewards": {"means": [0, 0.25, 0.5, 0.75]}, "horizon": 200, "runs": 1, "jobs": 1}
+    settings |= {"map": {"file": "line", "size": 4}, "controllers": "ucb-gg", "start": "0"}
+    name = [str(tmp_path / x) for x in name] if isinstance(name, list) else str(tmp_path / name)
+    (taught,), (untaught,) = compare(belief=name, **settings), compare(**settings)
+    assert taught["regret"] < 2 < untaught["regret"]

@@ -26,7 +26,7 @@ from robot_gb_sim.launch_file.settings import Launch
 _KINDS: tuple[Plugins[Any], ...] = CONTROLLERS, SENSORS, REWARD_MODELS, FIELDS
 _MOST_HELD_BYTES = 128 * 2**20
 
-# A file's bytes or, if it is too large to hold and to send, their digest.
+# A file's bytes or, for what is too much to hold and to send, a digest.
 Contents = bytes | str
 
 
@@ -94,8 +94,8 @@ class Stage:
                 return path
         if isinstance(data, str):
             raise InputError(
-                f"{path}: is missing here or has changed, and at over {_MOST_HELD_BYTES >> 20} MB "
-                "it is not sent; put it at that path on every machine"
+                f"{path}: is missing here or has changed; put it at that path on every machine, as "
+                f"folders, patterns and files of over {_MOST_HELD_BYTES >> 20} MB are not sent"
             )
         self._copies.append(TemporaryDirectory(prefix="robot-gb-"))
         copy = Path(self._copies[-1].name, Path(path).name)
@@ -137,18 +137,26 @@ def files_named(launch: Launch, choices: list[ControllerChoice]) -> list[str]:
     return paths
 
 
-def contents_of(path: str) -> Contents:
-    with opened(Path(path)):  # for its errors; it would decompress
-        status = Path(path).stat()
-    if status.st_size <= _MOST_HELD_BYTES:
-        return Path(path).read_bytes()
-    return _streamed_digest(path, status.st_size, status.st_mtime_ns)
+def contents_of(name: str) -> Contents:
+    """Of a file, or of a folder or a pattern, as `belief` takes them."""
+    path = Path(name)
+    found = [path] if path.exists() or "*" not in path.name else path.parent.glob(path.name)
+    files = sorted(x for each in found for x in [each, *each.rglob("*")] if x.is_file())
+    if not files:
+        raise InputError(f"{name}: no such file; check the path")
+    for file in files:
+        with opened(file):  # for its errors; it would decompress
+            pass
+    if files == [path] and path.stat().st_size <= _MOST_HELD_BYTES:
+        return path.read_bytes()
+    digests = (_streamed_digest(x, x.stat().st_size, x.stat().st_mtime_ns) for x in files)
+    return sha256(b"".join(digests)).hexdigest()
 
 
 @cache
-def _streamed_digest(path: str, *_version: int) -> str:
+def _streamed_digest(path: Path, *_version: int) -> bytes:
     digest = sha256()
-    with Path(path).open("rb") as file:
+    with path.open("rb") as file:
         while part := file.read(1 << 20):
             digest.update(part)
-    return digest.hexdigest()
+    return digest.digest()
