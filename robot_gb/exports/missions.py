@@ -19,6 +19,11 @@ _QUADROTOR, _GROUND_SPEED, _SAME_THROTTLE = 2, 1, -1
 _LONGEST_HOLD = 2**16 - 1  # seconds; ArduPilot keeps them in 16 bits
 
 
+class TooManyItemsError(InputError):
+    share = 1.0
+    """Of the mission's items, that the autopilot holds."""
+
+
 class _Autopilot(NamedTuple):
     title: str
     firmware: int
@@ -112,10 +117,12 @@ def _refuse_too_much(flight: Flight, items: int, autopilot: _Autopilot) -> None:
     if items > autopilot.most_items:
         if items <= _AUTOPILOTS["ardupilot"].most_items:
             cure += ", or add robot.autopilot:=ardupilot if that is what flies"
-        raise InputError(
+        error = TooManyItemsError(
             f"{flight.name} has {items:,} mission items, and {autopilot.title} holds "
             f"{autopilot.most_items}; {cure}"
         )
+        error.share = autopilot.most_items / items
+        raise error
     if (hold := flight.holds.max()) > _LONGEST_HOLD:
         raise InputError(f"{flight.name} hovers for {hold / 3600:,.0f} hours on end; {cure}")
 

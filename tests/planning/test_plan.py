@@ -116,3 +116,11 @@ print([name for name in sys.modules if ".engine" in name or name.endswith(".mean
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True
     )
     assert (done.stdout, (tmp_path / "a.kml").exists()) == ("[]\n", True)
+
+
+def test_a_flight_is_cut_down_to_what_the_autopilot_holds(tmp_path, caplog):
+    caplog.set_level("INFO")
+    drone = {"speed": 150, "battery": "20min", "altitude": 60}
+    path = plan("sorties", to=tmp_path / "a.plan", robot=drone, seed=1).path
+    assert "autopilot's limit" in caplog.text
+    assert 400 < path.read_text().count("SimpleItem") <= 500

@@ -9,7 +9,8 @@ import numpy as np
 
 from robot_gb import Belief, InputError, Mission, Plan
 from robot_gb.base.arrays import Ints
-from robot_gb.base.settings import Count
+from robot_gb.base.clock import MOST_ROUNDS
+from robot_gb.base.settings import Count, Probability
 from robot_gb_controllers.scout.controller import Scout
 from robot_gb_controllers.scout.field import Field
 from robot_gb_controllers.scout.route import Time
@@ -26,6 +27,8 @@ class ScoutAhead(Scout):
 
     sorties: Count = 10
     """How many sorties are to profit from what this one learns, itself included."""
+    looking: Probability = 1.0
+    """The most of a sortie that may go to looking."""
 
     def check(self, mission: Mission) -> None:
         if not mission.fleet.docks:
@@ -46,7 +49,7 @@ class _Desk:
     """The sorties that are planned on the same knowledge, by any robot of the team."""
 
     def __init__(self, settings: ScoutAhead, mission: Mission, belief: Belief) -> None:
-        self.samples = belief.count.sum()
+        self.samples, self._looking = belief.count.sum(), settings.looking
         # As scout sees it, these sorties follow one another and then the run ends.
         longest = min(mission.fleet.longest_sortie, mission.horizon)
         fleet = replace(mission.fleet, battery=longest, reserve=0.0, recharge=0.0, shift=None)
@@ -66,7 +69,7 @@ class _Desk:
         then.rounds, then.deadline = 0, belief.deadline - belief.rounds
         nodes: list[int] = []
         stays: list[int] = []
-        while choice := (self._choose if self.samples else self._survey)(search, then, taken):
+        while choice := self._choose(search, then, taken):
             (goal, stay), looking = choice
             path = search.routes.path(goal)
             nodes += [*path, goal] if stay else path
@@ -81,9 +84,15 @@ class _Desk:
 
     def _choose(self, search: Search, then: Belief, taken: Ints) -> Choice | None:
         nodes = np.flatnonzero(self._visits)
-        return search.choose(then, Claims(nodes, self._visits[nodes], taken))
+        may_look = then.rounds < self._looking * then.deadline
+        if not self.samples:
+            return self._survey(search, then) if may_look else None
+        # What will have had countless samples is not worth a look.
+        nodes = nodes if may_look else np.arange(len(self._visits))
+        rounds = self._visits[nodes] if may_look else np.full(len(nodes), MOST_ROUNDS)
+        return search.choose(then, Claims(nodes, rounds, taken))
 
-    def _survey(self, search: Search, then: Belief, taken: Ints) -> Choice | None:
+    def _survey(self, search: Search, then: Belief) -> Choice | None:
         """With no sample at all, nothing says how long a look must be: see as much as can be."""
         mission, (values, rates) = self._mission, self._appraiser.information
         nodes = np.flatnonzero(self._visits)

@@ -1,6 +1,8 @@
 """`robot-gb plan`: the next sortie or shift, from what is known. It needs no true rewards."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -12,17 +14,20 @@ import numpy as np
 from robot_gb.base.clock import MOST_ROUNDS
 from robot_gb.base.errors import InputError
 from robot_gb.base.plugins import PluginName, same_plugin
+from robot_gb.base.wording import percent
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.mission import Mission
 from robot_gb.exports import export
 from robot_gb.exports.formats import choose_format
+from robot_gb.exports.missions import TooManyItemsError
+from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import SIGHTING, Observation
+from robot_gb.runs.known import read_known
 from robot_gb.runs.reader import Run
 from robot_gb.runs.writer import RunWriter
 from robot_gb_sim.launch_file.building import (
     build_ground,
     build_mission,
-    build_nodes,
     in_rounds,
     with_defaults,
 )
@@ -33,6 +38,7 @@ from robot_gb_sim.planning.planned import Planned
 from robot_gb_sim.planning.rehearsal import rehearse
 
 _SCOUT_AHEAD = "robot_gb_controllers.scout.ahead:ScoutAhead"
+_LEAST_LOOKING = 0.05
 
 
 class _PlannedRun(Run):
@@ -62,20 +68,41 @@ def plan(
         chosen.check(ground.world, Path(to))
     mission = _next_outing(build_mission(launch, ground), launch)
     launch = launch.model_copy(update={"swaps": (), "controller": _planner(launch, mission)})
-    nodes = build_nodes(launch, mission, ground.start)
     known = mission.new_belief(ground.start)
-    known.restore(nodes[0].belief.snapshot())
-    planned = Planned.of(mission, known, rehearse(nodes))
-    if to is None:
-        return planned
+    if launch.belief is not None:
+        read_known(launch.belief, mission, known)
+    while True:
+        planned = Planned.of(mission, known, rehearse(launch, mission, known))
+        if to is None:
+            return planned
+        try:
+            with _as_run(planned, launch, known) as run:
+                return replace(planned, path=export(run, to, every_round=every_round, force=force))
+        except TooManyItemsError as error:
+            launch = _looking_less(launch, error)
+
+
+@contextmanager
+def _as_run(planned: Planned, launch: Launch, known: Belief) -> Iterator[Run]:
+    mission = planned.mission
+    launch = with_defaults(in_rounds(launch, mission.fleet), mission.world)
+    settings = saved_settings(launch, Path()) | {"controller": {"name": "plan"}}
     with TemporaryDirectory(prefix="robot-gb-") as scratch:
-        launch = with_defaults(in_rounds(launch, mission.fleet), mission.world)
-        stored = saved_settings(launch, Path()) | {"controller": {"name": "plan"}}
-        writer = RunWriter.create(Path(scratch), mission, known, stored)
+        writer = RunWriter.create(Path(scratch), mission, known, settings)
         writer.append(Observation(planned.legs, np.empty(0, SIGHTING)), [])
         writer.write_summary(finished=True)
-        path = export(_PlannedRun(scratch), to, every_round=every_round, force=force)
-    return replace(planned, path=path)
+        yield _PlannedRun(scratch)
+
+
+def _looking_less(launch: Launch, error: TooManyItemsError) -> Launch:
+    """Looking takes many waypoints, and a stay only one."""
+    looking = float(getattr(launch.controller, "looking", 1.0)) * min(error.share, 0.9)
+    if launch.controller.name != _SCOUT_AHEAD or looking < _LEAST_LOOKING:
+        raise error
+    notice = f"For the autopilot's limit, at most {percent(looking)} of a sortie goes to looking."
+    logging.getLogger("robot_gb").info(notice)
+    choice = launch.controller.model_copy(update={"looking": looking})
+    return launch.model_copy(update={"controller": choice})
 
 
 def _next_outing(mission: Mission, launch: Launch) -> Mission:

@@ -1,24 +1,24 @@
 """Plays the controllers through in advance: nothing is seen, and all pays what is expected."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Records
 from robot_gb.base.errors import IllegalMoveError
 from robot_gb.control.dispatcher import Dispatcher
 from robot_gb.control.mission import Mission
-from robot_gb.control.node import ControllerNode
 from robot_gb.control.plan import Plan
 from robot_gb.control.timetable import Course, Place, lay_out_alone
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.dirt_knowledge import DirtKnowledge
 from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation, joined
+from robot_gb_sim.launch_file.building import build_nodes
+from robot_gb_sim.launch_file.settings import Launch
 
 
-def rehearse(nodes: Sequence[ControllerNode]) -> Records:
+def rehearse(launch: Launch, mission: Mission, known: Belief) -> Records:
     """The legs up to the horizon. Their rewards are NaN if nothing is known."""
-    mission, belief = nodes[0].mission, nodes[0].belief
+    nodes = build_nodes(launch.model_copy(update={"belief": None}), mission, known.node)
+    (belief := nodes[0].belief).restore(known.snapshot())
     is_blind = not belief.count.any()
     dispatcher, parts = Dispatcher(nodes, _Rehearsal(mission, belief)), []
     while dispatcher.rounds < mission.horizon:
