@@ -95,7 +95,7 @@ def _by_position(table: Table, world: World, nodes: Ints) -> Ints:
     nodes[nodes >= len(points)] = NEW
     moved = np.where(nodes < 0, np.inf, np.hypot(*(points[nodes] - given).T))
     found, usable = np.where(moved <= near, nodes, NEW), np.isfinite(given.sum(axis=1))
-    if (found >= 0).all() and len(given) >= world.size:
+    if (found >= 0).all():
         return found
     if world.cell is not None:
         if not is_same_floor(given[usable], points, world.cell):
