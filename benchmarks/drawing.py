@@ -29,6 +29,15 @@ from robot_gb_sim.viewer.screen import Screen
 CASES: dict[str, tuple[str | None, dict[str, Any]]] = {
     "house": ("house", {"horizon": 100_000}),
     "house, 10^6 moves": ("house", {"horizon": 10**6, "controller": "random"}),
+    "warehouse, 100 robots": (
+        "warehouse",
+        {
+            "controller": "random",
+            "rewards": {"dynamics": "regrow"},
+            "robot": {"count": 100, "speed": 0.3, "battery": "30min", "recharge": "10min"},
+            "horizon": "2h",
+        },
+    ),
     "all of California": (
         public_map("roads/cal.cnode"),
         {"horizon": 10**6, "sensor": {"radius": 4000}, "rewards": {"field": "uniform"}},

@@ -14,6 +14,7 @@ from robot_gb_sim.runner import play
 from robot_gb_sim.viewer import captions
 from robot_gb_sim.viewer.cleaning import cleaning_figures
 from robot_gb_sim.viewer.clock import Clock
+from robot_gb_sim.viewer.ledger import ledger
 from robot_gb_sim.viewer.legend import Legend
 from robot_gb_sim.viewer.picture import MapPicture
 from robot_gb_sim.viewer.playback import Playback
@@ -200,3 +201,16 @@ def test_no_name_covers_a_road(stored):
 def test_the_legend_names_docks_only_where_there_are_any(nights, stored):
     assert {"dock", "dirtiest place"} <= {*Legend(nights.mission).names}
     assert not {"dock", "keep-out"} & {*Legend(stored(horizon=1).mission).names}
+
+
+def test_the_tables_give_each_shift_and_room_up_to_the_instant_shown(nights):
+    world, rows = nights.world, [row for row in rows_of(nights) if row["state"] != "dock"]
+    (_, rooms), (_, shifts) = ledger(nights, 100_000)
+    first, second = ({r["node"] for r in rows if r["round"] // 86_400 == day} for day in (0, 1))
+    assert [row[:2] for row in shifts[1:]] == [
+        ("Mon 1 Mar 2027, 22:00", f"{len(first) / world.size:.0%}"),
+        ("Tue 2 Mar 2027, 22:00", f"{len(second) / world.size:.0%}"),
+    ]
+    kitchen = {node for node, room in enumerate(world.rooms) if room == "kitchen"}
+    share = len(kitchen & (first | second)) / len(kitchen)
+    assert ("kitchen", f"{len(kitchen) * 0.16:.3g} m²", f"{share:.0%}") in [r[:3] for r in rooms]

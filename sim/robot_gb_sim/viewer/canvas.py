@@ -96,11 +96,12 @@ class Canvas:
     def _stroke(
         self, starts: ArrayLike, ends: ArrayLike, colours: ArrayLike, outer: float, inner: float
     ) -> None:
-        tails, heads = (
-            np.array(end, np.float64, order="C").reshape(-1, 2) for end in (starts, ends)
-        )
+        tails = np.array(starts, np.float64, order="C").reshape(-1, 2)
+        if not len(tails):
+            return
+        heads = tails if ends is starts else np.array(ends, np.float64, order="C").reshape(-1, 2)
         paints = np.array(colours, np.uint32).reshape(-1)
-        if len(tails) and len(heads) and len(paints):
+        if len(heads) and len(paints):
             _stroke(self.pixels, tails, heads, paints, float(outer), float(inner))
 
 

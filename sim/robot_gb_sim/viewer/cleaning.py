@@ -7,7 +7,7 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Ints, Mask
 from robot_gb.base.clock import DAY
 from robot_gb.base.time_axis import round_time
-from robot_gb.base.wording import counted, percent, square_metres, time_or_rounds
+from robot_gb.base.wording import counted, figure, percent, square_metres, time_or_rounds
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.belief import Belief
 from robot_gb_sim.viewer.layers import Layer, Scale
@@ -46,6 +46,8 @@ def cleaning_figures(mission: Mission, scene: Scene) -> list[tuple[str, str]]:
         return f"{percent(nodes / world.size)}, {amount}" if nodes else "none"
 
     rows = []
+    if scene.stock is not None:
+        rows.append((f"{mission.model.words.stock} lying now", figure(scene.stock.sum())))
     if (shift := mission.fleet.shift) and clock.period:
         round = max(1, int(np.ceil(scene.time)))
         first, name = clock.shift_at(shift, round)[0], "this"

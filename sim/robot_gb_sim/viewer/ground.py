@@ -134,6 +134,7 @@ class GroundView:
         squares[rows, columns] = nodes
         return squares[squares >= 0].astype(np.int64)
 
+    @cached_property
     def inked(self) -> Mask:
         """The pixels of roads, walls and the middles of nodes, by row and column."""
         inked = self._backdrop(None).pixels & 0xFF > KEPT_OUT & 0xFF  # the bluest plain ground
@@ -164,8 +165,9 @@ class GroundView:
                 starts, middles, faded(colours, 0.8 * (colours != NO_VALUE)), self.radius / 1.7
             )
             colours = scale.colours(layer.values(scene, self.shown))
-            colours[colours == NO_VALUE] = ROAD
-            canvas.discs(self.places.take(self.shown, 0), colours, self.radius)
+            places, known = self.places.take(self.shown, 0), colours != NO_VALUE
+            canvas.discs(places.compress(~known, 0), ROAD, max(1.3, 0.55 * self.radius))
+            canvas.discs(places.compress(known, 0), colours[known], self.radius)
 
     @cached_property
     def _half_roads(self) -> tuple[Ints, Floats, Floats]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from pygame import Rect
+from pygame import Rect, Surface
 
 from robot_gb.base.arrays import Floats
 from robot_gb.base.wording import duration
@@ -11,7 +11,7 @@ from robot_gb.control.mission import Mission
 from robot_gb.graph.floor import KEEP_OUT
 from robot_gb.runs.rate_unit import per_unit
 from robot_gb_sim.viewer.canvas import Canvas
-from robot_gb_sim.viewer.layers import Layer
+from robot_gb_sim.viewer.layers import Layer, Scale
 from robot_gb_sim.viewer.scene import Scene
 from robot_gb_sim.viewer.style import (
     KEPT_OUT,
@@ -43,22 +43,34 @@ class Legend:
             self.names.append("dock")
         if world.keepouts or (world.floor and (world.floor.pixels == KEEP_OUT).any()):
             self.names.append("keep-out")
+        self._drawn: tuple[object, Surface] | None = None
         self.height = _SIGNS_TOP - 7 + _ROW * -(-len(self.names) // 2)
 
     def draw(
         self, canvas: Canvas, rect: Rect, layer: Layer, scene: Scene, colour: int, thinned: bool
+    ) -> None:
+        """On the sidebar's plain ground. It seldom changes, so it is mostly copied."""
+        scale = layer.scale(scene) if layer.scale else None
+        area = rect.inflate(20 * canvas.unit, 4 * canvas.unit).clip(canvas.rect)
+        if self._drawn and self._drawn[0] == (layer, scale, colour, thinned):
+            canvas.surface.blit(self._drawn[1], area)
+        else:
+            self._draw(canvas, rect, layer, scale, colour, thinned)
+            self._drawn = (layer, scale, colour, thinned), canvas.surface.subsurface(area).copy()
+
+    def _draw(
+        self, canvas: Canvas, rect: Rect, layer: Layer, scale: Scale | None, colour: int, thinned: bool
     ) -> None:
         unit, (title, label) = canvas.unit, self._in_users_units(layer)
         title += " (a sample)" * thinned
         canvas.text(title, (rect.left, rect.top + 8 * unit), 12, room=rect.w)
         bar = Rect(rect.left, rect.top + 22 * unit, rect.w, max(1, 10 * unit))
         below = bar.bottom + 3 * unit
-        if layer.scale is None:
+        if scale is None:
             for left, ink, name in ((bar.left, SKY, "two-way"), (bar.centerx, YELLOW, "one-way")):
                 canvas.lines((left, bar.bottom), (left + 16 * unit, bar.bottom), ink, 2)
                 canvas.text(name, (left + 24 * unit, bar.bottom), 11, MUTED)
         else:
-            scale = layer.scale(scene)
             if layer.missing:
                 swatch = Rect(bar.right - 48 * unit, bar.top, 48 * unit, bar.h)
                 ink = int(scale.colours(np.array([np.nan]))[0])

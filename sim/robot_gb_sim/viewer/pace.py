@@ -11,17 +11,15 @@ from robot_gb_sim.viewer.playback import Playback
 SLOWEST_MOVES = 4.0  # a second
 SPARE_SECONDS = 0.2  # simulated ahead, so that the record is not written in crumbs
 _EVEN_MOVES = 60  # progress is even over about this many moves, and logarithmic after them
+_EVEN_SHARE = 0.04  # or over this much of a run with a clock, whose later shifts matter too
 _STAY_HASTE = 6.0
 _OPENING_EASE = 0.8  # the search at the start is the most worth seeing
 _TRAVEL_EASE = 0.5  # a move of many rounds is a long one, and is shown more slowly
 
 
-def progress(time: float, stride: float = 1.0) -> float:
-    """Learning slows down, so each doubling of the rounds deserves about the same attention.
-
-    `stride` is the rounds that a usual move takes.
-    """
-    return math.log1p(time / (_EVEN_MOVES * stride))
+def progress(time: float, even: float = _EVEN_MOVES) -> float:
+    """Learning slows down, so each doubling of the rounds deserves about the same attention."""
+    return math.log1p(time / even)
 
 
 def time_at(progress: float) -> float:
@@ -36,19 +34,22 @@ class Pace:
         self._seconds = self._seconds_left = seconds
         self._moving_share = 1.0
         self._time = 0.0
-        rounds = lanes[0].run.mission.move_rounds
-        self._stride = float(np.median(rounds)) if len(rounds) else 1.0
-        self._slowest = SLOWEST_MOVES * max(1.0, _TRAVEL_EASE * self._stride)
+        mission = lanes[0].run.mission
+        move = 1.0 if mission.travel is None else float(np.median(mission.move_rounds))
+        self._slowest = SLOWEST_MOVES * max(1.0, _TRAVEL_EASE * move)
+        self._even = _EVEN_MOVES * move
+        if mission.fleet.clock.period:
+            self._even = max(self._even, _EVEN_SHARE * lanes[0].end)
 
     def after(self, time: float, seconds: float, end: int) -> float:
         """Where so many seconds lead from `time`, which is before `end`."""
-        stride = self._stride
-        whole, done = progress(end, stride), progress(time, stride)
+        even = self._even
+        whole, done = progress(end, even), progress(time, even)
         if time != self._time:  # after a seek, or another speed
             self._seconds_left = self._seconds * (1 - done / whole)
         left = max(self._seconds_left, self._seconds / 50)
         rate = max((whole - done) / left, whole / self._seconds)
-        average = rate * (time + _EVEN_MOVES * stride) * (1 - _OPENING_EASE * (1 - done / whole))
+        average = rate * (time + even) * (1 - _OPENING_EASE * (1 - done / whole))
         share = self._moving_share
         moving = max(self._slowest, average * share / (1 - (1 - share) / _STAY_HASTE))
         speeds = moving, _STAY_HASTE * max(average, moving)
@@ -58,7 +59,7 @@ class Pace:
             if time < lane.end
         )
         if self._time > time:
-            weight = min(1.0, 4 * (progress(self._time, stride) - done))
+            weight = min(1.0, 4 * (progress(self._time, even) - done))
             self._moving_share += (moves / (self._time - time) - share) * weight
             self._seconds_left -= seconds
         return self._time

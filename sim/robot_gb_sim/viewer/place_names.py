@@ -39,25 +39,47 @@ class PlaceNames:
         order = np.argsort(-np.bincount(which, np.diff(world.moves.indptr)[named]), kind="stable")
         self._names: list[str] = names[order].tolist()
         self._points: Floats = np.column_stack(middles)[order]
+        self._nodes, self._which, self._order = named, which, order
+        self._scale = 0.0
+        self._offsets: dict[int, list[tuple[int, int]]] = {}
 
     def arrange(self, canvas: Canvas, view: GroundView) -> list[tuple[str, Rect]]:
         """As many as fit the view without crowding it."""
         places, unit = view.camera.to_screen(self._points), canvas.unit
-        tried = np.flatnonzero(view.camera.sees(places, places))[:_MOST_TRIED]
-        inked = None if view.ground.tiled or not len(tried) else view.inked()
+        if self._scale != view.camera.scale:  # or else the map was only panned
+            self._scale, self._offsets = view.camera.scale, {}
+        tried, tiled = np.flatnonzero(view.camera.sees(places, places)), view.ground.tiled
         written: list[tuple[str, Rect]] = []
         clearings: list[Rect] = []
-        for index in tried:
-            name = self._names[index][:40]
+        for index in tried[:_MOST_TRIED].tolist():
+            name, (x, y) = self._names[index][:40], places[index].tolist()
             rect = Rect(0, 0, canvas.width_of(name, SIZE), round(SIZE * unit))
-            rect.center = round(places[index, 0]), round(places[index, 1])
-            spots = [rect] if inked is None else _beside(rect, round(view.radius * unit), inked)
-            if spot := next((spot for spot in spots if spot.collidelist(clearings) < 0), None):
-                written.append((name, spot))
-                clearings.append(spot.inflate(14 * unit, (40 if inked is None else 16) * unit))
+            rect.center = round(x), round(y)
+            for offset in [(0, 0)] if tiled else self._free_offsets(index, rect, view):
+                if (spot := rect.move(offset)).collidelist(clearings) < 0:
+                    written.append((name, spot))
+                    clearings.append(spot.inflate(14 * unit, (40 if tiled else 16) * unit))
+                    break
             if len(written) == _MOST_WRITTEN:
                 break
         return written
+
+    def _free_offsets(self, index: int, rect: Rect, view: GroundView) -> list[tuple[int, int]]:
+        """Where a name could go from its middle: beside that, or else by its outermost nodes."""
+        if index in self._offsets:
+            return self._offsets[index]
+        radius, anchors = round(view.radius * view.unit), [rect.center]
+        if index < _MOST_WRITTEN and len(own := self._nodes[self._which == self._order[index]]) > 1:
+            places = view.places[own]
+            anchors += places[[*places.argmin(axis=0), *places.argmax(axis=0)]].round().tolist()
+        offsets = [
+            (spot.x - rect.x, spot.y - rect.y)
+            for x, y in anchors
+            for spot in _beside(rect.move(x - rect.centerx, y - rect.centery), radius, view.inked)
+        ]
+        if offsets or Rect((0, 0), view.camera.size).contains(rect.inflate(2 * rect.w, 6 * rect.h)):
+            self._offsets[index] = offsets
+        return offsets
 
 
 def _beside(rect: Rect, radius: int, inked: Mask) -> Iterator[Rect]:

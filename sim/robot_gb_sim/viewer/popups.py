@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from pygame import Rect
 
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.captions import method, short_name
+from robot_gb_sim.viewer.ledger import Table
 from robot_gb_sim.viewer.style import MUTED, PANEL, RAISED, RULE, SKY, TEXT
 
 KEYS = (
@@ -17,6 +19,7 @@ KEYS = (
     ("Home, End", "go to the start, the end"),
     ("1 to 9, L", "choose a layer, the next layer"),
     ("N", "hide or show the controller's marks"),
+    ("T", "under regrow, the figures by room and by shift"),
     ("C", "swap the controller"),
     ("Tab, click", "choose a controller in a race"),
     ("R, click", "choose a robot of a team; with Shift, the one before"),
@@ -45,15 +48,16 @@ class SwapMenu:
 def draw_table(
     canvas: Canvas,
     title: str,
-    rows: Sequence[tuple[str, str]],
+    rows: Sequence[tuple[str, ...]],
     within: Rect,
     beside: tuple[int, int] | None = None,
     chosen: int | None = None,
 ) -> list[Rect]:
     """In the middle of `within`, or beside a pixel. Returns where each row is."""
     unit, pad = canvas.unit, _PAD * canvas.unit
-    first, second = (max(canvas.width_of(row[side], 12) for row in rows) for side in (0, 1))
-    width = max(first + second + 1.5 * pad, canvas.width_of(title, 13, bold=True)) + 2 * pad
+    widths = [max(canvas.width_of(cell, 12) for cell in each) for each in zip(*rows, strict=True)]
+    *indents, total = accumulate((width + 1.5 * pad for width in widths), initial=0.0)
+    width = max(total - 1.5 * pad, canvas.width_of(title, 13, bold=True)) + 2 * pad
     step = min(_ROW * unit, (within.h - 2 * pad) / (len(rows) + 1.2))
     box = Rect(0, 0, min(width, within.w), (len(rows) + 1.2) * step + 1.5 * pad)
     box.center = within.center
@@ -69,14 +73,23 @@ def draw_table(
         Rect(box.left + pad / 2, top + (index + 1.2) * step, box.w - pad, step)
         for index in range(len(rows))
     ]
-    for index, (place, (name, value)) in enumerate(zip(places, rows, strict=True)):
+    for index, (place, row) in enumerate(zip(places, rows, strict=True)):
         if index == chosen:
             canvas.box(place, RAISED, 4)
         colours = (MUTED, TEXT) if chosen is None else (SKY if index == chosen else TEXT, MUTED)
-        canvas.text(name, (left, place.centery), 12, colours[0])
-        indent = first + 1.5 * pad
-        canvas.text(value, (left + indent, place.centery), 12, colours[1], room=room - indent)
+        for indent, cell in zip(indents, row, strict=True):
+            colour = colours[indent > 0] if index or len(row) == 2 else MUTED  # or it is a heading
+            canvas.text(cell, (left + indent, place.centery), 12, colour, room=room - indent)
     return places
+
+
+def draw_tables(canvas: Canvas, tables: Sequence[Table], within: Rect) -> None:
+    """One below another."""
+    top, lines = within.top, sum(len(rows) + 3 for _, rows in tables)
+    for title, rows in tables:
+        part = Rect(within.left, top, within.w, within.h * (len(rows) + 3) / lines)
+        draw_table(canvas, title, rows, part)
+        top = part.bottom
 
 
 def draw_menu(canvas: Canvas, menu: SwapMenu, within: Rect) -> None:

@@ -11,6 +11,7 @@ from robot_gb_sim.viewer.canvas import Canvas, Size
 from robot_gb_sim.viewer.cleaning import cleaned_layer
 from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.layers import layers_for
+from robot_gb_sim.viewer.ledger import ledger
 from robot_gb_sim.viewer.live import Driven
 from robot_gb_sim.viewer.map_view import MapView
 from robot_gb_sim.viewer.place_names import place_name
@@ -37,12 +38,12 @@ class Screen:
         """The lane whose reasons are shown, and whose controller a swap replaces."""
         self.robot = 0
         """Of a team, the one whose plan is shown, and which the camera can follow."""
-        self.following = self.showing_keys = False
+        self.following = self.showing_keys = self.showing_ledger = False
         self.pointer: tuple[int, int] | None = None
         self.menu: popups.SwapMenu | None = None
         self.message = ""
         self.buttons: dict[str, Rect] = {}
-        """Where each layer's tab, `swap` and `keys` were last drawn."""
+        """Where each layer's tab, `swap`, `ledger` and `keys` were last drawn."""
         self.resize(size)
 
     def resize(self, size: Size) -> None:
@@ -51,6 +52,7 @@ class Screen:
         self.canvas = canvas = Canvas(size, unit)
         top, bottom = round(_HEADER * unit), height - round(timeline.HEIGHT * unit)
         self.stage = Rect(0, top, width - round(sidebar.WIDTH * unit), bottom - top)
+        self._padding = (20 if len(self.layers) < 8 else 12) * unit  # round a button's label
         self._header = Rect(0, 0, self.stage.w, top)
         side = Rect(self.stage.right, 0, width - self.stage.right, bottom)
         self._sidebar = sidebar.Sidebar(canvas, side, self.lanes)
@@ -80,7 +82,8 @@ class Screen:
         scenes = [lane.scene(self.clock.time, self.robot) for lane in self.lanes]
         if self.following:
             view.camera = view.camera.centred(view.robot_point(scenes[self.chosen]))
-        spot = None if self.menu or self.showing_keys else self.pane_at(self.pointer)
+        covered = self.menu or self.showing_keys or self.showing_ledger
+        spot = None if covered else self.pane_at(self.pointer)
         pointed = view.view.node_at(spot[1]) if spot else None
         self._draw_panes(scenes, pointed)
         self._draw_header()
@@ -95,6 +98,10 @@ class Screen:
             popups.draw_menu(canvas, self.menu, self.stage)
         elif self.showing_keys:
             popups.draw_table(canvas, "Keys and mouse", popups.KEYS, self.stage)
+        elif self.showing_ledger:
+            run = self.lanes[self.chosen].run
+            tables = ledger(run, min(int(self.clock.time), run.totals.rounds))
+            popups.draw_tables(canvas, tables, self.stage)
         if self.message:
             popups.draw_message(canvas, self.message, self.stage)
         return canvas
@@ -140,11 +147,13 @@ class Screen:
         for layer in self.layers:
             left = self._draw_button(layer.name, layer.name, left, layer is self.layer).right
         labels = {"keys": "H  keys"} if self._interactive else {}
+        if self._interactive and self.map.ground.mission.model.words.stock:
+            labels["ledger"] = "T  tables"
         if isinstance(self.lanes[0], Driven):
             labels["swap"] = "C  swap"
         right = header.right - 4 * unit
         for name, label in labels.items():
-            start = right - canvas.width_of(label, 12) - 20 * unit
+            start = right - canvas.width_of(label, 12) - self._padding
             button = self._draw_button(name, label, start, lit=False)
             canvas.box(button, RULE, 6, outline=1)
             right = button.left - 6 * unit
@@ -154,7 +163,7 @@ class Screen:
 
     def _draw_button(self, name: str, label: str, left: float, lit: bool) -> Rect:
         canvas, unit = self.canvas, self.canvas.unit
-        rect = Rect(left, 8 * unit, canvas.width_of(label, 12) + 20 * unit, 26 * unit)
+        rect = Rect(left, 8 * unit, canvas.width_of(label, 12) + self._padding, 26 * unit)
         if lit:
             canvas.box(rect, RULE, 6)
         canvas.text(label, rect.center, 12, TEXT if lit else MUTED, "center")
