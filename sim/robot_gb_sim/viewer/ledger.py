@@ -2,10 +2,11 @@
 
 from functools import lru_cache
 
+from robot_gb.runs.upkeep import Upkeep
+
 from robot_gb.base.time_axis import moment_in_words
 from robot_gb.base.wording import figure, percent, square_metres, time_or_rounds
 from robot_gb.runs.reader import Run
-from robot_gb.runs.upkeep import Upkeep
 from robot_gb_sim.viewer.tails import last_rounds
 
 Table = tuple[str, list[tuple[str, ...]]]
@@ -42,4 +43,6 @@ def ledger(run: Run, round: int) -> list[Table]:
 
 
 def _without_empty_columns(rows: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    return list(zip(*(column for column in zip(*rows, strict=True) if any(column[1:])), strict=True))
+    return list(
+        zip(*(column for column in zip(*rows, strict=True) if any(column[1:])), strict=True)
+    )

@@ -59,7 +59,13 @@ class Legend:
             self._drawn = (layer, scale, colour, thinned), canvas.surface.subsurface(area).copy()
 
     def _draw(
-        self, canvas: Canvas, rect: Rect, layer: Layer, scale: Scale | None, colour: int, thinned: bool
+        self,
+        canvas: Canvas,
+        rect: Rect,
+        layer: Layer,
+        scale: Scale | None,
+        colour: int,
+        thinned: bool,
     ) -> None:
         unit, (title, label) = canvas.unit, self._in_users_units(layer)
         title += " (a sample)" * thinned
