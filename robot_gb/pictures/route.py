@@ -1,5 +1,6 @@
 """`route.png`: a run over its map."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -74,7 +75,8 @@ def route_figure(run: Run, robot: int | None = None) -> Figure:
     trace.draw_marks(axes, ROUTE)
     rows = len(axes.get_legend_handles_labels()[1])
     bottom = 0.47 + 0.022 * max(0, rows - 5)
-    draw_curves(figure.add_axes((0.70, bottom, 0.26, 0.83 - bottom)), [trace], [BEST])
+    if not math.isnan(run.totals.reward):  # as it is for a planned survey
+        draw_curves(figure.add_axes((0.70, bottom, 0.26, 0.83 - bottom)), [trace], [BEST])
     spacing = 0.9 if rows < 6 else 0.45
     figure.legend(
         loc="upper left", bbox_to_anchor=(0.69, bottom - 0.08), frameon=False, labelspacing=spacing
@@ -87,10 +89,11 @@ def _lying(trace: Trace) -> Floats:
     run, belief, rounds = trace.run, trace.belief, trace.run.totals.rounds
     lying = None
     if run.truth:
-        lying = run.mission.model.true_stock(Schedule.of(run.truth), belief.last_visit, rounds)
+        rates, first = Schedule.of(run.truth), run.truth.get("stock")
+        lying = run.mission.model.true_stock(rates, belief.last_visit, rounds, first)
     if lying is None:
         lying = belief.knowledge.stock(np.arange(run.world.size), rounds)
-    return np.where(belief.visits > 0, lying, np.nan)
+    return np.where(belief.visits > 0, np.nan_to_num(lying), np.nan)
 
 
 def _label_routes(axes: Axes, trace: Trace) -> None:

@@ -17,6 +17,7 @@ from robot_gb.maps.load import BUNDLED_MAPS
 from robot_gb_sim.engine.scenario import Scenario, build_scenario
 from robot_gb_sim.launch_file import load_launch, load_map_launch
 from robot_gb_sim.launch_file.building import build_ground
+from robot_gb_sim.launch_file.either import load_either
 
 
 def describe_map(
@@ -32,10 +33,7 @@ def describe_map(
     `picture` is a file to draw G_c, G_r and the rewards in. `theory` adds the quantities of the
     theorems.
     """
-    if isinstance(map, str | PathLike) and _is_launch_file(fspath(map)):
-        launch, graph = load_launch(map, settings), None
-    else:
-        launch, graph = load_map_launch(map, settings)
+    launch, graph = load_either(map, settings)
     ground = build_ground(launch, graph)
     scenario = build_scenario(launch, ground)
     world, xy = ground.world, ground.world.xy
@@ -93,15 +91,3 @@ def _frame(world: World) -> str:
     return world.crs or "metres"
 
 
-def _is_launch_file(name: str) -> bool:
-    """A name that is both a bundled map's and a bundled launch file's means the map."""
-    if not is_file(name):
-        return name in bundled_launch_files() and name not in BUNDLED_MAPS
-    path = Path(name)
-    # A long map in YAML is not parsed twice.
-    if ending(path) not in (".yaml", ".yml") or not re.search(
-        r"(?i)\bmap\b\S*\s*:", read_head(path)
-    ):
-        return path.name == SUMMARY
-    keys = read_yaml(path)
-    return isinstance(keys, dict) and any(key.lower().split(".")[0] == "map" for key in keys)

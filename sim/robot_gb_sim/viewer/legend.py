@@ -37,7 +37,7 @@ _TIMES = ("Visits", "Cleaned")  # and those whose values are rounds
 class Legend:
     def __init__(self, mission: Mission) -> None:
         self._mission, world, words = mission, mission.world, mission.model.words
-        self._best = words.best if words.stock else f"{words.best} so far"
+        self._best = words.best + " so far" * (words.best == "best place")
         self.names = ["robot", self._best, "planned route", "in sensor reach", "trail", "detected"]
         if mission.fleet.docks:
             self.names.append("dock")

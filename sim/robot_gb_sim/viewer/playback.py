@@ -80,7 +80,8 @@ class Playback:
         scene = Scene(belief, self._robots(time), robot, time=time, best=self._best)
         if schedule := self._schedule:
             scene.means = schedule.means_at(time)
-            scene.stock = self.run.mission.model.true_stock(schedule, belief.last_visit, time)
+            model, first = self.run.mission.model, self.run.truth.get("stock")
+            scene.stock = model.true_stock(schedule, belief.last_visit, time, first)
         if round:
             stretch = self.stretch(round)
             legs = stretch.legs_at(round)
@@ -116,7 +117,7 @@ class Playback:
         count = rounds.searchsorted(min(scene.time, run.totals.rounds), "right")
         return (
             np.append(rounds[:count], scene.time),
-            np.append(self._curve.values[:count], getattr(scene, name)),
+            np.nan_to_num(np.append(self._curve.values[:count], getattr(scene, name))),
         )
 
     def _robots(self, time: float) -> Robots:
