@@ -116,7 +116,7 @@ def test_fresh_floor_and_floor_that_was_never_cleaned_differ_at_a_glance(nights)
     figures = dict(cleaning_figures(nights.mission, screen.lanes[0].scene(time)))
     assert figures["never cleaned"] == f"{never.mean():.0%}, {never.sum() * 0.16:.3g} m²"
     assert figures["cleaned this shift"].startswith(f"{tonight.mean():.0%}")
-    assert figures["longest wait"] == "1 d"
+    assert figures["longest wait now"] == "1 d"
     later = dict(cleaning_figures(nights.mission, screen.lanes[0].scene(time + 9000)))
     assert later["cleaned last shift"] == figures["cleaned this shift"]
 

@@ -1,21 +1,14 @@
 """How a map was read: what `robot-gb map` prints."""
 
-import re
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from robot_gb.base.bundled import bundled_launch_files
-from robot_gb.files.run_names import SUMMARY
-from robot_gb.files.text import ending, is_file, read_head
-from robot_gb.files.yaml import read_yaml
 from robot_gb.graph.geography import crs_of, in_degrees
 from robot_gb.graph.world import World
-from robot_gb.maps.load import BUNDLED_MAPS
 from robot_gb_sim.engine.scenario import Scenario, build_scenario
-from robot_gb_sim.launch_file import load_launch, load_map_launch
 from robot_gb_sim.launch_file.building import build_ground
 from robot_gb_sim.launch_file.either import load_either
 
@@ -89,5 +82,3 @@ def _frame(world: World) -> str:
     if world.projection:
         return "geographic" if in_degrees(world) else "projected"
     return world.crs or "metres"
-
-

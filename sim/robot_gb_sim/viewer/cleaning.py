@@ -55,7 +55,8 @@ def cleaning_figures(mission: Mission, scene: Scene) -> list[tuple[str, str]]:
             first, name = clock.shift_at(shift, round - int(DAY / clock.period))[0], "last"
         rows.append((f"cleaned {name} shift", floor(int((last >= max(1, first)).sum()))))
     rows.append(("never cleaned", floor(int((~_cleaned(scene.belief)).sum()))))
-    return [*rows, ("longest wait", time_or_rounds(int(scene.time - last.min()), clock.period))]
+    wait = time_or_rounds(int(scene.time - last.min()), clock.period)
+    return [*rows, ("longest wait now", wait)]
 
 
 def _cleaned(belief: Belief) -> Mask:

@@ -12,7 +12,8 @@ RUN_SECONDS = 58.0
 FLAT_OUT = math.inf
 SPEEDS = (*(step * 10.0**power for power in range(6) for step in (1, 3)), 1e6, FLAT_OUT)
 
-_REST_SECONDS = 1.0  # the longest that is spent on hours in which no robot is out
+# The longest that is spent on hours in which no robot is out, and on all of them together.
+_REST_SECONDS, _ALL_RESTS_SECONDS = 1.0, 10.0
 _FOLLOWING_LAG = 0.6  # seconds; a record grows twice a second
 
 
@@ -89,6 +90,10 @@ class Clock:
             self.goal = None if self.time == self.goal else self.goal
         elif not self.paused and self.time < self.end and seconds > 0:
             before = self.time
+            if (later := self._after_rest(seconds)) is not None:
+                self._go(later)
+                self._pace.skip(before, self.time, seconds)
+                return
             if self.speed is not None:
                 speed = max(self.end, SPEEDS[-2]) if self.speed == FLAT_OUT else self.speed
                 self._go(before + speed * seconds, speed * SPARE_SECONDS)
@@ -97,14 +102,15 @@ class Clock:
             else:
                 self._go(self._pace.after(before, seconds, self.end))
             self._recent_speed += ((self.time - before) / seconds - self._recent_speed) * 0.1
-            self._hurry_rest(before, seconds)
 
-    def _hurry_rest(self, before: float, seconds: float) -> None:
-        rests = [lane.rest(math.floor(before) + 1) for lane in self.lanes]
-        if len(spans := [rest for rest in rests if rest]) == len(rests):
-            began, ends = max(span[0] for span in spans), min(span[1] for span in spans)
-            later = min(ends, before + (ends - began) * seconds / _REST_SECONDS)
-            self._go(max(self.time, later))
+    def _after_rest(self, seconds: float) -> float | None:
+        """If no robot is out, where so many seconds lead; unless the chosen speed is higher."""
+        rests = [lane.rest(math.floor(self.time) + 1) for lane in self.lanes]
+        if len(spans := [rest for rest in rests if rest]) < len(rests):
+            return None
+        began, ends = max(span[0] for span in spans), min(span[1] for span in spans)
+        speed = max((ends - began) / _REST_SECONDS, self.end / _ALL_RESTS_SECONDS)
+        return min(ends, self.time + speed * seconds) if speed > (self.speed or 0) else None
 
     def _go(self, time: float, spare: float = 0.0) -> None:
         time = min(time, self.end)

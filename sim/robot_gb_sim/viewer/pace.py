@@ -6,6 +6,8 @@ from time import perf_counter
 
 import numpy as np
 
+from robot_gb.base.clock import DAY
+from robot_gb.control.fleet import Fleet
 from robot_gb_sim.viewer.playback import Playback
 
 SLOWEST_MOVES = 4.0  # a second
@@ -33,23 +35,34 @@ class Pace:
         self._lanes = lanes
         self._seconds = self._seconds_left = seconds
         self._moving_share = 1.0
-        self._time = 0.0
+        self._time = self._rested = 0.0
         mission = lanes[0].run.mission
         move = 1.0 if mission.travel is None else float(np.median(mission.move_rounds))
         self._slowest = SLOWEST_MOVES * max(1.0, _TRAVEL_EASE * move)
-        self._even = _EVEN_MOVES * move
+        self._even, self._duty = _EVEN_MOVES * move, _duty(mission.fleet)
+        self._ease = _OPENING_EASE
         if mission.fleet.clock.period:
-            self._even = max(self._even, _EVEN_SHARE * lanes[0].end)
+            self._ease /= 2 if mission.model.words.stock else 1  # cleaning opens with no search
+            self._even = max(self._even, _EVEN_SHARE * self._duty * lanes[0].end)
+
+    def skip(self, time: float, later: float, seconds: float) -> None:
+        """So many of its seconds went to a rest."""
+        if time == self._time:
+            self._time, self._rested = later, self._rested + later - time
+            self._seconds_left -= seconds
 
     def after(self, time: float, seconds: float, end: int) -> float:
         """Where so many seconds lead from `time`, which is before `end`."""
-        even = self._even
-        whole, done = progress(end, even), progress(time, even)
-        if time != self._time:  # after a seek, or another speed
+        if sought := time != self._time:  # or another speed was chosen meanwhile
+            self._rested = time * (1 - self._duty)
+        # Only the rounds in which a robot is out count.
+        even, worked = self._even, max(0.0, time - self._rested)
+        whole, done = progress(worked + (end - time) * self._duty, even), progress(worked, even)
+        if sought:
             self._seconds_left = self._seconds * (1 - done / whole)
         left = max(self._seconds_left, self._seconds / 50)
         rate = max((whole - done) / left, whole / self._seconds)
-        average = rate * (time + even) * (1 - _OPENING_EASE * (1 - done / whole))
+        average = rate * (worked + even) * (1 - self._ease * (1 - done / whole))
         share = self._moving_share
         moving = max(self._slowest, average * share / (1 - (1 - share) / _STAY_HASTE))
         speeds = moving, _STAY_HASTE * max(average, moving)
@@ -59,10 +72,18 @@ class Pace:
             if time < lane.end
         )
         if self._time > time:
-            weight = min(1.0, 4 * (progress(self._time, even) - done))
+            weight = min(1.0, 4 * (progress(worked + self._time - time, even) - done))
             self._moving_share += (moves / (self._time - time) - share) * weight
             self._seconds_left -= seconds
         return self._time
+
+
+def _duty(fleet: Fleet) -> float:
+    """About the share of the time in which a robot is out."""
+    duty = fleet.battery / (fleet.battery + fleet.recharge) if fleet.battery else 1.0
+    if fleet.shift and (period := fleet.clock.period):
+        return max(duty * fleet.shift.length, fleet.longest_sortie * period) / DAY
+    return duty
 
 
 def _walk(
