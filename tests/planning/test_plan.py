@@ -124,3 +124,15 @@ def test_a_flight_is_cut_down_to_what_the_autopilot_holds(tmp_path, caplog):
     path = plan("sorties", to=tmp_path / "a.plan", robot=drone, seed=1).path
     assert "autopilot's limit" in caplog.text
     assert 400 < path.read_text().count("SimpleItem") <= 500
+
+
+def test_the_units_of_the_readings_do_not_change_the_route(tmp_path):
+    nodes = np.arange(15).repeat(3)
+    values = np.exp(-((nodes - 7) ** 2) / 4) + np.random.default_rng(0).normal(0, 0.05, 45)
+    routes = []
+    for zero, unit in (0, 70), (-90, 50), (0, 0.001):
+        table = pd.DataFrame({"node": nodes, "value": zero + unit * values})
+        table.to_csv(tmp_path / "readings.csv", index=False)
+        routes.append(rounds_at(plan(street(), belief=tmp_path / "readings.csv", **STREET)))
+    assert routes[0].tolist() == routes[1].tolist() == routes[2].tolist()
+    assert routes[0][7] > 0

@@ -27,8 +27,8 @@ class ScoutAhead(Scout):
 
     sorties: Count = 10
     """How many sorties are to profit from what this one learns, itself included."""
-    looking: Probability = 1.0
-    """The most of a sortie that may go to looking."""
+    looking: Probability | None = None
+    """How much of a sortie may pass before the last look: half, or all of a survey."""
 
     def check(self, mission: Mission) -> None:
         if not mission.fleet.docks:
@@ -49,7 +49,10 @@ class _Desk:
     """The sorties that are planned on the same knowledge, by any robot of the team."""
 
     def __init__(self, settings: ScoutAhead, mission: Mission, belief: Belief) -> None:
-        self.samples, self._looking = belief.count.sum(), settings.looking
+        self.samples = belief.count.sum()
+        # What the last sortie learns comes too late.
+        usual = 0.5 * (settings.sorties > 1) if self.samples else 1.0
+        self._looking = usual if settings.looking is None else settings.looking
         # As scout sees it, these sorties follow one another and then the run ends.
         longest = min(mission.fleet.longest_sortie, mission.horizon)
         fleet = replace(mission.fleet, battery=longest, reserve=0.0, recharge=0.0, shift=None)

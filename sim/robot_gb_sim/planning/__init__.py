@@ -22,7 +22,6 @@ from robot_gb.exports.formats import choose_format
 from robot_gb.exports.missions import TooManyItemsError
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import SIGHTING, Observation
-from robot_gb.runs.known import read_known
 from robot_gb.runs.reader import Run
 from robot_gb.runs.writer import RunWriter
 from robot_gb_sim.launch_file.building import (
@@ -34,6 +33,7 @@ from robot_gb_sim.launch_file.building import (
 from robot_gb_sim.launch_file.either import load_either
 from robot_gb_sim.launch_file.paths import saved_settings
 from robot_gb_sim.launch_file.settings import Launch
+from robot_gb_sim.planning.knowledge import known_before
 from robot_gb_sim.planning.planned import Planned
 from robot_gb_sim.planning.rehearsal import rehearse
 
@@ -68,9 +68,7 @@ def plan(
         chosen.check(ground.world, Path(to))
     mission = _next_outing(build_mission(launch, ground), launch)
     launch = launch.model_copy(update={"swaps": (), "controller": _planner(launch, mission)})
-    known = mission.new_belief(ground.start)
-    if launch.belief is not None:
-        read_known(launch.belief, mission, known)
+    mission, known = known_before(launch, mission, ground.start)
     while True:
         planned = Planned.of(mission, known, rehearse(launch, mission, known))
         if to is None:
