@@ -127,7 +127,9 @@ class Camera:
 
     def see(self, seen: Observation) -> None:
         belief, team, legs, self._seen = self._belief, self._belief.team, seen.legs, seen
-        _, belief.rounds = belief.knowledge.absorb(seen)
+        belief.knowledge.absorb(seen)
+        belief.rounds = int((legs["round"] + legs["rounds"]).min()) - 1
+        belief.charge = next(iter(legs["charge"][legs["robot"] == 0].tolist()), belief.charge)
         team.nodes[legs["robot"]], team.states[legs["robot"]] = legs["node"], legs["state"]
         self._trail.append(belief.node)
         belief.node = int(team.nodes[0])
