@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Records
-from robot_gb.base.jit import long_kernel, subkernel
+from robot_gb.base.jit import kernel, long_kernel, subkernel
 from robot_gb.rewards.knowledge import Knowledge, Snapshot
 from robot_gb.rewards.observation import Observation
 
@@ -106,3 +106,11 @@ def _note_all(diary: Diary, legs: Records, sightings: Records, low: float, span:
             value = (seen["total"] / seen["count"] - low) / span
             note(diary, seen["node"], begins, ends, float(seen["count"]), value)
         first += leg["sightings"]
+
+
+@kernel
+def note_each(diary: Diary, first: float, last: float, samples: Floats, sums: Floats) -> None:
+    """An entry for every node that has had samples in these rounds."""
+    for node in range(len(samples)):
+        if samples[node] > 0:
+            note(diary, node, first, last, samples[node], sums[node] / samples[node])

@@ -21,7 +21,7 @@ class Drift(RewardModel):
         best="best place on average",
     )
     hindsight: ClassVar[bool] = True
-    controllers: ClassVar[tuple[str, ...]] = ("discounted-ucb",)
+    controllers: ClassVar[tuple[str, ...]] = ("discounted-ucb", "tracker")
     knowledge: ClassVar[type[Knowledge]] = DatedKnowledge
     refuses: ClassVar[Mapping[str, str]] = {"per": "only rates of dirt have one"}
     moving_field: ClassVar[str | None] = "wandering"

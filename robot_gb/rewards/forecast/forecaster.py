@@ -1,0 +1,72 @@
+"""Keeps the filters up to date with a diary, and learns the habits again from time to time."""
+
+import numpy as np
+
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.clock import DAY, Clock
+from robot_gb.graph.edges import Edges
+from robot_gb.rewards.diary import Diary
+from robot_gb.rewards.forecast.filters import Filters, catch_up, replay
+from robot_gb.rewards.forecast.habits import HARMONICS, Habits, Model
+from robot_gb.rewards.forecast.learning import average_of, learn
+from robot_gb.rewards.forecast.outlook import Outlook, outlook_at
+
+# The habits are learned again when the run has grown by this share, or sooner after a surprise.
+_GROWTH, _GROWTH_IF_SURPRISED, _SURPRISE = 0.25, 0.05, 25.0
+_FIRST_LESSON = 16
+_ENTRIES_AT_ONCE = 40_000  # so that no one update takes long
+
+
+class Forecaster:
+    def __init__(
+        self, diary: Diary, edges: Edges, clock: Clock, earlier: Floats | None = None
+    ) -> None:
+        """`earlier` are the `Habits` to begin with."""
+        self._diary, self._edges, self._size = diary, edges, len(diary.used)
+        hour, day, week = (n * DAY / (clock.period or np.inf) for n in (1 / 24, 1, 7))
+        self._calendar = [each for each in (hour, day, week) if each > 2 * HARMONICS]
+        # Most of what robots watch follows the day, so that cycle is presumed until it is refuted.
+        habits = Habits(swing=Habits().level / 2, cycle=day) if day in self._calendar else Habits()
+        habits = habits if earlier is None else Habits(*earlier.tolist())
+        self.filters = Filters.empty(Model.of(habits, average_of(diary)), self._size)
+        self._next: Filters | None = self.filters
+        self._replayed, self._counted = 0, np.zeros(self._size, np.int64)
+        self._learned_at, self._surprised = 0, False
+        self._rng = np.random.default_rng(0)
+
+    @property
+    def habits(self) -> Habits:
+        return self.filters.model.habits
+
+    def update(self, count: Ints, round: int, here: int = 0) -> None:
+        """Take in what the diary has gained. `count` is each node's number of samples."""
+        fresh = count - self._counted
+        self._counted += fresh
+        if self._next is not self.filters:
+            self._surprised |= catch_up(self.filters, self._diary, fresh, self._size) > _SURPRISE
+        growth = _GROWTH_IF_SURPRISED if self._surprised else _GROWTH
+        if self._next:
+            catch_up(self._next, self._diary, fresh, self._replayed)
+            self._replayed = replay(self._next, self._diary, self._replayed, _ENTRIES_AT_ONCE)
+            if self._replayed == self._size:
+                self.filters, self._next = self._next, None
+        elif round >= max(_FIRST_LESSON, self._learned_at * (1 + growth)):
+            model = learn(self.habits, self._diary, self._calendar, here, self._rng)
+            self._next, self._replayed = Filters.empty(model, self._size), 0
+            self._learned_at, self._surprised = round, False
+
+    def study(self, count: Ints, round: int, lessons: int) -> None:
+        """Learn from the diary as it is now, however long that takes."""
+        model = self.filters.model
+        for _ in range(lessons):
+            model = learn(model.habits, self._diary, self._calendar, -1, self._rng)
+        self.filters, self._next = Filters.empty(model, self._size), None
+        self._counted, self._learned_at = count.copy(), round
+        replay(self.filters, self._diary, 0, 2**62)
+
+    def outlook(self, round: float) -> Outlook:
+        return outlook_at(self.filters, self._edges, float(round))
+
+    def means(self, round: float) -> Floats:
+        """On the unit scale."""
+        return np.asarray(self.filters.model.average + self.outlook(round).parts.sum(axis=1))
