@@ -1,12 +1,16 @@
 """The reward model of places whose means change."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats
-from robot_gb.rewards.diary import DatedKnowledge
+from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.clock import Clock
+from robot_gb.files.tables import Table
+from robot_gb.graph.world import World
+from robot_gb.rewards.forecast.diary import DatedKnowledge
+from robot_gb.rewards.forecast.timetable import forecast_columns, read_forecast_columns
 from robot_gb.rewards.knowledge import Knowledge
 from robot_gb.rewards.model import RewardModel, Words
 from robot_gb.rewards.schedule import Schedule
@@ -25,6 +29,20 @@ class Drift(RewardModel):
     knowledge: ClassVar[type[Knowledge]] = DatedKnowledge
     refuses: ClassVar[Mapping[str, str]] = {"per": "only rates of dirt have one"}
     moving_field: ClassVar[str | None] = "wandering"
+
+    @classmethod
+    def learned_columns(
+        cls, knowledge: Knowledge, world: World, clock: Clock, round: int
+    ) -> dict[str, Any]:
+        assert isinstance(knowledge, DatedKnowledge)
+        return forecast_columns(knowledge, world, clock, round)
+
+    @classmethod
+    def read_learned_columns(
+        cls, knowledge: Knowledge, clock: Clock, table: Table, rows: Ints
+    ) -> None:
+        assert isinstance(knowledge, DatedKnowledge)
+        read_forecast_columns(knowledge, clock, table, rows)
 
 
 def best_sums(schedule: Schedule, robots: int, bottom: float) -> Floats:

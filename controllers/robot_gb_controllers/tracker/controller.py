@@ -10,7 +10,7 @@ from robot_gb import Belief, Controller, Mission, Plan
 from robot_gb.base.arrays import read_only
 from robot_gb.base.wording import time_or_rounds
 from robot_gb.graph.edges import Edges
-from robot_gb.rewards.diary import DatedKnowledge, Diary, note_each
+from robot_gb.rewards.forecast.diary import DatedKnowledge, Diary, note_each
 from robot_gb.rewards.forecast.forecaster import Forecaster
 from robot_gb.rewards.forecast.habits import Habits
 from robot_gb_controllers.tracker.choice import Terms, choose
@@ -18,7 +18,7 @@ from robot_gb_controllers.tracker.ways import Roads
 
 FORESIGHT = 1.0
 """How far ahead rewards count, in units of the time in which places change."""
-CURIOSITY = 0.5
+CURIOSITY = 0.04
 """The weight of what a look is expected to gain."""
 TAIL = 1.0
 """The weight of surprises that a normal law would rule out."""
@@ -87,7 +87,7 @@ class _Watch:
         self._forecaster = Forecaster(self._diary, mission.edges, self._clock, earlier)
         if belief.count.any():
             self._note(belief)
-            self._forecaster.study(belief.count, belief.rounds, lessons=4 * (earlier is None))
+            self._forecaster.study(belief.count, belief.rounds, lessons=5 * (earlier is None))
 
     def updated(self, belief: Belief) -> Forecaster:
         self._note(belief)

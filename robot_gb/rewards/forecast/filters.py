@@ -7,7 +7,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.jit import kernel, long_kernel, subkernel
-from robot_gb.rewards.diary import FIRST, LAST, SAMPLES, VALUE, Diary
+from robot_gb.rewards.forecast.diary import FIRST, LAST, SAMPLES, VALUE, Diary
 from robot_gb.rewards.forecast.habits import FAST, SLOW, Model, fill_loads
 
 
@@ -45,7 +45,7 @@ def _take(filters: Filters, node: int, entries: Floats, work: Floats) -> tuple[f
                 covariance[other, part] *= kept
             covariance[part, part] += model.variances[part] * (1 - kept * kept)
         filters.times[node] = round
-        fill_loads(model, round, last - first + 1, loads)
+        fill_loads(model, (first + last) / 2, last - first + 1, loads)
         error, spread = (
             entries[index, VALUE] - model.average,
             habits.noise / entries[index, SAMPLES],

@@ -5,7 +5,7 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.clock import DAY, Clock
 from robot_gb.graph.edges import Edges
-from robot_gb.rewards.diary import Diary
+from robot_gb.rewards.forecast.diary import Diary
 from robot_gb.rewards.forecast.filters import Filters, catch_up, replay
 from robot_gb.rewards.forecast.habits import HARMONICS, Habits, Model
 from robot_gb.rewards.forecast.learning import average_of, learn
@@ -55,7 +55,7 @@ class Forecaster:
             self._next, self._replayed = Filters.empty(model, self._size), 0
             self._learned_at, self._surprised = round, False
 
-    def study(self, count: Ints, round: int, lessons: int) -> None:
+    def study(self, count: Ints, round: int, lessons: int = 5) -> None:
         """Learn from the diary as it is now, however long that takes."""
         model = self.filters.model
         for _ in range(lessons):
@@ -64,8 +64,9 @@ class Forecaster:
         self._counted, self._learned_at = count.copy(), round
         replay(self.filters, self._diary, 0, 2**62)
 
-    def outlook(self, round: float) -> Outlook:
-        return outlook_at(self.filters, self._edges, float(round))
+    def outlook(self, round: float, phase: float | None = None) -> Outlook:
+        phase = round if phase is None else phase
+        return outlook_at(self.filters, self._edges, float(round), float(phase))
 
     def means(self, round: float) -> Floats:
         """On the unit scale."""

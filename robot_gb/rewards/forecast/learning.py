@@ -7,12 +7,12 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.jit import kernel
-from robot_gb.rewards.diary import FIRST, LAST, SAMPLES, VALUE, Diary
+from robot_gb.rewards.forecast.diary import FIRST, LAST, SAMPLES, VALUE, Diary
 from robot_gb.rewards.forecast.filters import Filters, misfit_of
 from robot_gb.rewards.forecast.habits import HARMONICS, Habits, Model
 
 EVIDENCE = 60.0
-"""What a cycle must add to twice the log-likelihood."""
+"""What a cycle must add to twice the log-likelihood; a quarter of it, if it is expected."""
 _ENTRIES = 2000  # that one search looks at, which bounds its time
 _STEP, _MOST_STEPS = 2.0, 3
 # The numbers that are changed together.
@@ -52,9 +52,10 @@ def learn(
     window = float(last - entries[:, 0, FIRST].min() + 1)
     habits = _improved(habits, misfit)
     trials = _other_cycles(habits, [*likely, *_strongest_periods(diary, nodes, window)], window)
+    expected = {*likely, habits.cycle, habits.second_cycle}
 
     def doubt(trial: Habits) -> float:
-        claims = sum(1 if length not in likely else 1 / 4 for _, length in trial.cycles)
+        claims = sum(1 / 4 if length in expected else 1 for _, length in trial.cycles)
         return misfit(trial) + EVIDENCE * claims
 
     habits = min([habits, *trials], key=doubt) if trials else habits
@@ -109,7 +110,7 @@ def _other_cycles(habits: Habits, lengths: Sequence[float], window: float) -> li
 
 
 def _strongest_periods(diary: Diary, nodes: Ints, window: float) -> list[float]:
-    """The peak of the places' periodogram, and the period of which it may be the second harmonic."""
+    """The peak of the periodogram, and the period of which it may be the second harmonic."""
     laps = _LEAST_LAPS + np.arange(_FREQUENCIES) / _OVERSAMPLING
     power = _periodogram(diary, nodes, laps[0] / window, 1 / _OVERSAMPLING / window)
     # Slow change has more power the longer the period, and this evens that out.

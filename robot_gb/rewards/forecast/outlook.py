@@ -22,16 +22,13 @@ class Outlook(NamedTuple):
     likeness: Floats
     """The correlation of each between neighbours; one row for the whole map."""
 
-    @property
-    def variances(self) -> Floats:
-        return np.asarray(self.links.sum(axis=1))
-
 
 @kernel
-def outlook_at(filters: Filters, edges: Edges, round: float) -> Outlook:
+def outlook_at(filters: Filters, edges: Edges, round: float, phase: float) -> Outlook:
+    """With the cycles as they stand in the round `phase`."""
     model, (size, width) = filters.model, filters.states.shape
     loads = np.empty(width)
-    fill_loads(model, round, 1.0, loads)
+    fill_loads(model, phase, 1.0, loads)
     priors = model.variances[:WAVES].copy()
     priors[LEVEL] = (model.variances[LEVEL:] * loads[LEVEL:] ** 2).sum()
     parts, links, known = np.zeros((size, 3)), np.empty((size, 3)), np.zeros((size, 3))

@@ -91,6 +91,8 @@ class RewardSettings(FieldSettings):
     """The reward model: an installed name, `module:Class` or `file.py:Class`."""
     range: tuple[Number, Number] | None = None
     """The lowest and highest possible mean, if not the reward model's, which is 0 and 1."""
+    drawn_on: Annotated[str | None, IS_PATH] = None
+    """The folder of a run on this map before an edit. A made-up field then stays where it was."""
     per: Span | None = None
     """The time in which the rates are stated; a round by default."""
     changes: Annotated[tuple[Change, ...], Field(max_length=MOST_CHANGES)] | None = None

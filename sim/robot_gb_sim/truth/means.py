@@ -24,6 +24,7 @@ from robot_gb.rewards.schedule import Schedule, periods_of
 from robot_gb_sim.launch_file.reward_settings import FieldSettings, RewardSettings
 from robot_gb_sim.launch_file.series_timing import row_starts, series_of
 from robot_gb_sim.truth.drift_fields import ChangingField
+from robot_gb_sim.truth.earlier_map import earlier_map
 
 _log = logging.getLogger("robot_gb")
 
@@ -90,8 +91,9 @@ def _course(
     check_limit(count * mission.size, MOST_VALUES, "means", "rewards.field", cure)
     values = np.empty((count, mission.size), value_type(count * mission.size))
     starts, rng = np.arange(count, dtype=np.float64) * step, Stream.FIELD.generator(seed)
-    for row, shares in zip(values, field.course(mission.world, rng, starts / pace), strict=True):
-        row[:] = low + (high - low) * shares
+    world, sources = earlier_map(rewards.drawn_on, mission.world)
+    for row, shares in zip(values, field.course(world, rng, starts / pace), strict=True):
+        row[:] = low + (high - low) * shares[sources]
     # A cycle is counted from midnight, so a rush keeps its hour whenever a run begins.
     if field.repeats and clock.period:
         starts -= clock.start_of_day / clock.period
@@ -139,6 +141,7 @@ def _means(
             f"{culprit}: it changes by itself; give it as rewards.field under rewards.dynamics: "
             "drift or regrow"
         )
+    world, sources = earlier_map(rewards.drawn_on, world)
     with blamed(culprit):
         drawn = field.means(world if is_ours(field) else private_copy(replace(world)), rng)
     with result_of(field):
@@ -148,4 +151,4 @@ def _means(
                 f"{culprit}: its means run from {shares.min():g} to {shares.max():g}; return them "
                 "from 0 to 1, and rewards.range stretches them"
             )
-    return low + (high - low) * shares
+    return low + (high - low) * shares[sources]

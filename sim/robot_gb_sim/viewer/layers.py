@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.control.mission import Mission
+from robot_gb.rewards.forecast.diary import DatedKnowledge
+from robot_gb_sim.viewer.forecast import Forecasts
 from robot_gb_sim.viewer.scene import Scene
 from robot_gb_sim.viewer.style import NO_VALUE, Colours, ramp, round_up
 
@@ -42,6 +44,10 @@ class Layer:
     """The values of some nodes. A layer without them shows edges."""
     missing: str = ""
     """What NaN means."""
+    caption: Callable[[Scene], str] | None = None
+    """In place of `meaning`, where that depends on the instant."""
+    shift: Callable[[int], None] | None = None
+    """Moves the time that the layer is for, by so many steps."""
 
 
 MOVES = Layer("Moves", "G_c: where the robot may drive")
@@ -94,6 +100,10 @@ def layers_for(mission: Mission, scene: Scene) -> list[Layer]:
         MOVES,
         SENSING,
     ]
+    if isinstance(scene.belief.knowledge, DatedKnowledge):
+        ahead = Forecasts(mission)
+        forecast = Layer("Forecast", "Forecast", lambda _: rewards, ahead.values, unseen)
+        layers.insert(0, replace(forecast, caption=ahead.caption, shift=ahead.shift))
     if name := words.stock.capitalize():
         estimated = scene.stock is None
         meaning = f"{name} lying, as estimated" if estimated else f"{name} lying"
