@@ -106,3 +106,19 @@ def test_streets_and_plain_graphs_may_be_edited_too(simulate, learned, tmp_path)
         assert after.world.size < before.world.size
         same = [before.world.index[name] for name in after.world.ids]
         assert after.belief(0).count.tolist() == before.belief().count[same].tolist()
+
+
+@pytest.mark.parametrize("field", ["hotspots", "patches", "uniform"])
+def test_a_field_can_stay_where_it_was(simulate, edited_house, field):
+    def run(map, **rewards):
+        return simulate(map, horizon=1, controller="random", rewards={"field": field, **rewards})
+
+    before = run("house")
+    after = run(edited_house(), drawn_on=str(before.folder))
+    again = run(edited_house(), drawn_on=str(after.folder))
+    means = dict(zip(map(tuple, before.world.xy), before.truth["means"], strict=True))
+    assert after.world.size < before.world.size
+    for edited in after, again:
+        assert edited.truth["means"].tolist() == [means[tuple(xy)] for xy in edited.world.xy]
+    with pytest.raises(InputError, match="another map"):
+        run("town", drawn_on=str(before.folder))
