@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats
+from robot_gb.base.arrays import Floats, read_only
+from robot_gb.base.given import Given
 from robot_gb.base.seeds import Stream
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.belief import Belief
@@ -68,11 +69,23 @@ class Scenario:
 
 def build_scenario(launch: Launch, ground: Ground | None = None) -> Scenario:
     ground = ground or build_ground(launch)
-    world = ground.world
-    mission = build_mission(launch, ground)
-    schedule = true_schedule(launch.rewards, mission, launch.seed)
-    sensor, rewards = resolve_sensor(launch.sensor, world), launch.rewards.resolved(world)
+    whole, mission = ground.whole, build_mission(launch, ground)
+    sensor, rewards = resolve_sensor(launch.sensor, whole), launch.rewards.resolved(whole)
+    schedule = _schedule(launch, ground, mission)
     defaults = {"sensor": sensor, "rewards": rewards, "horizon": launch.horizon or mission.horizon}
     launch = in_rounds(launch, ground.fleet).model_copy(update=defaults)
-    model = model_on(launch.rewards, world)
-    return Scenario(launch, mission, ground.start, model, schedule, switch_costs(launch, world))
+    model = model_on(launch.rewards, whole)
+    if ground.kept is not None and isinstance(model.sigma, Given):
+        model = model.model_copy(update={"sigma": Given(read_only(model.sigma.value[ground.kept]))})
+    costs = switch_costs(launch, ground.world)
+    return Scenario(launch, mission, ground.start, model, schedule, costs)
+
+
+def _schedule(launch: Launch, ground: Ground, mission: Mission) -> Schedule:
+    rewards = launch.rewards
+    # A file names its places, and need not hold those that are out of reach.
+    if ground.kept is None or (rewards.file and not rewards.changes):
+        return true_schedule(rewards, mission, launch.seed)
+    whole = true_schedule(rewards, replace(mission, world=ground.whole), launch.seed)
+    values = whole.values[:, whole.columns[ground.kept]]
+    return Schedule.made(values, whole.after, whole.rows, per=whole.per)

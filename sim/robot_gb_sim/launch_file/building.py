@@ -2,14 +2,15 @@
 
 import logging
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats, Sparse
+from robot_gb.base.arrays import Floats, Indices, Sparse, frozen_csr
 from robot_gb.base.clock import Clock
 from robot_gb.base.errors import InputError
+from robot_gb.base.limits import check_limit
 from robot_gb.base.plugins import PluginName
 from robot_gb.base.seeds import Stream
 from robot_gb.control.choice import ControllerChoice
@@ -30,6 +31,8 @@ from robot_gb_sim.launch_file.fleet_building import (
 from robot_gb_sim.launch_file.series_timing import horizon_of, timed_by_series
 from robot_gb_sim.launch_file.settings import Launch
 
+_MOST_WAYS_HOME = 100_000_000  # each takes 12 bytes, or 24 on a map with one-way edges
+
 
 class Site(NamedTuple):
     """A map as it was read."""
@@ -45,8 +48,13 @@ class Ground:
     world: World
     start: int
     detection: Sparse
-    random_sensor: bool = False
-    fleet: Fleet = field(default_factory=Fleet)
+    random_sensor: bool
+    fleet: Fleet
+    whole: World
+    """The map with the places that are out of reach. The sensor and the rewards are made on it, so
+    that a battery changes neither."""
+    kept: Indices | None
+    """Those of its nodes that `world` has, unless it has all."""
 
 
 def load_site(launch: Launch, graph: Any = None) -> Site:
@@ -66,9 +74,13 @@ def load_site(launch: Launch, graph: Any = None) -> Site:
 
 def build_ground(launch: Launch, graph: Any = None, site: Site | None = None) -> Ground:
     """`site`, from `load_site` with the same `map` and `first_place`, saves reading the map."""
-    world, start = site or load_site(launch, graph)
-    world, fleet = within_reach(world, build_fleet(timed_by_series(launch, world), world, start))
-    return _sensed(launch, world, with_random_starts(launch, world, fleet))
+    whole, start = site or load_site(launch, graph)
+    kept, fleet = within_reach(whole, build_fleet(timed_by_series(launch, whole), whole, start))
+    world, docks = whole if kept is None else whole.part(kept), len(set(fleet.docks))
+    cure = "let robots share docks, or keep a part of the map with map.keep"
+    check_limit(docks * world.size, _MOST_WAYS_HOME, "docks times nodes", "robot.docks", cure)
+    fleet = with_random_starts(launch, world, fleet)
+    return Ground(world, fleet.starts[0], *_sensed(launch, whole, kept), fleet, whole, kept)
 
 
 def ground_for_seed(launch: Launch, other: Ground) -> Ground:
@@ -77,7 +89,7 @@ def ground_for_seed(launch: Launch, other: Ground) -> Ground:
         return build_ground(launch)
     fleet = with_random_starts(launch, other.world, other.fleet)
     if other.random_sensor:
-        return _sensed(launch, other.world, fleet)
+        other = replace(other, detection=_sensed(launch, other.whole, other.kept)[0])
     return other if fleet is other.fleet else replace(other, start=fleet.starts[0], fleet=fleet)
 
 
@@ -171,10 +183,13 @@ def switch_costs(launch: Launch, world: World) -> Floats:
     return world.costs + launch.switching.per_move + launch.switching.per_metre * world.lengths
 
 
-def _sensed(launch: Launch, world: World, fleet: Fleet) -> Ground:
+def _sensed(launch: Launch, whole: World, kept: Indices | None) -> tuple[Sparse, bool]:
+    """P among the nodes that are kept, and whether it is random."""
     rng = Stream.SENSOR.generator(launch.seed)
     unused = rng.bit_generator.state
-    detection = detection_matrix(launch.sensor, world, rng)
+    chances = detection_matrix(launch.sensor, whole, rng)
+    if kept is not None:
+        chances = chances[kept][:, kept].sorted_indices()
+        chances = frozen_csr(chances.data, chances.indices, chances.indptr)
     spawned = getattr(rng.bit_generator.seed_seq, "n_children_spawned", 0)
-    drawn = bool(spawned) or rng.bit_generator.state != unused
-    return Ground(world, fleet.starts[0], detection, drawn, fleet)
+    return chances, bool(spawned) or rng.bit_generator.state != unused

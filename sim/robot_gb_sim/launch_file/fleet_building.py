@@ -1,17 +1,18 @@
 """From the `robot:` settings and a map to the fleet, and to the part of the map in its reach."""
 
 import logging
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats
+from robot_gb.base.arrays import Floats, Indices
 from robot_gb.base.clock import Clock, Shift
 from robot_gb.base.errors import InputError
 from robot_gb.base.seeds import Stream
 from robot_gb.base.wording import counted
 from robot_gb.control.fleet import Fleet
-from robot_gb.control.homing import Homing
+from robot_gb.control.homing import Ways
 from robot_gb.graph.world import World
 from robot_gb.maps.places import find_node
 from robot_gb_sim.launch_file.settings import Launch
@@ -79,38 +80,43 @@ def usual_period(world: World, speed: float) -> float:
     return next(each for each in periods if _rounding(lengths, each * speed) <= _MOST_ROUNDING)
 
 
-def within_reach(world: World, fleet: Fleet) -> tuple[World, Fleet]:
-    """Without the places from which no robot could come home within one sortie."""
+def within_reach(world: World, fleet: Fleet) -> tuple[Indices | None, Fleet]:
+    """The nodes from which some robot could come home within one sortie, or None for all of them.
+
+    The fleet's places become indices into those.
+    """
     if not (fleet.battery or fleet.shift):
-        return world, fleet
+        return None, fleet
     rounds, longest = fleet.move_rounds(world.lengths), fleet.longest_sortie
     key = "robot.battery" if longest == fleet.rounds_in(1.0) else "robot.shift"
-    reached = np.zeros(world.size, bool)
-    for dock in set(fleet.docks):
-        homing = Homing.of(world.moves, rounds, dock)
-        own = homing.from_dock + homing.to_dock <= longest
+    ways, reached = Ways(world.moves, rounds), np.zeros(world.size, bool)
+    nearby, starts_by_dock = min(longest, 2 * int(rounds.max(initial=0))), defaultdict(list)
+    for start, dock in zip(fleet.starts, fleet.docks, strict=True):
+        starts_by_dock[dock].append(start)
+    for dock, starts in starts_by_dock.items():
+        if reached.all() and set(starts) == {dock} and ways.in_reach(dock, nearby).sum() > 1:
+            continue
+        own = ways.in_reach(dock, longest)
         if longest < 1 or own.sum() == 1 < world.size:
             raise InputError(
                 f"{key}: a sortie is too short to reach any place from the dock and come back; "
                 "give more time, or a higher robot.speed"
             )
-        for start in (s for s, d in zip(fleet.starts, fleet.docks, strict=True) if d == dock):
-            if not own[start]:
-                raise InputError(
-                    f"start: node {world.ids[start]} is out of a sortie's reach of the dock; "
-                    f"start nearer to it, or raise {key}"
-                )
+        if far := [start for start in starts if not own[start]]:
+            raise InputError(
+                f"start: node {world.ids[far[0]]} is out of a sortie's reach of the dock; "
+                f"start nearer to it, or raise {key}"
+            )
         reached |= own
     if reached.all():
-        return world, fleet
+        return None, fleet
     logging.getLogger("robot_gb").info(
         f"Left out {counted(int((~reached).sum()), 'place')} of {world.size:,}, from which a robot "
         f"could not come home within {key}."
     )
     index = np.cumsum(reached) - 1
-    docks, starts = (tuple(index[list(nodes)].tolist()) for nodes in (fleet.docks, fleet.starts))
-    part = world.part(np.flatnonzero(reached).astype(np.int32))
-    return part, replace(fleet, docks=docks, starts=starts)
+    docks, moved = (tuple(index[list(nodes)].tolist()) for nodes in (fleet.docks, fleet.starts))
+    return np.flatnonzero(reached).astype(np.int32), replace(fleet, docks=docks, starts=moved)
 
 
 def with_random_starts(launch: Launch, world: World, fleet: Fleet) -> Fleet:
@@ -120,11 +126,12 @@ def with_random_starts(launch: Launch, world: World, fleet: Fleet) -> Fleet:
     if (named := world.index.get(str(launch.start))) is not None:
         return replace(fleet, starts=(named,) * fleet.count)
     rng, starts = Stream.START.generator(launch.seed), []
+    nodes, ways = np.arange(world.size), None
+    if len(set(fleet.docks)) > 1 and (fleet.battery or fleet.shift):
+        ways = Ways(world.moves, fleet.move_rounds(world.lengths))
     for robot in range(fleet.count):
-        nodes = np.arange(world.size)
-        if len(set(fleet.docks)) > 1:
-            homing = Homing.of(world.moves, fleet.move_rounds(world.lengths), fleet.docks[robot])
-            nodes = nodes[homing.from_dock + homing.to_dock <= fleet.longest_sortie]
+        if ways:
+            nodes = np.flatnonzero(ways.in_reach(fleet.docks[robot], fleet.longest_sortie))
         starts.append(int(nodes[rng.integers(len(nodes))]))
     return replace(fleet, starts=tuple(starts))
 
