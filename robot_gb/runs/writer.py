@@ -92,9 +92,8 @@ class RunWriter:
     def resume(cls, run: Run) -> "RunWriter":
         """Go on with a real robot's run where its record ends."""
         robots = [each.totals for each in robot_runs(run)]
-        writer = cls(
-            run.folder, run.mission, run.belief(), robots, run.summary, None, Report.of(run)
-        )
+        belief = run.belief(run.mission.horizon)  # some robots may be ahead of the totals
+        writer = cls(run.folder, run.mission, belief, robots, run.summary, None, Report.of(run))
         with (run.folder / RECORD).open("r+b") as file:
             file.truncate(run.frames[-1].end if run.frames else 0)
         draft = run.folder / f"{ROUTE}.new"
