@@ -1,5 +1,7 @@
 """The `robot-gb` command. Each of its commands is a thin layer over a Python function."""
 
+import atexit
+import gc
 import logging
 import sys
 
@@ -42,6 +44,9 @@ app.add_typer(ros.app, name="ros")
 
 @controls_spelled_out()
 def main() -> None:
+    # Searching the libraries' objects for cycles would take a fifth of a short run.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     notices = logging.getLogger("robot_gb")
     notices.setLevel(logging.INFO)
     notices.addHandler(to_stderr := logging.StreamHandler())
