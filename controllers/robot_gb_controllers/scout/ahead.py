@@ -9,7 +9,6 @@ import numpy as np
 
 from robot_gb import Belief, InputError, Mission, Plan
 from robot_gb.base.arrays import Ints
-from robot_gb.base.clock import MOST_ROUNDS
 from robot_gb.base.settings import Count, Probability
 from robot_gb_controllers.scout.controller import Scout
 from robot_gb_controllers.scout.field import Field
@@ -90,10 +89,14 @@ class _Desk:
         may_look = then.rounds < self._looking * then.deadline
         if not self.samples:
             return self._survey(search, then) if may_look else None
-        # What will have had countless samples is not worth a look.
-        nodes = nodes if may_look else np.arange(len(self._visits))
-        rounds = self._visits[nodes] if may_look else np.full(len(nodes), MOST_ROUNDS)
-        return search.choose(then, Claims(nodes, rounds, taken))
+        claims = Claims(nodes, self._visits[nodes], taken)
+        if may_look and (choice := search.choose(then, claims)) and choice.looking:
+            return choice
+        # A long stay cannot be broken off, so it is never staked on a place that has no sample.
+        with self._field.without(np.r_[taken, np.flatnonzero(then.count == 0)]):
+            search.routes.grow(then.node, self._mission.size)
+            trip = search.routes.to_stay(Time(self._mission.horizon, then.deadline - then.rounds))
+        return trip and Choice(trip, looking=False)
 
     def _survey(self, search: Search, then: Belief) -> Choice | None:
         """With no sample at all, nothing says how long a look must be: see as much as can be."""
