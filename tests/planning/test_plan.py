@@ -136,3 +136,16 @@ def test_the_units_of_the_readings_do_not_change_the_route(tmp_path):
         routes.append(rounds_at(plan(street(), belief=tmp_path / "readings.csv", **STREET)))
     assert routes[0].tolist() == routes[1].tolist() == routes[2].tolist()
     assert routes[0][7] > 0
+
+
+def test_under_drift_it_goes_where_the_readings_are_high_at_that_time_of_day(tmp_path):
+    times = pd.date_range("2027-03-01", "2027-03-06", freq="h", inclusive="left")
+    wave = 0.4 * np.cos((times.hour - 8) * np.pi / 12)
+    values = {str(node): 0.1 + 0 * wave for node in range(21)} | {"8": 0.5 + wave, "12": 0.5 - wave}
+    table = pd.DataFrame(values, times.rename("time")).melt(var_name="node", ignore_index=False)
+    table["value"] += np.random.default_rng(0).normal(0, 0.02, len(table))
+    table.to_csv(tmp_path / "readings.csv")
+    settings = {**STREET, "rewards.dynamics": "drift", "belief": tmp_path / "readings.csv"}
+    for hour, best in ("08", 8), ("20", 12):
+        planned = plan(street(), begin=f"2027-03-06 {hour}:00", **settings)
+        assert rounds_at(planned).argmax() == best

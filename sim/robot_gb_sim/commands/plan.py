@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from robot_gb.base.errors import InputError
 from robot_gb_sim.commands import options
 from robot_gb_sim.commands.export import EveryRound, Force, To
 
@@ -21,4 +22,6 @@ def plan(
     from robot_gb_sim import planning
 
     settings = options.overrides(assignments)
+    for key in {"to", "every_round", "force"}.intersection(settings):
+        raise InputError(f"{key}: is no setting; use the option --{key.replace('_', '-')}")
     print(planning.plan(source, to=to, every_round=every_round, force=force, **settings))
