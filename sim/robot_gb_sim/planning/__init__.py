@@ -74,7 +74,7 @@ def plan(
         if to is None:
             return planned
         try:
-            with _as_run(planned, launch, known) as run:
+            with _as_run(planned, with_defaults(launch, ground.whole), known) as run:
                 return replace(planned, path=export(run, to, every_round=every_round, force=force))
         except TooManyItemsError as error:
             launch = _looking_less(launch, error)
@@ -83,7 +83,7 @@ def plan(
 @contextmanager
 def _as_run(planned: Planned, launch: Launch, known: Belief) -> Iterator[Run]:
     mission = planned.mission
-    launch = with_defaults(in_rounds(launch, mission.fleet), mission.world)
+    launch = in_rounds(launch, mission.fleet)
     settings = saved_settings(launch, Path()) | {"controller": {"name": "plan"}}
     with TemporaryDirectory(prefix="robot-gb-") as scratch:
         writer = RunWriter.create(Path(scratch), mission, known, settings)
