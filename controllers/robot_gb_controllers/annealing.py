@@ -4,28 +4,44 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats, Ints, frozen_csr
+from robot_gb.base.arrays import Floats, Ints, Sparse
 from robot_gb.base.jit import inlined, kernel, long_kernel, subkernel
-from robot_gb.graph.breadth_first import UNSEEN, Frontier, forget, grow, seed
-from robot_gb.graph.edges import Edges
-from robot_gb.graph.world import World
-from robot_gb_controllers.turns import lane_points, turns
+from robot_gb_controllers.roads import Roads, Scratch, is_two_way, rounds_between
+from robot_gb_controllers.turns import turns
 
 _TURN = 0.7  # what a turn costs, in moves
-_HOT, _COLD = 0.5, 0.15  # the annealing's first and last temperature, in moves
+_HOT, _COLD = 0.5, 0.15  # the annealing's first temperature in moves, and its last in rounds
+_HARDER = 3  # times more work where moves take unequal times, or sorties must fit
 _TRIES = 40  # at each jump or turn in a pass
 _FARTHEST_APART = 20_000  # an exchange rewrites all of the order between its cuts
+
+
+class Sorties(NamedTuple):
+    """Limits the rounds from each of some nodes to the next of them. The tour begins at one."""
+
+    docks: Ints
+    longest: int
+    times: Ints
+    """Scratch, one longer than `docks`."""
+
+
+NO_SORTIES = Sorties(np.zeros(0, np.int64), 0, np.zeros(1, np.int64))
 
 
 class _Tour(NamedTuple):
     order: Ints
     """Each node once, and the first again."""
     gaps: Ints
-    """The moves from each of those to the next."""
+    """The rounds from each of those to the next."""
     place: Ints
     """Where each node is in `order`."""
     points: Floats
     """As `turns` takes them."""
+    move: float
+    """The rounds of a usual move."""
+    clock: Ints
+    """The rounds until each place. It is kept up only if there are sorties."""
+    sorties: Sorties
 
 
 class _Effort(NamedTuple):
@@ -35,19 +51,24 @@ class _Effort(NamedTuple):
     """Uniform draws, which are used round and round."""
 
 
-def anneal(world: World, order: Ints, gaps: Ints) -> tuple[Ints, Ints]:
-    """`order` has each node once and the first again; `gaps` are the moves from each to the next.
+def anneal(
+    times: Sparse, points: Floats, order: Ints, gaps: Ints, sorties: Sorties = NO_SORTIES
+) -> tuple[Ints, Ints]:
+    """`order` has each node once and the first again; `gaps` are the rounds from each to the next.
 
-    Passes run forwards and backwards in turn, so that both ends of every jump are worked on.
+    `times` holds each edge's rounds. Passes run forwards and backwards in turn, so that both ends
+    of every jump are worked on.
     """
-    size, columns = len(gaps), world.moves.tocsc()
-    into = frozen_csr(columns.data, columns.indices, columns.indptr)
-    graphs = Edges.of(world.moves), Edges.of(into)
-    two_way = all(map(np.array_equal, *graphs))
+    size, graphs = len(gaps), (Roads.of(times), Roads.of(times.T.tocsr()))
+    two_way = is_two_way(times)
+    move = float(np.median(times.data)) if times.nnz else 1.0
     # Steps of work, some 4 ns each, end the search: the clock must never change a lap.
-    work = budget = min(100 * size**2, 70_000_000) + min(8000 * size, 400_000_000) + 500 * size
-    rng, frontier = np.random.default_rng(0), Frontier.of(size)
-    tour = _Tour(order, gaps, np.zeros(size, np.int64), lane_points(world))
+    work = min(100 * size**2, 70_000_000) + min(8000 * size, 400_000_000) + 500 * size
+    hot, cold = _HOT * move, _COLD
+    if not graphs[0].are_even or len(sorties.docks):
+        work += min(_HARDER * work, 300_000_000)
+    rng, scratch, budget = np.random.default_rng(0), Scratch.of(times), work
+    tour = _Tour(order, gaps, np.zeros(size, np.int64), points, move, np.zeros_like(order), sorties)
     best, least, waste = (order.copy(), gaps.copy()), np.inf, _waste(tour)
     while True:
         if waste.sum() < least:
@@ -55,29 +76,29 @@ def anneal(world: World, order: Ints, gaps: Ints) -> tuple[Ints, Ints]:
         if work <= 0 or least == 0:
             return best
         for graph in graphs:
-            tour.place[order[:-1]] = np.arange(size)
+            tour.place[order[:-1]], tour.clock[1:] = np.arange(size), gaps.cumsum()
             starts = rng.permutation(order[:-1][waste > 0])
             luck = rng.random(min(5 * _TRIES * len(starts), 1 << 14) + 7)
-            effort = _Effort(work, _COLD + (_HOT - _COLD) * work / budget, luck)
-            work -= size + 2000 + _exchange(graph, two_way, tour, frontier, starts, effort)
+            effort = _Effort(work, cold + (hot - cold) * work / budget, luck)
+            work -= size + 2000 + _exchange(graph, two_way, tour, scratch, starts, effort)
             order[:], gaps[:] = order[::-1], gaps[::-1]
             waste = _waste(tour)
 
 
 @kernel
 def _waste(tour: _Tour) -> Floats:
-    """At each place, what its turn and the way on cost beyond one move."""
-    order, gaps = tour.order, tour.gaps
+    """At each place, what its turn and the way on cost beyond one round."""
+    order, gaps, turn = tour.order, tour.gaps, _TURN * tour.move
     waste = np.empty(len(gaps))
     for at in range(len(gaps)):
         before = order[at - 1 if at else -2]
-        waste[at] = gaps[at] - 1 + _TURN * turns(tour.points, before, order[at], order[at + 1])
+        waste[at] = gaps[at] - 1 + turn * turns(tour.points, before, order[at], order[at + 1])
     return waste
 
 
 @long_kernel
 def _exchange(
-    moves: Edges, two_way: bool, tour: _Tour, frontier: Frontier, starts: Ints, effort: _Effort
+    roads: Roads, two_way: bool, tour: _Tour, scratch: Scratch, starts: Ints, effort: _Effort
 ) -> int:
     """Tries random 2-opt and 3-opt exchanges at each of `starts`, and returns the work done.
 
@@ -85,12 +106,12 @@ def _exchange(
     """
     order, gaps, place = tour.order, tour.gaps, tour.place
     most_work, temperature, luck = effort
-    size, work, drawn = len(gaps), 0, 0
+    size, work, drawn, docks = len(gaps), 0, 0, len(tour.sorties.docks)
     for node in starts:
         for _ in range(_TRIES):
             drawn = (drawn + 5) % (len(luck) - 5)
             i = place[node]
-            near, first = _nearby(moves, node, luck[drawn])
+            near, first = _nearby(roads, node, luck[drawn])
             flip = two_way and luck[drawn + 1] < 0.5
             if flip:
                 j = k = place[near]
@@ -98,7 +119,7 @@ def _exchange(
                 saved = gaps[i] + gaps[j] - first
             else:
                 j = (place[near] - 1) % size
-                near, second = _nearby(moves, order[j], luck[drawn + 2])
+                near, second = _nearby(roads, order[j], luck[drawn + 2])
                 k = (place[near] - 1) % size
                 tail, head = order[k], order[i + 1]
                 saved = gaps[i] + gaps[j] + gaps[k] - first - second
@@ -106,24 +127,33 @@ def _exchange(
             in_order = 0 < (j - i) % size < (k - i) % size + flip
             work += 10
             # Measuring a long jump takes a wide search, so it gets fewer tries.
-            too_far = high - low > _FARTHEST_APART or saved * luck[drawn + 3] > 8
+            too_far = high - low > _FARTHEST_APART or saved * luck[drawn + 3] > 8 * tour.move
             if not in_order or too_far or work > most_work:
                 continue
             slack = -temperature * np.log(1 - luck[drawn + 4])
-            slack -= _TURN * _added_turns(tour, i, j, k) if len(tour.points) else 0
+            slack -= _TURN * tour.move * _added_turns(tour, i, j, k) if len(tour.points) else 0
             saved += int(np.floor(slack))
             if saved < 1:
                 continue
-            last, searched = _moves_between(moves, frontier, tail, head, saved)
+            last, searched = rounds_between(roads, scratch, tail, head, saved)
             work += searched
             if last > saved:
                 continue
+            middle = high if flip else i + j + k - low - high
+            if docks:
+                joins = first, second, last
+                if not flip and low != i:
+                    joins = (second, last, first) if low == j else (last, first, second)
+                # What follows the middle cut comes first, and ends at the high one.
+                joins = joins if flip else (joins[0], joins[2], joins[1])
+                work += docks * docks // 4
+                if not _sorties_fit(tour, (low, middle, high), joins):
+                    continue
             if flip:
                 _reverse(tour, low, high)
                 gaps[low], gaps[high] = first, last
                 node = order[high]
             else:
-                middle = i + j + k - low - high
                 cut_i, cut_j, cut_k = order[i], order[j], order[k]
                 _reverse(tour, low, middle)
                 _reverse(tour, middle, high)
@@ -131,6 +161,10 @@ def _exchange(
                 gaps[place[cut_i]], gaps[place[cut_j]], gaps[place[cut_k]] = first, second, last
                 node = cut_k
             work += (high - low) // 2
+            if docks:
+                for at in range(low, size):
+                    tour.clock[at + 1] = tour.clock[at] + gaps[at]
+                work += (size - low) // 8
     return work
 
 
@@ -161,31 +195,46 @@ def _rejoined(tour: _Tour, cut: int, end: int, before: int, after: int) -> int:
 
 
 @subkernel
-def _nearby(moves: Edges, node: int, luck: float) -> tuple[int, int]:
-    """The end of a random walk, mostly of one move, and its length."""
-    indptr, indices = moves
-    length = 1 + (luck > 0.7) + (luck > 0.9)
+def _nearby(roads: Roads, node: int, luck: float) -> tuple[int, int]:
+    """The end of a random walk, mostly of one move, and its rounds."""
+    indptr, indices = roads.moves
+    length, rounds = 1 + (luck > 0.7) + (luck > 0.9), 0
     luck *= 1024
     for _ in range(length):
         luck = (luck - int(luck)) * (indptr[node + 1] - indptr[node])
-        node = indices[indptr[node] + int(luck)]
-    return node, length
+        edge = indptr[node] + int(luck)
+        node, rounds = indices[edge], rounds + roads.rounds[edge]
+    return node, rounds
 
 
-@inlined
-def _moves_between(
-    moves: Edges, frontier: Frontier, start: int, goal: int, most: int
-) -> tuple[int, int]:
-    """The fewest moves, or one more than `most`; and the edges searched."""
-    queue, depth, _ = frontier
-    done, found, searched = 0, seed(frontier, 0, start), 0
-    while done < found and depth[goal] == UNSEEN and depth[queue[done]] < most:
-        node = queue[done]
-        searched += moves.indptr[node + 1] - moves.indptr[node]
-        done, found = done + 1, grow(moves, frontier, node, found)
-    fewest = most + 1 if depth[goal] == UNSEEN else depth[goal]
-    forget(frontier, found)
-    return fewest, searched
+@subkernel
+def _sorties_fit(tour: _Tour, cuts: tuple[int, int, int], joins: tuple[int, int, int]) -> bool:
+    """After an exchange at these rising places, with these rounds on from each. A 2-opt exchange
+    has its second cut twice, and no second join.
+    """
+    (low, middle, high), clock, (docks, longest, times) = cuts, tour.clock, tour.sorties
+    second = clock[low] + joins[0] + clock[high] - clock[middle + 1] + joins[1]
+    if middle == high:
+        second = clock[low] + joins[0]
+    later = second + clock[middle] - clock[low + 1] + joins[2] - clock[high + 1]
+    for index in range(len(docks)):
+        at = tour.place[docks[index]]
+        time = clock[at]
+        if at > high:
+            time += later
+        elif at > middle:
+            time += clock[low] + joins[0] - clock[middle + 1]
+        elif at > low:
+            time = second + (clock[high] - time if middle == high else time - clock[low + 1])
+        slot = index
+        while slot and times[slot - 1] > time:
+            times[slot], slot = times[slot - 1], slot - 1
+        times[slot] = time
+    times[-1] = clock[-1] + later
+    for index in range(len(docks)):  # noqa: SIM110, since Numba has no generators
+        if times[index + 1] - times[index] > longest:
+            return False
+    return True
 
 
 @subkernel

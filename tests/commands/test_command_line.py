@@ -149,4 +149,6 @@ def test_help_loads_nothing_heavy():
 
 def test_a_setting_s_type_is_listed_without_its_validators(cli):
     _, listed, _ = cli("list", "patrol")
-    assert re.search(r"max_wait: (Optional\[int]|int \| None) = None  The most", listed)
+    assert re.search(
+        r"max_wait: (Union\[int, str, NoneType]|int \| str \| None) = None  The most", listed
+    )

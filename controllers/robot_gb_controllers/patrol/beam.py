@@ -6,7 +6,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints
 from robot_gb.base.jit import inlined, kernel, subkernel
-from robot_gb.graph.edges import Edges
+from robot_gb_controllers.roads import Roads
 from robot_gb_controllers.turns import turns
 
 _WIDTH, _DEPTH, _KEPT = 16, 24, 18  # routes searched side by side, their length, the part driven
@@ -19,7 +19,7 @@ _DISCOUNT = 0.005  # for each move ahead, or a spill could be put off from searc
 class Ground(NamedTuple):
     """What a route earns."""
 
-    moves: Edges
+    roads: Roads
     bonus: Floats
     """For taking each edge."""
     points: Floats
@@ -34,35 +34,42 @@ class Ground(NamedTuple):
 
 
 class Beams(NamedTuple):
-    """Scratch arrays. `paths` and `gains` hold the routes of one depth and of the next, in turn."""
+    """Scratch arrays. The first three hold the routes of one depth and of the next, in turn."""
 
     paths: Indices
+    times: Ints
+    """The rounds until each node of `paths`."""
     gains: Floats
     ranks: Floats
     steps: Ints
-    """For each route of the next depth: the route that it extends, its end, and its way in."""
+    """For each route of the next depth: the route that it extends, its end, way in and rounds."""
     stamps: Ints
     """For each node: the last search that worked out its lead, and the last that entered it."""
     leads: Floats
+    searches: Ints
+    """One number, which counts them."""
 
     @classmethod
     def of(cls, size: int) -> "Beams":
         return cls(
             np.zeros((2, _WIDTH, _DEPTH + 1), np.int32),
+            np.zeros((2, _WIDTH, _DEPTH + 1), np.int64),
             np.zeros((2, _WIDTH)),
             np.zeros(_WIDTH),
-            np.zeros((3, _WIDTH), np.int64),
+            np.zeros((4, _WIDTH), np.int64),
             np.full((2, size), -1),
             np.zeros(size),
+            np.zeros(1, np.int64),
         )
 
 
 @kernel
 def search(ground: Ground, beams: Beams, before: int, here: int, now: int, route: Ints) -> None:
     """Fills `route`, for a robot that came to `here` from `before`."""
-    paths, steps, stamps = beams.paths, beams.steps, beams.stamps
+    paths, times, steps, stamps = beams.paths, beams.times, beams.steps, beams.stamps
     for first in range(0, len(route), _KEPT):
-        paths[0, 0, 0], beams.gains[0, 0], stamps[1, here], width = here, 0.0, now, 1
+        stamp = beams.searches[0] = beams.searches[0] + 1
+        paths[0, 0, 0], beams.gains[0, 0], stamps[1, here], width = here, 0.0, stamp, 1
         for depth in range(1, _DEPTH + 1):
             old, new = (depth - 1) & 1, depth & 1
             width = _extend(ground, beams, width, depth, before, now)
@@ -70,37 +77,45 @@ def search(ground: Ground, beams: Beams, before: int, here: int, now: int, route
                 parent, node = steps[0, beam], steps[1, beam]
                 for index in range(depth):
                     paths[new, beam, index] = paths[old, parent, index]
-                paths[new, beam, depth], stamps[1, node] = node, now
+                    times[new, beam, index] = times[old, parent, index]
+                paths[new, beam, depth], stamps[1, node] = node, stamp
+                times[new, beam, depth] = steps[3, beam]
+        began = now
         for index in range(first, min(first + _KEPT, len(route))):
-            before, here, now = here, paths[_DEPTH & 1, 0, index - first + 1], now + 1
-            route[index], ground.since[here] = here, now
+            before, here = here, paths[_DEPTH & 1, 0, index - first + 1]
+            now = began + times[_DEPTH & 1, 0, index - first + 1]
+            route[index], ground.since[here] = here, max(now, ground.since[here])
 
 
 @inlined
 def _extend(ground: Ground, beams: Beams, width: int, depth: int, before: int, now: int) -> int:
     """Ranks the best routes that are one move longer into `steps`, and returns their number."""
-    (indptr, indices), bonus, points, _, paces, since, pull = ground
-    paths, gains, ranks, steps, stamps, leads = beams
+    ((indptr, indices), rounds, are_even), bonus, points, _, paces, since, pull = ground
+    paths, times, gains, ranks, steps, stamps, leads, searches = beams
+    stamp, first_pull = searches[0], pull[paths[0, 0, 0]]
     old, new, found = (depth - 1) & 1, depth & 1, 0
     for beam in range(width):
         end = paths[old, beam, depth - 1]
         behind = paths[old, beam, depth - 2] if depth > 1 else before
-        for edge in range(indptr[end] - 1, indptr[end + 1]):  # the first stands for a stay
-            node, gain = end, gains[old, beam]
+        # The first stands for a stay, which is of no use where it is far shorter than a move.
+        for edge in range(indptr[end] - are_even, indptr[end + 1]):
+            node, gain, time = end, gains[old, beam], times[old, beam, depth - 1] + 1
             if edge >= indptr[end]:
-                node = indices[edge]
+                node, time = indices[edge], time + rounds[edge] - 1
                 gain += bonus[edge] - _TURN * turns(points, behind, end, node)
-            entered = depth - 1 if stamps[1, node] == now else -1
+            entered = depth - 1 if stamps[1, node] == stamp else -1
             while entered >= 0 and paths[old, beam, entered] != node:
                 entered -= 1
             if entered >= 0:
-                gain += (depth - entered) * paces[node]
+                gain += (time - times[old, beam, entered]) * paces[node]
             else:
-                if stamps[0, node] != now:
-                    stamps[0, node], leads[node] = now, _lead(ground, node, now)
-                worth = (now + depth - since[node]) * paces[node] + _TIDINESS * leads[node]
+                if stamps[0, node] != stamp:
+                    stamps[0, node], leads[node] = stamp, _lead(ground, node, now)
+                worth = (now + time - since[node]) * paces[node] + _TIDINESS * leads[node]
                 gain += worth * (1 - _DISCOUNT * depth)
             rank = gain + pull[node]
+            if not are_even:  # what counts is then the gain for the time
+                rank = (rank - first_pull) / time
             if found == _WIDTH and rank <= ranks[found - 1]:
                 continue
             # One route is kept for each way into a node, and one in all for a hub, so they spread.
@@ -113,18 +128,19 @@ def _extend(ground: Ground, beams: Beams, width: int, depth: int, before: int, n
             found = max(found, slot + 1)
             while slot > 0 and ranks[slot - 1] < rank:
                 ranks[slot], gains[new, slot] = ranks[slot - 1], gains[new, slot - 1]
-                for row in range(3):
+                for row in range(4):
                     steps[row, slot] = steps[row, slot - 1]
                 slot -= 1
             ranks[slot], gains[new, slot] = rank, gain
             steps[0, slot], steps[1, slot], steps[2, slot] = beam, node, way
+            steps[3, slot] = time
     return found
 
 
 @subkernel
 def _lead(ground: Ground, node: int, now: int) -> float:
     """By how much a node is riper than its neighbours. A wall counts as a clean neighbour."""
-    (indptr, indices), paces, since = ground.moves, ground.paces, ground.since
+    (indptr, indices), paces, since = ground.roads.moves, ground.paces, ground.since
     ripeness, around = (now - since[node]) * paces[node], 0.0
     for edge in range(indptr[node], indptr[node + 1]):
         other = indices[edge]

@@ -15,19 +15,19 @@ _PRIOR_GRAINS = 2.0  # how much dirt the surroundings' rate counts for in a node
 class Rates:
     """Keeps a long and a short memory of each node, each as rows of dirt and of rounds."""
 
-    def __init__(self, mission: Mission, belief: Belief, lap: int) -> None:
-        self._belief, self._lap = belief, lap
+    def __init__(self, mission: Mission, belief: Belief, lap: float) -> None:
+        self._lap = lap
         self._around = (mission.world.moves + eye_array(mission.size)).tocsr()
-        self._known = self._totals()
+        self._known = _totals(belief)
         rounds = np.maximum(1, belief.count)
         self._long = self._known * np.minimum(1, _LONG_LAPS * lap / rounds)
         self._short = self._known * np.minimum(1, _SHORT_LAPS * lap / rounds)
         self._grain = 1.0  # the least amount of dirt; a real robot's may be far below 1
         self._rates = self._smoothed()
 
-    def learn(self) -> Floats:
+    def learn(self, belief: Belief) -> Floats:
         """Take in what the belief has gained since the last call, and return the rates."""
-        totals = self._totals()
+        totals = _totals(belief)
         news, self._known = totals - self._known, totals
         self._grain = news[0].min(initial=self._grain, where=news[0] > 1e-6 * (totals[0] + 1e-3))
         for memory, laps in ((self._long, _LONG_LAPS), (self._short, _SHORT_LAPS)):
@@ -42,19 +42,15 @@ class Rates:
         self._rates = self._smoothed()
         return self._rates
 
-    def spills(self, last_visit: Ints) -> Floats:
+    def spills(self, belief: Belief, last_visit: Ints) -> Floats:
         """Dirt seen lying at a node that its rate cannot explain, in rounds' worth of that rate."""
-        seen = self._belief.knowledge
+        seen = belief.knowledge
         if not isinstance(seen, DirtKnowledge):
             return np.zeros(len(last_visit))
         ages = seen.last_seen - last_visit
         expected = self._rates * ages.clip(0)
         spilt = (ages > 0) & (self._deviations(seen.lying, expected) > _SURPRISE)
         return np.where(spilt, (seen.lying - expected) / self._rates, 0)
-
-    def _totals(self) -> Floats:
-        belief = self._belief
-        return np.array([(belief.low + belief.span * belief.mean) * belief.count, belief.count])
 
     def _surprise(self, older: Floats, newer: Floats) -> Floats:
         """How far the newer memory is above the older, at each node and its neighbours."""
@@ -75,3 +71,7 @@ class Rates:
         for evidence in (wide, near, own):
             rates = (evidence[:, 0] + prior) / (evidence[:, 1] + prior / rates)
         return np.asarray(rates)
+
+
+def _totals(belief: Belief) -> Floats:
+    return np.array([(belief.low + belief.span * belief.mean) * belief.count, belief.count])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from controllers.cleaning.floors_to_clean import cleaning, grid, longest_wait
 from robot_gb_controllers.lap import shortest_lap
-from robot_gb_controllers.sweep import Circuit
+from robot_gb_controllers.sweep.circuit import Circuit
 from worlds import legs_of, random_graph, world_of
 
 
@@ -58,17 +58,16 @@ def test_a_restart_goes_on_with_the_lap(seed, size, one_way, round):
 
 
 @given(st.integers(0, 10**6))
-def test_the_lap_is_joined_where_the_longest_wait_is_shortest(seed):
+def test_the_longest_wait_is_known_for_every_place_on_the_lap(seed):
     rng = np.random.default_rng(seed)
     lap, last_visit = rng.permutation(np.arange(20) % 6), -rng.integers(12, size=6)
 
     def longest(ahead):
         return max(ahead.tolist().index(node) + 1 - last_visit[node] for node in range(6))
 
-    circuit = Circuit(lap)
-    circuit.join(0, last_visit)
-    choices = [np.roll(lap, -1 - place) for place in np.flatnonzero(lap == 0)]
-    assert longest(circuit.follow(20)) == min(map(longest, choices))
+    circuit = Circuit(lap, np.arange(1, 21))
+    expected = [longest(np.roll(lap, -1 - place)) for place in range(20)]
+    assert circuit.longest_waits(last_visit).tolist() == expected
 
 
 def test_a_copy_of_a_map_takes_no_new_search_and_another_map_has_its_own_lap():

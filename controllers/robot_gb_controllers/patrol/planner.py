@@ -1,0 +1,100 @@
+"""Decides, for one robot after another, whether to roam or to sweep."""
+
+from robot_gb import Belief, Mission, Plan
+from robot_gb.base.arrays import Ints
+from robot_gb_controllers.patrol.rates import Rates
+from robot_gb_controllers.patrol.roaming import Roaming
+from robot_gb_controllers.patrol.verdict import Verdict
+from robot_gb_controllers.sweep import sweeper_for
+from robot_gb_controllers.sweep.bookings import has_sorties
+
+_USUAL_WAIT_LAPS = 10
+_LEAST_SAFE_LAPS = 3  # with sorties; a shorter wait is better kept by sweeping than by hurrying
+# A survey takes a pass over the map, and serves for a fixed share of a lap. So the work for each
+# robot and round is constant.
+_PLANS_A_LAP, _SHORTEST_PLAN = 48, 12
+_PLANS_A_LESSON = 8
+
+
+class Planner:
+    """One serves a whole team. A *lap* is here the time in which it could sweep the map."""
+
+    def __init__(self, mission: Mission, belief: Belief, max_wait: int | None) -> None:
+        self._mission, fleet = mission, mission.fleet
+        self._sweeper = sweeper = sweeper_for(mission)(mission, belief)
+        circuit, lap = sweeper.circuit, sweeper.cycle()
+        self._max_wait = max_wait
+        self._move = circuit.rounds / len(circuit.lap)
+        self._moves = max(_SHORTEST_PLAN, len(circuit.lap) // (_PLANS_A_LAP * fleet.count))
+        if fleet.count > 1:
+            self._moves = min(self._moves, 1 + len(circuit.lap) // (4 * fleet.count))
+        self._rounds = round(self._moves * self._move)
+        self._rates = Rates(mission, belief, lap)
+        self._verdict = Verdict(circuit, lap, measures=not has_sorties(fleet))
+        self._roaming = Roaming(mission, self._moves, self._move)
+        self._came_from = belief.team.nodes.copy()
+        self._next_lesson = self._next_survey = self._until = belief.rounds
+        self._pays = self._roams = self._urgent = False
+
+    def plan(self, belief: Belief) -> Plan:
+        sweeper, bookings = self._sweeper, self._sweeper.bookings
+        is_alone = belief.team.size == 1
+        if is_alone or bookings.call_the_roll(belief) or belief.rounds >= self._next_survey:
+            self._survey(belief)
+        route = self._roam(belief) if self._roams else None
+        notes = {"phase": "sweep" if route is None else "roam"}
+        if route is None:
+            route = sweeper.route(belief, self._moves, self._urgent)
+        else:
+            sweeper.pause()
+        self._came_from[belief.robot] = route[-2] if len(route) > 1 else belief.node
+        return bookings.book(belief, route, notes)
+
+    def _survey(self, belief: Belief) -> None:
+        sweeper, now = self._sweeper, belief.rounds
+        sweeper.bookings.catch_up(belief)
+        last_visit, lap = sweeper.bookings.last_visit, sweeper.cycle()
+        if now >= self._next_lesson:
+            estimates, self._next_lesson = (
+                self._rates.learn(belief),
+                now + _PLANS_A_LESSON * self._rounds,
+            )
+            self._roaming.expect(estimates, len(sweeper.circuit.lap) / lap)
+            self._pays = self._verdict.roaming_pays(estimates, (now - last_visit).clip(0), now, lap)
+        spills = self._rates.spills(belief, last_visit)
+        # In a team, a robot may begin a plan just before the next survey.
+        self._next_survey = now + self._rounds
+        until = now + self._rounds * min(2, belief.team.size)
+        self._urgent = not sweeper.may_pause(until, self._longest_wait())
+        # Leaving the lap has its price, so it takes more than a lap's worth of dirt.
+        self._roams = not self._urgent and (self._pays or spills.max() > lap)
+        if self._roams:
+            self._until = until
+            safe_wait = self._longest_wait() - sweeper.sure_wait(
+                self._mission, len(sweeper.bookings.present)
+            )
+            if has_sorties(self._mission.fleet):
+                safe_wait = max(safe_wait, round(_LEAST_SAFE_LAPS * lap))
+            self._roaming.survey(now, last_visit, spills, safe_wait)
+
+    def _longest_wait(self) -> int:
+        sweeper = self._sweeper
+        if self._max_wait:
+            return self._max_wait
+        sure = sweeper.sure_wait(self._mission, len(sweeper.bookings.present))
+        return max(round(_USUAL_WAIT_LAPS * sweeper.cycle()), 3 * sure)
+
+    def _roam(self, belief: Belief) -> Ints | None:
+        """None if the route found will not do."""
+        mission, bookings = self._mission, self._sweeper.bookings
+        route = self._roaming.route(int(self._came_from[belief.robot]), belief.node, belief.rounds)
+        rounds = bookings.fitting(belief, route)
+        if not len(rounds):
+            # From the dock, the sweep's quickest ways may fit where this does not.
+            return None if belief.node == mission.fleet.docks[belief.robot] else route
+        if rounds[-1] > self._until and not self._sweeper.may_pause(
+            int(rounds[-1]), self._longest_wait()
+        ):
+            self._roams, self._urgent = False, True
+            return None
+        return route

@@ -1,0 +1,72 @@
+"""The visits that a team has made or planned."""
+
+import numpy as np
+
+from robot_gb import Belief, Mission, Plan
+from robot_gb.base.arrays import Ints
+from robot_gb.control.fleet import Fleet
+from robot_gb.control.plan import Notes
+from robot_gb.rewards.observation import LOST
+from robot_gb_controllers.roads import arrivals
+
+
+def has_sorties(fleet: Fleet) -> bool:
+    return bool(fleet.docks and (fleet.battery or fleet.shift))
+
+
+class Bookings:
+    """Planned visits count as made. So robots keep out of each other's way, and a node that a
+    real robot cannot reach does not hold it up.
+    """
+
+    def __init__(self, mission: Mission, belief: Belief) -> None:
+        self._mission, size = mission, belief.team.size
+        self.last_visit = belief.last_visit.copy()
+        """It may lie ahead."""
+        self.ends = np.zeros(size, np.int64)
+        """The round in which each robot's plan ends."""
+        self.present = np.arange(size)
+        """The robots that are not lost."""
+        self._routes = [np.zeros(0, np.int64)] * size
+
+    def catch_up(self, belief: Belief) -> None:
+        """Take in the visits that nobody planned, such as those on the way home."""
+        np.maximum(self.last_visit, belief.last_visit, out=self.last_visit)
+        if len(self.ends) == 1:
+            np.minimum(self.last_visit, belief.rounds, out=self.last_visit)
+
+    def call_the_roll(self, belief: Belief) -> bool:
+        """Cancel what lost robots had planned. Returns whether one was lost, or has come back."""
+        present = np.flatnonzero(belief.team.states != LOST)
+        if belief.team.states[belief.robot] == LOST:  # it is only now back
+            present = np.union1d(present, [belief.robot])
+        if np.array_equal(present, self.present):
+            return False
+        for robot in np.setdiff1d(self.present, present):
+            route, self.ends[robot] = self._routes[robot], 0
+            self.last_visit[route] = belief.last_visit[route]
+        self.present = present
+        return True
+
+    def free(self, belief: Belief, robot: int) -> tuple[int, int]:
+        """Where and when a robot will next want a plan."""
+        if robot != belief.robot and self.ends[robot] > belief.rounds:
+            return int(self._routes[robot][-1]), int(self.ends[robot])
+        return int(belief.team.nodes[robot]), belief.rounds
+
+    def fitting(self, belief: Belief, route: Ints) -> Ints:
+        """The rounds of the arrivals along a route, as far as this sortie can follow it."""
+        rounds = belief.rounds + arrivals(self._mission, belief.node, route)
+        if not has_sorties(self._mission.fleet):
+            return rounds
+        home = rounds + self._mission.homing(belief.robot).to_dock[route]
+        return rounds[: np.searchsorted(home, belief.deadline, "right")]
+
+    def book(self, belief: Belief, route: Ints, notes: Notes) -> Plan:
+        """The plan for what fits of a route. If nothing does, the robot goes home."""
+        if not len(rounds := self.fitting(belief, route)):
+            return Plan.dock()
+        route = self._routes[belief.robot] = route[: len(rounds)]
+        np.maximum.at(self.last_visit, route, rounds)
+        self.ends[belief.robot] = rounds[-1]
+        return Plan(route, notes=notes)

@@ -1,0 +1,139 @@
+"""Robots with a battery or a shift."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from robot_gb import Belief, Mission
+from robot_gb.base.arrays import Ints
+from robot_gb_controllers.lap import sortie_cuts, sortie_tours
+from robot_gb_controllers.roads import arrivals
+from robot_gb_controllers.sweep.circuit import Circuit
+from robot_gb_controllers.sweep.slots import Slots, recharge_rounds
+from robot_gb_controllers.sweep.sweeper import Sweeper, farthest
+
+_LEAST_SKIPPED = 1 / 8  # of a stretch; less than that was swept in passing, not begun
+
+
+class Stretches(NamedTuple):
+    """Walks that cover the map between them, and that each fit a sortie. They lie end to end."""
+
+    nodes: Ints
+    bounds: Ints
+    clock: Ints
+    """For each of `nodes`, the rounds from the start of its stretch."""
+    way_out: Ints
+    """For each stretch, the most rounds from a dock to its start."""
+    longest: int
+    """The rounds of the longest, with the ways out and back."""
+
+    @classmethod
+    def of(cls, mission: Mission) -> "Stretches":
+        return mission.once(cls, lambda: cls._cut(mission))
+
+    @classmethod
+    def _cut(cls, mission: Mission) -> "Stretches":
+        """A lone robot has tours from its dock. A team has parts of the lap, which suit any."""
+        count, sortie, circuit = (
+            mission.fleet.count,
+            mission.fleet.longest_sortie,
+            Circuit.of(mission),
+        )
+        out, back = _dock_rounds(mission)
+        if count == 1:
+            walks = sortie_tours(mission)
+        else:
+            parts = count * -(-circuit.rounds // (count * sortie))
+            ways, even = (out[circuit.lap], back[circuit.lap]), -(-circuit.rounds // parts)
+            walks = np.split(circuit.lap, sortie_cuts(circuit.clock, *ways, sortie, even)[1:])
+        clock = np.concatenate([np.r_[0, arrivals(mission, walk[0], walk[1:])] for walk in walks])
+        nodes, bounds = np.concatenate(walks), np.cumsum([0, *map(len, walks)])
+        way_out, lasts = out[nodes[bounds[:-1]]], bounds[1:] - 1
+        longest = (way_out + clock[lasts] + back[nodes[lasts]]).max()
+        return cls(nodes, bounds, clock, way_out, int(np.clip(longest, 1, sortie)))
+
+
+class Rota(Sweeper):
+    """A free robot takes the stretch that has waited longest.
+
+    It goes by the waits alone. So it carries on after a night, an earlier run or a lost robot.
+    """
+
+    def __init__(self, mission: Mission, belief: Belief) -> None:
+        super().__init__(mission, belief)
+        self._stretches = Stretches.of(mission)
+        self._slots = Slots(mission.fleet, self._stretches.longest)
+
+    @classmethod
+    def sure_wait(cls, mission: Mission, robots: int) -> int:
+        stretches = Stretches.of(mission)
+        turns = -(-len(stretches.way_out) // robots)
+        # In a team, the first robot to be free may have begun the last stretch only just before.
+        return Slots(mission.fleet, stretches.longest).span(turns + (robots > 1))
+
+    def cycle(self) -> float:
+        return super().cycle() / self._slots.duty
+
+    def route(self, belief: Belief, moves: int, urgent: bool = False) -> Ints:
+        stretches, bookings = self._stretches, self.bookings
+        bookings.call_the_roll(belief)
+        bookings.catch_up(belief)
+        begun, oldest = self._last_begun()
+        order = oldest.astype(np.float64)
+        if len(bookings.present) > 1 and not urgent:
+            order += 2 * self._rounds_from(belief.node)[stretches.nodes[stretches.bounds[:-1]]]
+        chosen = int(order.argmin())
+        first, end = stretches.bounds[chosen : chosen + 2]
+        whole = route = self._route(belief, first, end)
+        skipped = int(np.argmax(begun[first:end] <= oldest[chosen] + stretches.clock[end - 1]))
+        if skipped > _LEAST_SKIPPED * (end - first):
+            route = self._route(belief, first + skipped, end)
+        wanted = whole if urgent else route
+        if len(bookings.fitting(belief, wanted)) == len(wanted):
+            return wanted
+        return route[:0] if self._should_recharge(belief) else route
+
+    def may_pause(self, until: int, max_wait: int) -> bool:
+        """The stretches are given the slots in the order of their waits."""
+        stretches, robots = self._stretches, len(self.bookings.present)
+        home = max(until, int(self.bookings.ends.max())) + farthest(self._mission)
+        oldest = np.sort(self._last_begun()[1])[::robots]
+        starts = self._slots.starts(home, len(oldest)) + int(stretches.way_out.max())
+        if self._is_chained and not self._mission.fleet.shift:
+            starts += self._restarts(int(starts[-1]) - until) * stretches.longest
+        # The run's end may cut a stretch short, so each is given the time to finish.
+        return bool((starts + stretches.longest - oldest).max() <= max_wait)
+
+    def _last_begun(self) -> tuple[Ints, Ints]:
+        """When each node's stretch began, if it made the last visit; and the least for each."""
+        begun = self.bookings.last_visit[self._stretches.nodes] - self._stretches.clock
+        return begun, np.minimum.reduceat(begun, self._stretches.bounds[:-1])
+
+    def _route(self, belief: Belief, first: int, end: int) -> Ints:
+        nodes = self._stretches.nodes[first:end]
+        route = np.r_[self._ways.between(belief.node, nodes[0]), nodes[1:]]
+        return route if len(route) else nodes
+
+    def _should_recharge(self, belief: Belief) -> bool:
+        """Whether a whole stretch would still fit into this shift, and this run, after that."""
+        fleet, closing = self._mission.fleet, self._mission.horizon
+        if not fleet.battery or belief.charge >= 1:
+            return False
+        if fleet.shift:
+            closing = min(closing, fleet.clock.shift_at(fleet.shift, belief.rounds + 1)[1])
+        way = int(self._mission.homing(belief.robot).to_dock[belief.node])
+        rest = recharge_rounds(fleet, (1 - belief.charge) * fleet.battery + way)
+        return belief.rounds + way + rest + self._stretches.longest <= closing
+
+
+def _dock_rounds(mission: Mission) -> tuple[Ints, Ints]:
+    """Each node's rounds out and back, for the farthest of the docks that reach every node.
+
+    If none does, each robot will be given only its own reach, so the nearest dock counts.
+    """
+    fleet = mission.fleet
+    homings = {dock: mission.homing(robot) for robot, dock in enumerate(fleet.docks)}.values()
+    ways = [np.array([homing.from_dock, homing.to_dock]) for homing in homings]
+    reaching = [each for each in ways if each.sum(axis=0).max() <= fleet.longest_sortie]
+    out, back = np.max(reaching, axis=0) if reaching else np.min(ways, axis=0)
+    return out, back
