@@ -8,10 +8,11 @@ import numpy as np
 
 from robot_gb import Mission
 from robot_gb.base.arrays import Floats, Ints, Sparse, frozen_csr, read_only
+from robot_gb.graph.edges import Edges
 from robot_gb.graph.hops import hops_by_time
 from robot_gb.graph.world import World
 from robot_gb_controllers.annealing import Sorties, anneal
-from robot_gb_controllers.roads import Ways, arrivals, move_times
+from robot_gb_controllers.roads import Ways, arrivals, move_times, step_rounds
 from robot_gb_controllers.turns import lane_points
 
 _KEPT = 16
@@ -74,14 +75,14 @@ def _find_lap(times: Sparse, points: Floats) -> Ints:
     hops = hops_by_time(times, travel if travel.any() else None)
     ways, walk = Ways(hops, size), hops.tour(0, np.zeros(size, np.int64))
     walk = np.r_[walk, ways.between(walk[-1], 0)]
-    steps = np.asarray(times[walk[:-1], walk[1:]] if size > 1 else [])
-    return _fill_in(ways, *anneal(times, points, *_stops(walk, np.cumsum(steps))))
+    steps = step_rounds(Edges.of(times), read_only(travel + 1), int(walk[0]), read_only(walk[1:]))
+    return _fill_in(ways, *anneal(times, points, *_stops(walk, steps.cumsum())))
 
 
-def _stops(walk: Ints, rounds: Floats | Ints) -> tuple[Ints, Ints]:
+def _stops(walk: Ints, rounds: Ints) -> tuple[Ints, Ints]:
     """A closed walk as `anneal` takes it. `rounds` are those until each node but the first."""
     firsts = np.r_[np.sort(np.unique(walk, return_index=True)[1]), len(walk) - 1]
-    return walk[firsts], np.diff(np.r_[0, rounds][firsts]).astype(np.int64)
+    return walk[firsts], np.diff(np.r_[0, rounds][firsts])
 
 
 def _find_tours(mission: Mission, dock: int, sortie: int) -> list[Ints]:

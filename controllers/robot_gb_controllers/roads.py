@@ -44,11 +44,11 @@ def arrivals(mission: Mission, start: int, route: Ints) -> Ints:
     """The rounds from `start` until each node of a route is reached. A stay takes one."""
     if mission.travel is None:
         return np.arange(1, len(route) + 1)
-    return _steps(mission.edges, mission.move_rounds, int(start), read_only(route)).cumsum()
+    return step_rounds(mission.edges, mission.move_rounds, int(start), read_only(route)).cumsum()
 
 
 @kernel
-def _steps(moves: Edges, rounds: Ints, here: int, route: Ints) -> Ints:
+def step_rounds(moves: Edges, rounds: Ints, here: int, route: Ints) -> Ints:
     steps = np.ones(len(route), np.int64)
     for index, node in enumerate(route):
         if node != here:

@@ -34,8 +34,8 @@ class Circuit:
         """For a robot that goes on from each place in round 0: the longest wait of any node."""
         # Going on from place k, a node is next reached at the return of its last place up to k.
         ends = self.clock + self.waits - last_visit[self.lap]
-        latest: Ints = np.maximum(np.maximum.accumulate(ends), ends.max() - self.rounds)
-        return latest - self.clock
+        latest = np.maximum(np.maximum.accumulate(ends), ends.max() - self.rounds)
+        return np.asarray(latest - self.clock)
 
     def after(self, place: int, moves: int) -> Ints:
         return self.lap[np.arange(place + 1, place + 1 + moves) % len(self.lap)]
