@@ -192,3 +192,15 @@ def test_a_file_s_controller_is_offered_for_a_swap_and_stored_by_a_relative_path
     assert names == [f"../{tmp_path.name}/own.py:Own"] * 2
     (again,) = play(load_launch(watched.folder / "run.json"), out=tmp_path / "again", picture=False)
     assert route(again.folder) == route(watched.folder)
+
+
+def test_the_brackets_move_the_forecast_and_its_legend(recording):
+    session = recording("california", rewards={"dynamics": "drift"}, horizon=240)
+    user = User(session)
+    user.press("END")
+    session.close()
+    screen, pictures = user.screen, []
+    for letter in "[][":
+        user.send(pygame.KEYDOWN, key=ord(letter), mod=0, unicode=letter)
+        pictures.append(screen.draw().to_rgb()[:, screen.stage.right :].tobytes())
+    assert pictures[0] == pictures[2] != pictures[1]

@@ -46,7 +46,7 @@ class Controls:
         if event.type == pygame.QUIT:
             self.quit = True
         elif event.type == pygame.KEYDOWN:
-            repeats = event.key in _REPEATING or event.unicode in ("+", "=", "-")
+            repeats = event.key in _REPEATING or event.unicode in ("+", "=", "-", "[", "]")
             self._held, self._next_repeat = event if repeats else None, monotonic() + _REPEAT_DELAY
             self._press(event)
         elif event.type == pygame.KEYUP:
@@ -109,6 +109,8 @@ class Controls:
             screen.robot = (screen.robot + (-1 if shifted else 1)) % count
         elif letter in ("+", "=", "-"):
             self._zoom(-1 if letter == "-" else 1)
+        elif letter in ("[", "]") and screen.layer.shift:
+            screen.layer.shift(1 if letter == "]" else -1)
         elif key == pygame.K_f:
             screen.following = not screen.following
         elif key == pygame.K_0:

@@ -1,6 +1,7 @@
 """What the map's colours and signs mean."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from pygame import Rect, Surface
@@ -51,6 +52,8 @@ class Legend:
     ) -> None:
         """On the sidebar's plain ground. It seldom changes, so it is mostly copied."""
         scale = layer.scale(scene) if layer.scale else None
+        if layer.caption:
+            layer = replace(layer, meaning=layer.caption(scene))
         area = rect.inflate(20 * canvas.unit, 4 * canvas.unit).clip(canvas.rect)
         if self._drawn and self._drawn[0] == (layer, scale, colour, thinned):
             canvas.surface.blit(self._drawn[1], area)

@@ -18,6 +18,7 @@ KEYS = (
     ("A", "auto speed"),
     ("Home, End", "go to the start, the end"),
     ("1 to 9, L", "choose a layer, the next layer"),
+    ("[, ]", "under drift, the forecast for an earlier, a later time"),
     ("N", "hide or show the controller's marks"),
     ("T", "under regrow, the figures by room and by shift"),
     ("C", "swap the controller"),
