@@ -7,12 +7,14 @@ from regret_worlds import FIRST_SEED, regrets, standard
 from robot_gb.runs.informed import best_earnings, informed_share
 from robot_gb.runs.sorties import SortieLog
 from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.engine.scorekeeper import Scorekeeper
 from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.launch_file.building import build_ground
 
 SORTIES, RUNS = 100, 20
-TEAM_SIZES, TEAM_RUNS, RIVAL_RUNS = (2, 4, 16), 20, 3
+TEAM_RUNS, RIVAL_RUNS = {1: 20, 2: 10, 4: 20, 16: 3}, 2
+TEAM_SIZES = 2, 4, 16
 
 
 def sorties():
@@ -42,14 +44,13 @@ def sorties():
 
 
 def share_of_informed_best(scenario):
-    session, mission, parts = Session(scenario), scenario.mission, []
+    session, mission = Session(scenario), scenario.mission
     log = SortieLog(mission, scenario.start)
-    session.listen = lambda observation: parts.append(observation.legs.copy())
+    score = Scorekeeper(scenario, session.simulator.regrets)
+    session.listen = lambda observation: (log.add(observation.legs), score.add(observation))
     session.advance()
-    log.add(legs := np.concatenate(parts))
-    regret = session.simulator.regrets(legs).sum()
     best = best_earnings(mission, scenario.means, log.sorties)
-    return informed_share(mission, scenario.means, log.sorties, regret, best)
+    return informed_share(mission, scenario.means, log.sorties, score.totals().regret, best)
 
 
 def teams():
@@ -61,7 +62,7 @@ def teams():
     def rows():
         for name, settings in standard():
             if settings["rewards"]["sigma"] == 0.1:
-                ours = {size: mean(settings, "scout", size, TEAM_RUNS) for size in (1, *TEAM_SIZES)}
+                ours = {n: mean(settings, "scout", n, runs) for n, runs in TEAM_RUNS.items()}
                 gain = [mean(settings, "multi-g-ucb", n, RIVAL_RUNS) / ours[n] for n in TEAM_SIZES]
                 gains.append(gain)
                 shares.append(ours[4] / 4 / ours[1])
