@@ -15,6 +15,7 @@ from measure import print_table, public_map
 from regret_fleets import sorties, teams
 from regret_worlds import FIRST_SEED, HARD, HOUSE, MISLEADING, OPTIONS, SMOOTH, regrets, standard
 
+from robot_gb.rewards.schedule import Schedule
 from robot_gb_controllers.scout.tuning import TUNING
 from robot_gb_sim import compare
 from robot_gb_sim.engine.scenario import build_scenario
@@ -119,7 +120,9 @@ def misled():
         scenario = build_scenario(
             load_launch(None, HOUSE | {"seed": seed, "rewards": dict(rewards)}), ground
         )
-        session = Session(scenario if means is None else replace(scenario, means=means))
+        if means is not None:
+            scenario = replace(scenario, schedule=Schedule.of({"means": means}))
+        session = Session(scenario)
         belief, means = session.node.belief, session.scenario.means
         if earlier:
             belief.restore({**earlier, "place": belief.snapshot()["place"]})

@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from robot_gb.rewards.schedule import Schedule
 from robot_gb_sim.engine.session import Session
 from worlds import session_on
 
@@ -23,7 +24,7 @@ def play(means, seed, earlier=None, **rewards):
     scenario = session_on(
         GRID, controller="scout", sensor=HOPS, seed=seed, rewards=rewards
     ).scenario
-    session = Session(replace(scenario, means=means))
+    session = Session(replace(scenario, schedule=Schedule.of({"means": means})))
     belief = session.node.belief
     if earlier:
         belief.restore({**earlier, "place": belief.snapshot()["place"]})
