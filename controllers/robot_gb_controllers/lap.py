@@ -99,7 +99,7 @@ def _find_tours(mission: Mission, dock: int, sortie: int) -> list[Ints]:
     order, gaps = np.insert(order, cuts, twins), np.insert(gaps, cuts, out[cuts])
     real, docks = np.r_[np.arange(size), np.full(len(cuts), dock)], np.r_[dock, twins]
     if len(docks) <= _MOST_TOURS_ANNEALED:
-        times, points = move_times(mission)[real][:, real], lane_points(mission.world)
+        times, points = move_times(mission)[real, :][:, real], lane_points(mission.world)
         points = read_only(points[real]) if len(points) else points
         sorties = Sorties(docks, sortie, np.zeros(len(docks) + 1, np.int64))
         order, gaps = anneal(times.sorted_indices(), points, order, gaps, sorties)

@@ -18,7 +18,7 @@ class Patrol(Controller):
     dynamics: ClassVar[tuple[str, ...]] = ("regrow",)
 
     max_wait: Span | None = None
-    """The most rounds, or time, between two visits to a node; by default ten of `sweep`'s laps."""
+    """The most rounds, or time, between two visits to a node; by default five or ten laps."""
 
     def check(self, mission: Mission) -> None:
         fleet = mission.fleet

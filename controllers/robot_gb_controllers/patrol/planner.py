@@ -7,8 +7,9 @@ from robot_gb_controllers.patrol.roaming import Roaming
 from robot_gb_controllers.patrol.verdict import Verdict
 from robot_gb_controllers.sweep import sweeper_for
 from robot_gb_controllers.sweep.bookings import has_sorties
+from robot_gb_controllers.sweep.recharging import thrifty_end
 
-_USUAL_WAIT_LAPS = 10
+_USUAL_WAIT_LAPS, _USUAL_WAIT_LAPS_WITH_RESTS = 10, 5
 _LEAST_SAFE_LAPS = 3  # with sorties; a shorter wait is better kept by sweeping than by hurrying
 # A survey takes a pass over the map, and serves for a fixed share of a lap. So the work for each
 # robot and round is constant.
@@ -23,7 +24,8 @@ class Planner:
         self._mission, fleet = mission, mission.fleet
         self._sweeper = sweeper = sweeper_for(mission)(mission, belief)
         circuit, lap = sweeper.circuit, sweeper.cycle()
-        self._max_wait = max_wait
+        self._given_wait, self._max_wait = max_wait, 0
+        self._usual_laps = _USUAL_WAIT_LAPS_WITH_RESTS if has_sorties(fleet) else _USUAL_WAIT_LAPS
         self._move = circuit.rounds / len(circuit.lap)
         self._moves = max(_SHORTEST_PLAN, len(circuit.lap) // (_PLANS_A_LAP * fleet.count))
         if fleet.count > 1:
@@ -34,7 +36,7 @@ class Planner:
         self._roaming = Roaming(mission, self._moves, self._move)
         self._came_from = belief.team.nodes.copy()
         self._next_lesson = self._next_survey = self._until = belief.rounds
-        self._pays = self._roams = self._urgent = False
+        self._pays = self._roams = False
 
     def plan(self, belief: Belief) -> Plan:
         sweeper, bookings = self._sweeper, self._sweeper.bookings
@@ -44,7 +46,7 @@ class Planner:
         route = self._roam(belief) if self._roams else None
         notes = {"phase": "sweep" if route is None else "roam"}
         if route is None:
-            route = sweeper.route(belief, self._moves, self._urgent)
+            route = sweeper.route(belief, self._moves, self._max_wait)
         else:
             sweeper.pause()
         self._came_from[belief.robot] = route[-2] if len(route) > 1 else belief.node
@@ -55,46 +57,34 @@ class Planner:
         sweeper.bookings.catch_up(belief)
         last_visit, lap = sweeper.bookings.last_visit, sweeper.cycle()
         if now >= self._next_lesson:
-            estimates, self._next_lesson = (
-                self._rates.learn(belief),
-                now + _PLANS_A_LESSON * self._rounds,
-            )
+            estimates = self._rates.learn(belief)
             self._roaming.expect(estimates, len(sweeper.circuit.lap) / lap)
             self._pays = self._verdict.roaming_pays(estimates, (now - last_visit).clip(0), now, lap)
+            self._next_lesson = now + _PLANS_A_LESSON * self._rounds
         spills = self._rates.spills(belief, last_visit)
+        sure = sweeper.sure_wait(self._mission, len(sweeper.bookings.present))
+        self._max_wait = self._given_wait or max(round(self._usual_laps * lap), 2 * sure)
         # In a team, a robot may begin a plan just before the next survey.
         self._next_survey = now + self._rounds
-        until = now + self._rounds * min(2, belief.team.size)
-        self._urgent = not sweeper.may_pause(until, self._longest_wait())
+        self._until = now + self._rounds * min(2, belief.team.size)
         # Leaving the lap has its price, so it takes more than a lap's worth of dirt.
-        self._roams = not self._urgent and (self._pays or spills.max() > lap)
+        wants_to = self._pays or spills.max() > lap
+        self._roams = wants_to and sweeper.may_pause(self._until, self._max_wait)
         if self._roams:
-            self._until = until
-            safe_wait = self._longest_wait() - sweeper.sure_wait(
-                self._mission, len(sweeper.bookings.present)
-            )
+            safe_wait = self._max_wait - sure
             if has_sorties(self._mission.fleet):
                 safe_wait = max(safe_wait, round(_LEAST_SAFE_LAPS * lap))
             self._roaming.survey(now, last_visit, spills, safe_wait)
 
-    def _longest_wait(self) -> int:
-        sweeper = self._sweeper
-        if self._max_wait:
-            return self._max_wait
-        sure = sweeper.sure_wait(self._mission, len(sweeper.bookings.present))
-        return max(round(_USUAL_WAIT_LAPS * sweeper.cycle()), 3 * sure)
-
     def _roam(self, belief: Belief) -> Ints | None:
-        """None if the route found will not do."""
-        mission, bookings = self._mission, self._sweeper.bookings
+        """As much of a route as fits the sortie. None if the robot had better sweep."""
+        sweeper, fleet = self._sweeper, self._mission.fleet
         route = self._roaming.route(int(self._came_from[belief.robot]), belief.node, belief.rounds)
-        rounds = bookings.fitting(belief, route)
+        rounds = sweeper.bookings.fitting(belief, route, thrifty_end(fleet, belief))
         if not len(rounds):
             # From the dock, the sweep's quickest ways may fit where this does not.
-            return None if belief.node == mission.fleet.docks[belief.robot] else route
-        if rounds[-1] > self._until and not self._sweeper.may_pause(
-            int(rounds[-1]), self._longest_wait()
-        ):
-            self._roams, self._urgent = False, True
+            return None if belief.node == fleet.docks[belief.robot] else route[:0]
+        if rounds[-1] > self._until and not sweeper.may_pause(int(rounds[-1]), self._max_wait):
+            self._roams = False
             return None
-        return route
+        return route[: len(rounds)]

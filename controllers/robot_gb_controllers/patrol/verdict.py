@@ -22,7 +22,7 @@ class Verdict:
         self._asked = self._decided = -lap
 
     def roaming_pays(self, rates: Floats, ages: Ints, now: int, lap: float) -> bool:
-        """The answer stands for a lap."""
+        """The answer stands for a lap, if it is to be measured."""
         best_share = np.sqrt(rates).sum() ** 2 / (len(rates) * rates.sum())
         laps, self._asked = (now - self._asked) / lap, now
         waste, memory = _USUAL_WASTE, _FORGETTING_LAPS
@@ -32,6 +32,6 @@ class Verdict:
             # Capped, because dirt that has only just been found says nothing of the route.
             waste, memory = min(share, 1.5) / best_share, _LEARNING_LAPS
         self._waste += (waste - self._waste) * min(1, laps / memory)
-        if now >= self._decided + lap:
+        if now >= self._decided + lap or not self._measures:
             self._roaming, self._decided = bool(best_share * self._waste < 1), now
         return self._roaming

@@ -17,7 +17,7 @@ class Alone(Sweeper):
     def sure_wait(cls, mission: Mission, robots: int) -> int:
         return Circuit.of(mission).rounds
 
-    def route(self, belief: Belief, moves: int, urgent: bool = False) -> Ints:
+    def route(self, belief: Belief, moves: int, max_wait: int | None = None) -> Ints:
         way = np.zeros(0, np.int64)
         if self._place is None:
             self._place = self._best_place(belief.node)

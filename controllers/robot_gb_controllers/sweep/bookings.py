@@ -54,17 +54,17 @@ class Bookings:
             return int(self._routes[robot][-1]), int(self.ends[robot])
         return int(belief.team.nodes[robot]), belief.rounds
 
-    def fitting(self, belief: Belief, route: Ints) -> Ints:
-        """The rounds of the arrivals along a route, as far as this sortie can follow it."""
+    def fitting(self, belief: Belief, route: Ints, deadline: int) -> Ints:
+        """The rounds of the arrivals along a route, as far as the dock stays in reach."""
         rounds = belief.rounds + arrivals(self._mission, belief.node, route)
         if not has_sorties(self._mission.fleet):
             return rounds
         home = rounds + self._mission.homing(belief.robot).to_dock[route]
-        return rounds[: np.searchsorted(home, belief.deadline, "right")]
+        return rounds[: np.searchsorted(home, deadline, "right")]
 
     def book(self, belief: Belief, route: Ints, notes: Notes) -> Plan:
         """The plan for what fits of a route. If nothing does, the robot goes home."""
-        if not len(rounds := self.fitting(belief, route)):
+        if not len(rounds := self.fitting(belief, route, belief.deadline)):
             return Plan.dock()
         route = self._routes[belief.robot] = route[: len(rounds)]
         np.maximum.at(self.last_visit, route, rounds)

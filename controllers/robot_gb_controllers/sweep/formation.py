@@ -29,7 +29,7 @@ class Formation(Sweeper):
         taking_places = farthest(mission) + 2 * int(mission.move_rounds.max(initial=1))
         return -(-Circuit.of(mission).rounds // robots) + taking_places
 
-    def route(self, belief: Belief, moves: int, urgent: bool = False) -> Ints:
+    def route(self, belief: Belief, moves: int, max_wait: int | None = None) -> Ints:
         self.bookings.call_the_roll(belief)
         if list(self._phases) != self.bookings.present.tolist():
             self._spread_out(belief)

@@ -9,7 +9,8 @@ from robot_gb.base.arrays import Ints
 from robot_gb_controllers.lap import sortie_cuts, sortie_tours
 from robot_gb_controllers.roads import arrivals
 from robot_gb_controllers.sweep.circuit import Circuit
-from robot_gb_controllers.sweep.slots import Slots, recharge_rounds
+from robot_gb_controllers.sweep.recharging import recharge_rounds, staggered_end
+from robot_gb_controllers.sweep.slots import Slots
 from robot_gb_controllers.sweep.sweeper import Sweeper, farthest
 
 _LEAST_SKIPPED = 1 / 8  # of a stretch; less than that was swept in passing, not begun
@@ -74,10 +75,13 @@ class Rota(Sweeper):
     def cycle(self) -> float:
         return super().cycle() / self._slots.duty
 
-    def route(self, belief: Belief, moves: int, urgent: bool = False) -> Ints:
-        stretches, bookings = self._stretches, self.bookings
+    def route(self, belief: Belief, moves: int, max_wait: int | None = None) -> Ints:
+        stretches, bookings, fleet = self._stretches, self.bookings, self._mission.fleet
         bookings.call_the_roll(belief)
         bookings.catch_up(belief)
+        # In a hurry it takes the stretches whole and in turn, as `may_pause` has reckoned.
+        until = belief.rounds + stretches.longest
+        urgent = max_wait is not None and not self.may_pause(until, max_wait)
         begun, oldest = self._last_begun()
         order = oldest.astype(np.float64)
         if len(bookings.present) > 1 and not urgent:
@@ -88,10 +92,12 @@ class Rota(Sweeper):
         skipped = int(np.argmax(begun[first:end] <= oldest[chosen] + stretches.clock[end - 1]))
         if skipped > _LEAST_SKIPPED * (end - first):
             route = self._route(belief, first + skipped, end)
-        wanted = whole if urgent else route
-        if len(bookings.fitting(belief, wanted)) == len(wanted):
+        wanted, home = (whole, belief.deadline) if urgent else (route, staggered_end(fleet, belief))
+        if len(bookings.fitting(belief, wanted, home)) == len(wanted):
             return wanted
-        return route[:0] if self._should_recharge(belief) else route
+        if self._should_recharge(belief):
+            return route[:0]
+        return route[: len(bookings.fitting(belief, route, home)) or None]
 
     def may_pause(self, until: int, max_wait: int) -> bool:
         """The stretches are given the slots in the order of their waits."""

@@ -7,6 +7,7 @@ import numpy as np
 from robot_gb.base.arrays import Ints
 from robot_gb.base.clock import DAY
 from robot_gb.control.fleet import Fleet
+from robot_gb_controllers.sweep.recharging import recharge_rounds
 
 
 class Slots:
@@ -53,6 +54,3 @@ class Slots:
         return math.ceil(min(working + nights * pause, nights * self._day + self._shift))
 
 
-def recharge_rounds(fleet: Fleet, worked: float) -> int:
-    """The stay at the dock after so many rounds of work. Even a swap of batteries takes one."""
-    return max(1, math.ceil(worked * fleet.recharge / fleet.battery)) if fleet.battery else 1

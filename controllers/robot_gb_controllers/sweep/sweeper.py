@@ -20,11 +20,8 @@ class Sweeper(ABC):
         self._is_chained = bool(belief.last_visit.min() < 0)
 
     @abstractmethod
-    def route(self, belief: Belief, moves: int, urgent: bool = False) -> Ints:
-        """This robot's next nodes, about so many. None send it to its dock.
-
-        `urgent` is for when `may_pause` has said no.
-        """
+    def route(self, belief: Belief, moves: int, max_wait: int | None = None) -> Ints:
+        """This robot's next nodes, about so many. No nodes send it to its dock."""
 
     @classmethod
     @abstractmethod

@@ -187,3 +187,18 @@ def test_reactive_goes_to_a_neighbour_that_has_waited_longest():
         assert node in FLOOR[here]
         assert last[node] == min(last[other] for other in FLOOR[here])
         last[node], here = round, node
+
+
+@pytest.mark.parametrize("controller", ["sweep", "patrol"])
+def test_a_team_takes_turns_to_charge(controller):
+    robot = {"count": 3, "battery": 100, "recharge": 60}
+    rounds = visits_of(cleaning(FLOOR, controller, 600, robot=robot))["round"]
+    assert len(np.unique(rounds)) > 0.9 * 600
+
+
+def test_a_shift_does_not_end_on_the_charger():
+    robot = {"period": 60, "battery": 100, "recharge": 200, "shift": "22:00-06:00"}
+    rounds = visits_of(cleaning(FLOOR, "patrol", "3d", robot=robot))["round"]
+    last_night = rounds[rounds > 2 * 1440] - 2 * 1440
+    assert len(last_night) > 2 * 90
+    assert last_night.max() > 450
