@@ -52,5 +52,3 @@ class Slots:
         nights = -(-count // self._daily)
         pause = self._day - self._shift + self._late + self._length
         return math.ceil(min(working + nights * pause, nights * self._day + self._shift))
-
-
