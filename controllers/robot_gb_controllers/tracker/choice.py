@@ -12,9 +12,22 @@ from robot_gb.rewards.forecast.habits import FAST, HARMONICS, LEVEL, SLOW, WAVES
 from robot_gb.rewards.forecast.outlook import Outlook
 from robot_gb_controllers.tracker.ways import Roads, Ways, ways_from
 
+CURIOSITY = 0.04
+"""The weight of what a look is expected to gain. The looks along a way mostly find the same."""
+THOROUGH = 6.0
+"""How much more it is where places are unlike and steady, so that no look stands in for another."""
+LUCK = 0.05
+"""The chance that a place which is unseen, or has changed, may pay anything in the range."""
+RENEWALS = 10.0
+"""That chance is halved for a part that has renewed itself so many times."""
+OVERHEAD = 0.5
+"""What any look is taken to cost besides, when looks are ranked."""
+
 
 class Terms(NamedTuple):
     here: int
+    bound_for: int
+    """The place that it has set out to look at, or -1."""
     now: int
     left: int
     """Rounds until the robot must be at its dock, or the run ends."""
@@ -22,8 +35,6 @@ class Terms(NamedTuple):
     """Rounds until the run ends."""
     foresight: float
     """The rounds in which a reward's weight falls to 1/e."""
-    curiosity: float
-    tail: float
 
 
 class Choice(NamedTuple):
@@ -49,19 +60,27 @@ def choose(filters: Filters, outlook: Outlook, roads: Roads, terms: Terms, claim
     ways = ways_from(roads, here, means, top)
     for node in range(size):
         free[node] &= ways.rounds[node] + roads.to_dock[node] <= terms.left
-    best = goal = _best_place(filters, outlook, roads, terms, ways, means, free)
+    best, promise = _best_place(filters, outlook, roads, terms, ways, means, free)
     worths, looks = _worths(filters, outlook, terms, free)
     for node in np.append(claimed, best):
         worths[roads.views.indices[roads.views.indptr[node] : roads.views.indptr[node + 1]]] = 0.0
     back = ways if best == here else ways_from(roads, best, means, top)
-    gathered, most = np.zeros(size), 0.0
+    gathered, goal, most = np.zeros(size), best, 0.0
     for node in ways.order:
-        own = worths[node] - (looks[node] - 1) * (top - means[node])
+        waiting = (looks[node] - (node != here)) * (max(top, promise) - means[node])
         passed = gathered[ways.before[node]] if node != here else 0.0
         gathered[node] = passed + worths[node] / looks[node] * (node != here)
-        detour = ways.costs[node] + back.costs[node] - ways.costs[best]
-        rate = (passed + own - detour) / (ways.rounds[node] + looks[node] + ways.rounds[best])
-        if own > 0 and rate > most:
+        # The way back is taken to be the way from `best`, with its two ends swapped.
+        onward = back.costs[node] + means[node] - means[best]
+        detour = max(0.0, ways.costs[node] + onward - ways.costs[best])
+        delay = max(0, ways.rounds[node] + back.rounds[node] - ways.rounds[best])
+        detour += delay * max(0.0, promise - top)
+        gain = passed + worths[node] - waiting - detour
+        rate = gain / (ways.costs[node] + waiting + OVERHEAD)
+        if node == terms.bound_for and (node == best or (worths[node] > waiting and gain > 0)):
+            goal = node  # or it might dither between two
+            break
+        if worths[node] > waiting and rate > most:
             goal, most = node, rate
     length, node = 0, goal
     while node != here:
@@ -81,15 +100,16 @@ def _best_place(
     ways: Ways,
     means: Floats,
     free: Mask,
-) -> int:
+) -> tuple[int, float]:
     """The most discounted reward, on the way and there, of the places that it is time to leave for.
 
-    It is time once a place will pay more on arrival than this one does now.
+    It is time once a place will pay more on arrival than this one does now. Returns the place,
+    and what it will pay then.
     """
     model, here, top = filters.model, terms.here, means.max()
     present, loads = np.empty((2, filters.states.shape[1]))
     fill_loads(model, terms.now + 1.0, 1.0, present)
-    earned, best, most = np.zeros(len(means)), here, -np.inf
+    earned, best, promise, most = np.zeros(len(means)), here, means[here], -np.inf
     for node in ways.order:
         arrival, state, parts = ways.rounds[node], filters.states[node], outlook.parts[node]
         if node != here:
@@ -111,8 +131,8 @@ def _best_place(
             leaves = terms.left - roads.to_dock[node]
             value -= _from_then_on(model, terms, parts, level, state, leaves)
             if value > most:
-                best, most = node, value
-    return best
+                best, promise, most = node, model.average + level + then, value
+    return best, promise
 
 
 @subkernel
@@ -146,6 +166,7 @@ def _worths(filters: Filters, outlook: Outlook, terms: Terms, free: Mask) -> tup
     whole = habits.level + habits.slow + habits.fast + swing
     # What is learned of one time of day helps only at that time.
     lasting = terms.future * (habits.level + swing / HARMONICS) / (habits.level + swing)
+    lasting *= 1 + THOROUGH * (1 - outlook.likeness[LEVEL]) * (habits.level / whole) ** 2
     tops = np.full(3, -np.inf)
     for node in range(size):
         mean = 0.0
@@ -153,6 +174,8 @@ def _worths(filters: Filters, outlook: Outlook, terms: Terms, free: Mask) -> tup
             mean += outlook.parts[node, part]
             tops[part] = max(tops[part], mean) if free[node] else tops[part]
     worths, looks = np.zeros(size), np.ones(size)
+    room = max(0.0, 1 - filters.model.average - tops.max())
+    lucky = LUCK * room * room / 2
     for node in range(size):
         links = outlook.links[node]
         variance = links[FAST] + links[SLOW] + links[LEVEL]
@@ -160,30 +183,40 @@ def _worths(filters: Filters, outlook: Outlook, terms: Terms, free: Mask) -> tup
             continue
         looks[node] = min(math.ceil(habits.noise / variance), terms.future)
         spread = math.sqrt(variance + habits.noise / looks[node])
-        # It would have been looked at some time, so an early look gains only the time until then.
-        due = min((terms.now + 1 - filters.times[node]) / 2, terms.future)
-        mean = link = 0.0
-        for part, life in (
-            (LEVEL, lasting),
-            (SLOW, min(due, habits.slow_life)),
-            (FAST, min(due, habits.fast_life)),
+        age = terms.now + 1 - filters.times[node]
+        worths[node] = lucky * terms.future * (age == np.inf)
+        heavy, mean, link = variance / whole, 0.0, 0.0
+        for part, life, prior in (
+            (LEVEL, np.inf, habits.level),
+            (SLOW, habits.slow_life, habits.slow),
+            (FAST, habits.fast_life, habits.fast),
         ):
             mean, link = mean + outlook.parts[node, part], link + links[part]
+            gap, gain = tops[part] - mean, 0.0
             if link > 0:
-                heavy = terms.tail * variance / whole
-                worths[node] += life * _improvement(tops[part] - mean, link / spread, heavy)
-    return worths * terms.curiosity, looks
+                gain = _improvement(gap, room, link / spread, heavy)
+            if part == LEVEL:
+                worths[node] += gain * lasting
+            else:
+                renewed = min(1.0, age / life) / (1 + terms.now / life / RENEWALS)
+                # It would be looked at some time, so an early look gains only the time until then.
+                holds = min(life, age / 2, terms.future)
+                worths[node] += (gain + lucky * renewed * prior / whole) * holds
+    return worths * CURIOSITY, looks
 
 
 @subkernel
-def _improvement(gap: float, deviation: float, heavy: float) -> float:
-    """By how much news is expected to close a gap: a normal law, and a share of a heavier one."""
-    z = gap / deviation
-    if z > 30:
+def _improvement(gap: float, room: float, deviation: float, heavy: float) -> float:
+    """By how much news is expected to beat the best, which leads by `gap` and has `room` above it.
+
+    News follows a normal law and a share of an exponential one, both cut off at the range's top.
+    """
+    near, width = gap / deviation, room / deviation
+    if near > 30:
         return 0.0
-    normal = (
-        math.exp(-z * z / 2) / math.sqrt(2 * math.pi) - z * math.erfc(z / math.sqrt(2)) / 2
-        if z < 7
-        else 0.0
-    )
-    return deviation * (normal + heavy * math.exp(-1 - z))
+    gain = heavy * math.exp(-1 - near) * (1 - (1 + width) * math.exp(-width))
+    if near < 7:
+        far = near + width
+        gain += (math.exp(-near * near / 2) - math.exp(-far * far / 2)) / math.sqrt(2 * math.pi)
+        gain -= near * (math.erfc(near / math.sqrt(2)) - math.erfc(far / math.sqrt(2))) / 2
+    return deviation * gain

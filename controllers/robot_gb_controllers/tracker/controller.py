@@ -16,12 +16,6 @@ from robot_gb.rewards.forecast.habits import Habits
 from robot_gb_controllers.tracker.choice import Terms, choose
 from robot_gb_controllers.tracker.ways import Roads
 
-FORESIGHT = 1.0
-"""How far ahead rewards count, in units of the time in which places change."""
-CURIOSITY = 0.04
-"""The weight of what a look is expected to gain."""
-TAIL = 1.0
-"""The weight of surprises that a normal law would rule out."""
 DRIFT_IN_A_STAY = 0.03
 """A stay ends when the place may have changed by this share of the range."""
 STRIDE = 1 / 3
@@ -42,19 +36,23 @@ class Tracker(Controller):
             mission.edges, mission.move_rounds, mission.switch_costs, views, read_only(to_dock)
         )
         others = np.arange(belief.team.size) != belief.robot
+        bound_for = -1
         while True:
             forecaster, here, now = watch.updated(belief), belief.node, belief.rounds
             left, future, habits = belief.deadline - now, mission.horizon - now, forecaster.habits
             change, variance = _pace(habits)
-            foresight = min(float(future), FORESIGHT * variance / change)
-            terms = Terms(here, now, left, future, foresight, CURIOSITY, TAIL)
+            foresight = min(float(future), variance / change)
+            terms = Terms(here, bound_for, now, left, future, foresight)
             claimed = watch.goals[others & belief.team.working & (watch.goals >= 0)]
             choice = choose(forecaster.filters, forecaster.outlook(now + 1), roads, terms, claimed)
             watch.goals[belief.robot] = choice.goal
             phase = "tracking" if choice.goal == choice.best else "looking"
             notes = {"phase": phase, "wanted": choice.best, "chosen": choice.goal} | watch.notes
+            is_look = choice.goal != choice.best or choice.goal == bound_for
+            bound_for = -1
             if len(choice.path):
                 legs = np.searchsorted(choice.arrivals, max(2, STRIDE * choice.arrivals[-1])) + 1
+                bound_for = choice.goal if is_look and legs < len(choice.path) else -1
                 yield Plan(choice.path[:legs], None, notes)
             elif spare := left - int(to_dock[here]):
                 stay = max(2, min(DRIFT_IN_A_STAY**2 / (2 * change), math.sqrt(now) / 4))

@@ -42,12 +42,12 @@ def spelled_blocks(layout: Layout, text: str) -> Iterator[Block]:
         start, values = end, np.empty((len(lines), len(layout.values)))
         for index, column in enumerate(layout.values):
             own = [_WORDS.get(cell.strip().lower(), cell) for cell in cells[column::width]]
-            cells[column::width] = own
+            cells[column::width] = [cell or "0" for cell in own]
             title = header.titles[column].strip()
             table = replace(header, cells=cells, lines=lines, headings=[""] * width)
             table.headings[column] = title
             given = np.array(own, object) != ""
-            values[:, index] = np.where(given, table.numbers(title, empty=0.0), np.nan)
+            values[:, index] = np.where(given, table.numbers(title), np.nan)
         labels = [cells[column::width] for column in (*layout.times, *layout.places)]
         yield Block([list(map(str.strip, column)) for column in labels], values, lines)
 

@@ -13,7 +13,7 @@ import numpy as np
 from dateutil import parser
 
 from robot_gb.base.arrays import Floats
-from robot_gb.base.clock import DAY, seconds_in, seconds_into_day
+from robot_gb.base.clock import seconds_in, seconds_into_day
 from robot_gb.files.tables import Table
 
 _Parsed = TypeVar("_Parsed")
@@ -78,11 +78,10 @@ def _counted(table: Table, unit: str) -> Times:
     scale = stated or next(
         (size for size in (1e-9, 1e-6, 1e-3) if least * size >= _LEAST_EPOCH), 1.0
     )
-    if not stated and 36_526 < least <= numbers.max() < 55_000 and len(numbers) > 1:
-        # Spreadsheets count the days since 1900, and then five minutes are 0.00347.
-        steps = np.diff(np.unique(numbers)) * DAY / 60
-        if len(steps) and (numbers % 1).any() and np.allclose(steps, steps.round(), atol=0.02):
-            raise table.error(0, f"{cells[0]} may count seconds, or a spreadsheet's days; {_ISO}")
+    # Spreadsheets count the days since 1900, and then five minutes are 0.00347.
+    if not stated and 36_526 < least <= numbers.max() < 55_000 and (numbers % 1).any():
+        cause = f"{cells[0]} may count seconds, or a spreadsheet's days"
+        raise table.error(0, f"{cause}; {_ISO}, or head the column 'time (s)'")
     seconds = (numbers - least) * scale
     if least * scale < _LEAST_EPOCH:
         return Times(seconds, None)

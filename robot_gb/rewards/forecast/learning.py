@@ -12,7 +12,8 @@ from robot_gb.rewards.forecast.filters import Filters, misfit_of
 from robot_gb.rewards.forecast.habits import HARMONICS, Habits, Model
 
 EVIDENCE = 60.0
-"""What a cycle must add to twice the log-likelihood; a quarter of it, if it is expected."""
+"""What a cycle must add to twice the log-likelihood."""
+EXPECTED = 1 / 5  # of that, if it is the calendar's, and again if it is held already
 _ENTRIES = 2000  # that one search looks at, which bounds its time
 _STEP, _MOST_STEPS = 2.0, 3
 # The numbers that are changed together.
@@ -52,11 +53,11 @@ def learn(
     window = float(last - entries[:, 0, FIRST].min() + 1)
     habits = _improved(habits, misfit)
     trials = _other_cycles(habits, [*likely, *_strongest_periods(diary, nodes, window)], window)
-    expected = {*likely, habits.cycle, habits.second_cycle}
+    held = habits.cycle, habits.second_cycle
 
     def doubt(trial: Habits) -> float:
-        claims = sum(1 / 4 if length in expected else 1 for _, length in trial.cycles)
-        return misfit(trial) + EVIDENCE * claims
+        claims = (EXPECTED ** ((each in likely) + (each in held)) for _, each in trial.cycles)
+        return misfit(trial) + EVIDENCE * sum(claims)
 
     habits = min([habits, *trials], key=doubt) if trials else habits
     for index, (swing, length) in enumerate(cycles := habits.cycles):

@@ -1,6 +1,7 @@
 """A recorded series as the true means of a map's nodes."""
 
 import logging
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -13,6 +14,7 @@ from robot_gb.base.limits import check_limit
 from robot_gb.base.wording import counted
 from robot_gb.files.series.reader import Series
 from robot_gb.files.series.sizes import MOST_VALUES
+from robot_gb.files.tables import Table
 from robot_gb.files.text import composed
 from robot_gb.graph.node_tables import nodes_in
 from robot_gb.graph.table_points import points_in
@@ -64,7 +66,7 @@ def _named(series: Series, world: World, measured: Ints) -> Ints:
             )
         columns = filled(columns, world)
     else:
-        keys = nodes_in(places, "node", world)
+        keys = nodes_in(_in_the_maps_case(places, world), "node", world)
         measured = measured[keys[measured] >= 0]
         columns[keys[measured]] = measured
     found, counts = np.unique(keys[keys >= 0], return_counts=True)
@@ -78,3 +80,11 @@ def _named(series: Series, world: World, measured: Ints) -> Ints:
             "give every node of the map at least one"
         )
     return columns.astype(np.int64)
+
+
+def _in_the_maps_case(places: Table, world: World) -> Table:
+    """Headings may be in any letter case, unless two nodes differ only in theirs."""
+    ids = {name.casefold(): name for name in world.ids}
+    if len(ids) < world.size:
+        return places
+    return replace(places, cells=[ids.get(name.casefold(), name) for name in places.cells])
