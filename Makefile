@@ -24,6 +24,8 @@ paper: .venv/has-fetch
 regret: .venv/has-product
 	$(BIN)/python benchmarks/regret.py
 	$(BIN)/python benchmarks/cleaning.py
+	$(BIN)/python benchmarks/tracking.py
+	$(BIN)/python benchmarks/planning.py
 
 bench: .venv/has-all .venv-peers/has-peers
 	$(BIN)/python benchmarks/bench.py
