@@ -64,8 +64,8 @@ def measure(settings, folder):
         try:
             with endpoint("robot_gb_controller", launch.ros, []) as point:
                 point.node.create_timer(1, lambda: sim.poll() and point.done.set())
-                track = None if launch.ros.lock_step else follow_pose(point)
-                RosController(point, run, track).drive()
+                tracks = [] if launch.ros.lock_step else [follow_pose(point)]
+                RosController(point, run, tracks).drive()
         finally:
             run.close()
             sim.terminate()

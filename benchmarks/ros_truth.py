@@ -1,6 +1,7 @@
 """How true the log is on real rclpy, and what a robot under `ros sim` earns or leaves lying.
 
-Run `DISTROS=jazzy python benchmarks/ros_truth.py [WORD]`, which takes the cases with that word.
+Run `python benchmarks/ros_truth.py [WORD]`, which takes the cases with that word. Jazzy has TF and
+the action, and Kilted only amcl_pose and goal_pose; `DISTROS=jazzy` picks one.
 It starts itself again through tests/ros/run, which has real rclpy and a private network.
 """
 
@@ -8,7 +9,6 @@ import os
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -16,18 +16,17 @@ from measure import ROBOT_GB, print_table
 
 from robot_gb.runs.reader import Run
 
-PERIOD = "ros.period:=0.05"
-# At 5.2 m/s the robot goes as far in a round as a TurtleBot does in the default second.
-SEARCH = "ros.speed:=5.2", "horizon:=900"
-CLEAN = "ros.speed:=8", "horizon:=1400", "rewards.dynamics:=regrow"
+ROOT = Path(__file__).resolve().parents[1]
+# A TurtleBot. A round is the time that it takes to cross a cell, so a move is a round.
+SEARCH = "robot.speed:=0.26", "horizon:=600"
+CLEAN = *SEARCH, "rewards.dynamics:=regrow"
 CASES = {
-    "search, house": (*SEARCH,),
-    "search, open room": (*SEARCH, "map.file:=room.txt"),
+    "search, house": SEARCH,
     "search with a tour, open room": (*SEARCH, "map.file:=room.txt", "controller:=ucb-ggmax"),
     "cleaning, house": (*CLEAN, "controller:=sweep"),
     "cleaning with patrol, open room": (*CLEAN, "map.file:=room.txt", "controller:=patrol"),
 }
-SEEDS = 3, 4, 5
+SEEDS = 6, 7
 ROOM = "#" * 14 + "\n" + ("#" + "." * 12 + "#\n") * 9 + "#" * 14 + "\n"
 
 
@@ -38,23 +37,44 @@ def by_round(folder):
     return np.repeat(columns, legs["rounds"], axis=1)
 
 
-def measure(domain, settings, seed):
+def drive(words, quiet):
+    """Run both nodes to the controller's horizon, on a clock that waits for them."""
+    import rclpy
+    from patient_clock import SIMULATED_TIME, PatientClock
+    from rclpy.executors import SingleThreadedExecutor
+
+    node, executor = rclpy.create_node("clock"), SingleThreadedExecutor()
+    executor.add_node(node)
+    clock = PatientClock(node, executor)
+
+    def start(name, *more):
+        process = subprocess.Popen([ROBOT_GB, "ros", name, *words, *more, *SIMULATED_TIME], **quiet)
+        clock.wait_for(f"/robot_gb_{name}", process)
+        return process
+
+    with (
+        start("sim", "horizon:=100000", "--headless", "--out", "sim") as sim,
+        start("controller", "--out", "log") as controller,
+    ):
+        try:
+            while controller.poll() is None and sim.poll() is None:
+                clock.tick()
+        finally:
+            sim.terminate()
+            controller.terminate()
+    node.destroy_node()
+
+
+def measure(settings, seed):
     """The share of true rounds; then reward and regret, under ROS and in the plain simulator."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "room.txt").write_text(ROOM)
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": folder}
-        quiet["env"] = os.environ | {"ROS_DOMAIN_ID": str(domain)}
-        words = "house", PERIOD, *settings, f"seed:={seed}"
+        words = "house", *settings, f"seed:={seed}"
         launch = [ROBOT_GB, "launch", *words, "--headless", "--out", "plain"]
         subprocess.run(launch, check=True, **quiet)
-        robot = [ROBOT_GB, "ros", "sim", *words, "horizon:=100000", "--headless", "--out", "sim"]
-        with subprocess.Popen(robot, **quiet) as sim:
-            try:
-                driver = [ROBOT_GB, "ros", "controller", *words, "--out", "log"]
-                subprocess.run(driver, check=True, timeout=600, **quiet)
-            finally:
-                sim.terminate()
+        drive(words, quiet)
         log, real, plain = (by_round(folder / run) for run in ("log", "sim", "plain"))
     # The simulator's record begins some rounds before the controller's.
     windows = np.lib.stride_tricks.sliding_window_view(real, log.shape[1], axis=1)
@@ -64,15 +84,18 @@ def measure(domain, settings, seed):
 
 def main():
     if not os.environ.get("ROBOT_GB_ROS_NAMESPACE"):
-        run = Path(__file__).resolve().parents[1] / "tests/ros/run"
+        run = ROOT / "tests/ros/run"
         os.execv(run, [run, "--exec", "python", Path(__file__).resolve(), *sys.argv[1:]])
+    import rclpy
+
+    sys.path.append(str(ROOT / "tests/ros/real"))
+    rclpy.init()
     rows = []
     for name, settings in CASES.items():
         if not all(word in name for word in sys.argv[1:]):
             continue
-        with ThreadPoolExecutor(len(SEEDS)) as pool:
-            results = pool.map(measure, range(1, 99), [settings] * len(SEEDS), SEEDS)
-        true, reward, regret, plain_reward, plain_regret = np.array(list(results)).T
+        results = [measure(settings, seed) for seed in SEEDS]
+        true, reward, regret, plain_reward, plain_regret = np.array(results).T
         ratios = regret / plain_regret if "cleaning" in name else reward / plain_reward
         rows.append((name, *(", ".join(f"{x:.3f}" for x in each) for each in (true, ratios))))
     print_table(("case", "true rounds", "reward or dirt, to the plain simulator's"), rows)

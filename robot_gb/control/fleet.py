@@ -30,6 +30,8 @@ class Fleet:
     """Each robot's node before round 1."""
     losses: tuple[tuple[int, int], ...] = ()
     """A robot and its last round, for each that is lost."""
+    may_drop_out: bool = False
+    """Whether a robot can be lost at any time and come back, as a real one can."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -38,7 +40,7 @@ class Fleet:
             "robot": self.count > 1,
             "travel": self.speed,
             "time": self.clock.period,
-            "state": self.docks or self.losses,
+            "state": self.docks or self.losses or self.may_drop_out,
             "charge": self.battery,
         }
         return tuple(name for name, feature in used.items() if feature)

@@ -1,6 +1,6 @@
 """The controller node: it keeps the belief, and runs whichever controller has the turn."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -40,6 +40,8 @@ class ControllerNode:
         self.belief = belief
         self.choice = controller
         self.journal: Journal | None = None
+        self.mates: Sequence[ControllerNode] = ()
+        """The nodes of the other real robots in its team."""
         self._seed = seed
         self._swaps: dict[int, ControllerChoice] = {}
         self._plans: Iterator[Plan] = iter(())
@@ -54,6 +56,7 @@ class ControllerNode:
         self._timed = bool(fleet.speed or fleet.docks or fleet.losses or fleet.count > 1)
         self._errand: Plan | None = None
         self._interrupted = False
+        self._fenced_for = 1.0  # the slowness that `_barred` allows for
         belief.deadline = mission.horizon
         self.swap(controller)
         self._fence_in()
@@ -133,12 +136,30 @@ class ControllerNode:
             self._plan = Plan(np.r_[way, plan.nodes[last:]], rounds, plan.notes)
 
     def close(self, places: Collection[int]) -> None:
-        """Keep out of just these places from now on. The controller starts afresh on the rest."""
-        self.closed = frozenset(places)
+        """Keep out of just these places from now on. The team's controllers start afresh."""
+        self._keep_out_of(places)
+        # What they have in common may count on the plans that are dropped here.
+        self.belief.team.shared = {}
+        for mate in self.mates:
+            mate._turn_end = mate.belief.rounds
+
+    def take_up(self, mission: Mission, belief: Belief) -> None:
+        """Go on with another map, range or clock. The controller starts afresh."""
+        self.mission, self.belief = mission, belief
         if self._sorties:
-            self._sorties.close(places)
-        self._fence_in()
-        self._turn_end = self.belief.rounds
+            self._sorties.take_up(mission, belief)
+        self.close(self.closed)
+
+    def allow_for(self, slowness: float, full: float | None) -> None:
+        """Tell the sorties of a real robot's pace and battery. Its reach changes at the dock."""
+        if sorties := self._sorties:
+            sorties.full = full
+            if slowness != sorties.slowness:
+                sorties.slow_down(slowness)
+            if self.belief.node == sorties.homing.dock and self._fenced_for != slowness:
+                self._fenced_for = slowness
+                if self._barred != self.closed.union(sorties.out_of_reach()):
+                    self.close(self.closed)
 
     def blame(self, fault: str) -> str:
         """A message that lays a fault at the present controller's door."""
@@ -146,8 +167,16 @@ class ControllerNode:
         robot = f" of robot {self.belief.robot}" if self.mission.fleet.count > 1 else ""
         return f"round {self.belief.rounds + 1}: controller {name}{robot} {fault}"
 
+    def _keep_out_of(self, places: Collection[int]) -> None:
+        self.closed = frozenset(places)
+        if self._sorties:
+            self._sorties.close(places)
+        self._fence_in()
+        self._turn_end = self.belief.rounds
+
     def _fence_in(self) -> None:
         barred = self.closed.union(self._sorties.out_of_reach() if self._sorties else ())
+        self._barred = barred
         self._open_part = OpenPart(self.mission, self.belief, barred) if barred else None
 
     def _note_place(self, legs: Records) -> None:
@@ -181,7 +210,7 @@ class ControllerNode:
         if errand and self.journal and (before is None or before.state != errand.state):
             self.journal.plan_made(self.belief.rounds + 1, errand)
         if before and not errand and part and part.index[self.belief.node] < 0:
-            self.close(self.closed)
+            self._keep_out_of(self.closed)
         return errand
 
     def _next_work(self) -> Plan:

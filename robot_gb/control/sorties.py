@@ -2,14 +2,18 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
-from robot_gb.control.homing import Homing
+from robot_gb.base.arrays import read_only
+from robot_gb.control.homing import NEVER, Homing
 from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import DOCK, RETURN
+
+_PARKING = 2  # rounds that a real robot takes to come to rest at its dock
 
 
 class Sorties:
@@ -17,7 +21,11 @@ class Sorties:
 
     def __init__(self, mission: Mission, belief: Belief) -> None:
         self._mission, self._fleet, self._belief = mission, mission.fleet, belief
-        self.homing = self._unhindered = mission.homing(belief.robot)
+        self.homing = self._unhindered = self._open = mission.homing(belief.robot)
+        self.slowness = 1.0
+        """How many times longer than planned a real robot's ways may take."""
+        self.full: float | None = None
+        """For a battery that reports its own charge, the share at which the robot may leave."""
         self.homeward = False
         self._has_worked = False
         # The earliest round in which it may leave the dock; None until it has docked.
@@ -25,9 +33,23 @@ class Sorties:
 
     def close(self, places: Collection[int]) -> None:
         mission, dock = self._mission, self.homing.dock
-        self.homing = self._unhindered
+        self._open = self._unhindered
         if places:
-            self.homing = Homing.of(mission.world.moves, mission.move_rounds, dock, places)
+            self._open = Homing.of(mission.world.moves, mission.move_rounds, dock, places)
+        self.slow_down(self.slowness)
+
+    def slow_down(self, slowness: float) -> None:
+        self.slowness, self.homing = slowness, self._open
+        if slowness > 1:
+            ways = np.array([self._open.to_dock, self._open.from_dock])
+            ways = np.ceil(ways * slowness) + np.array([[_PARKING], [0]]) * (ways > 0)
+            back, out = read_only(ways.clip(0, NEVER).astype(np.int64))
+            self.homing = replace(self._open, to_dock=back, from_dock=out)
+
+    def take_up(self, mission: Mission, belief: Belief) -> None:
+        """Go on with another edition of the map. `close` must follow."""
+        self._mission, self._fleet, self._belief = mission, mission.fleet, belief
+        self._unhindered = mission.homing(belief.robot)
 
     def out_of_reach(self) -> list[int]:
         """The nodes that no sortie can come back from."""
@@ -42,7 +64,8 @@ class Sorties:
     def turn_home(self) -> None:
         """If it has only just left, nothing that is wanted fits into this shift."""
         belief, self.homeward = self._belief, True
-        is_idle = not self._has_worked and belief.charge >= 1 and belief.node == self.homing.dock
+        is_full = belief.charge >= (self.full or 1)
+        is_idle = not self._has_worked and is_full and belief.node == self.homing.dock
         self._first_chance = max(belief.rounds + 1, self._closing_time()) + 1 if is_idle else None
 
     def errand(self) -> Plan | None:
@@ -69,6 +92,8 @@ class Sorties:
     def _leaving_round(self) -> int:
         fleet, belief = self._fleet, self._belief
         charging = math.ceil((1 - belief.charge) * fleet.recharge - 1e-6)
+        if self.full:  # it is asked again after every round
+            charging = int(belief.charge < self.full)
         # Even a swap of batteries takes a round, which parts one sortie from the next.
         earliest = belief.rounds + 2 if self._first_chance is None else self._first_chance
         round = max(earliest, belief.rounds + 1 + charging)

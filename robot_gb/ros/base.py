@@ -22,7 +22,9 @@ from robot_gb.ros.settings import RosSettings
 MAP, POSE, GOAL = "map", "amcl_pose", "goal_pose"
 ACTION, TF, TF_STATIC = "navigate_to_pose", "tf", "tf_static"
 SAMPLES, SAMPLE, ROUTE = "robot_gb/samples", "robot_gb/sample", "robot_gb/route"
+BATTERY, STATE = "battery_state", "robot_gb/state"
 BELIEF, MARKERS, STATUS = "robot_gb/belief", "robot_gb/markers", "robot_gb/status"
+_ROBOT_S = {"period", "speed"}
 
 RELIABLE = QoSProfile(depth=10)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -43,14 +45,24 @@ class Endpoint:
         for key in set(self.node._parameter_overrides) - {*known, "use_sim_time"}:
             if (cure := suggest(key, known)).startswith("did you mean"):
                 self.node.get_logger().warning(f"Unknown parameter '{key}'; {cure}")
-        given = {}
-        for key, value in settings:
+        # The others may have the robot's defaults, which can depend on a map that is yet to come.
+        stated = {key for key in _ROBOT_S if self.override(key) is not None}
+        self.settings, self._open = settings, _ROBOT_S - stated - settings.model_fields_set
+        self._declare({key: value for key, value in settings if key not in self._open})
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(self.node)
+
+    def settle(self, settings: RosSettings) -> None:
+        """Declare the parameters that nobody has stated, with these values."""
+        self._declare({key: getattr(settings, key) for key in self._open})
+
+    def _declare(self, values: dict[str, Any]) -> None:
+        given = self.settings.model_dump(exclude_unset=True)
+        for key, value in values.items():
             about = RosSettings.model_fields[key].description
             descriptor = ParameterDescriptor(description=about, read_only=True, dynamic_typing=True)
             given[key] = self.node.declare_parameter(key, value, descriptor).value
         self.settings = checked(RosSettings, given, "ROS parameters")
-        self._executor = SingleThreadedExecutor()
-        self._executor.add_node(self.node)
 
     def override(self, name: str) -> object:
         """What `--ros-args` gives for a parameter that is not declared yet, or None."""

@@ -1,8 +1,9 @@
 """The ROS face of the controller node: its parameter, its services and its map."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from posixpath import join
 from typing import Any
 
 from nav_msgs.msg import OccupancyGrid
@@ -39,12 +40,12 @@ def read_choice(value: object) -> ControllerChoice:
 class MapTopic:
     """Keeps the newest map that differs from the one before it."""
 
-    def __init__(self, point: Endpoint) -> None:
+    def __init__(self, point: Endpoint, namespace: str) -> None:
         self.floor: Floor | None = None
         self.run: RealRun | None = None
         """Once there is one, it is given the maps."""
         self._frame, self._last = point.settings.frame, b""
-        point.listen(OccupancyGrid, MAP, self._hear, LATCHED, NEWEST)
+        point.listen(OccupancyGrid, join(namespace, MAP), self._hear, LATCHED, NEWEST)
 
     def take(self) -> Floor | None:
         """The newest map, if it has not been taken yet."""
@@ -71,10 +72,10 @@ class MapTopic:
 
 
 class RosController:
-    def __init__(self, point: Endpoint, run: RealRun, track: Track | None) -> None:
-        """Without a robot's `track`, it takes turns with `ros sim`."""
+    def __init__(self, point: Endpoint, run: RealRun, tracks: Sequence[Track]) -> None:
+        """Without any robot's track, it takes turns with `ros sim`."""
         self._point, self._run = point, run
-        self.link = RealTimeLink(point, run, track) if track else LockStepLink(point, run)
+        self.link = RealTimeLink(point, run, tracks) if tracks else LockStepLink(point, run)
         self._display = Display(point, run, lambda: self.link.positions)
         self._state, self._first_controller = "", run.node.choice.name
         node = point.node
@@ -101,7 +102,7 @@ class RosController:
         if self._point.now() == 0 and not self._point.settings.lock_step:
             state = "waiting for /clock, since use_sim_time is set"
         if state != self._state:
-            _log.info(f"{state[0].upper()}{state[1:]}.")
+            _log.info(f"{state}." if ": " in state else f"{state[0].upper()}{state[1:]}.")
         self._state = state
         self._display.show(state)
 

@@ -30,12 +30,16 @@ class Display:
     def show(self, state: str) -> None:
         node = self._run.node
         belief, ids = node.belief, node.mission.world.ids
-        closed = sorted(node.closed.difference(gone_nodes(node.mission.world).tolist()))
+        beliefs = [each.belief for each in self._run.nodes]
+        shut = frozenset[int]().union(*(each.closed for each in self._run.nodes))
+        closed = sorted(shut.difference(gone_nodes(node.mission.world).tolist()))
         status = {
             "state": state,
             "controller": node.choice.name,
             "rounds": belief.rounds,
             "node": ids[belief.node],
+            "nodes": [ids[each.node] for each in beliefs],
+            "charges": [each.charge for each in beliefs],
             "samples": int(belief.count.sum()),
             "closed": [ids[place] for place in closed],
             "range": node.mission.reward_range,
@@ -50,7 +54,7 @@ class Display:
         self._belief.publish(wire.plain_cloud(head, self._positions()[seen], **columns))
         best = belief.best_place()
         marked = {
-            "robot": [belief.node],
+            "robot": [each.node for each in beliefs],
             "best": [] if best is None else [best],
             "closed": closed,
         }

@@ -1,39 +1,40 @@
 """The two ways in which the controller node drives: by the clock, or turn by turn."""
 
+import math
+from collections.abc import Sequence
 from posixpath import join
 from typing import Any
 
 import numpy as np
 from nav_msgs.msg import Path
-from sensor_msgs.msg import PointCloud2
-from std_msgs.msg import Float32
+from sensor_msgs.msg import BatteryState, PointCloud2
+from std_msgs.msg import Float32, String
 
 from robot_gb.base.arrays import Floats
 from robot_gb.files.clouds import read_cloud, sample_rows
+from robot_gb.rewards.observation import STATE_NAMES
 from robot_gb.ros import base, wire
-from robot_gb.ros.base import ANY_PUBLISHER, LATCHED, Endpoint
-from robot_gb.ros.follower import STEPS_A_ROUND, Follower
+from robot_gb.ros.base import ANY_PUBLISHER, LATCHED, NEWEST, Endpoint
+from robot_gb.ros.crew import STEPS_A_ROUND, Crew
+from robot_gb.ros.follower import Follower
 from robot_gb.ros.lock_step import MOST_LEGS, ROUND_NANOSECONDS, Turns
 from robot_gb.ros.nav2 import Nav2
 from robot_gb.ros.real_run import RealRun
+from robot_gb.ros.settings import namespaces
 from robot_gb.ros.track import Track
 
 _LONGEST_STEP = 0.1  # seconds
 
 
 class RealTimeLink:
-    """Drives the robot in one namespace, by the clock."""
+    """Drives every robot by the clock."""
 
-    def __init__(self, point: Endpoint, run: RealRun, track: Track, namespace: str = "") -> None:
+    def __init__(self, point: Endpoint, run: RealRun, tracks: Sequence[Track]) -> None:
         self._point, self._run = point, run
-        self._navigator = Nav2(point, namespace)
-        self._follower = Follower(run, point.settings, self._navigator, track)
-        self._route = point.node.create_publisher(Path, join(namespace, base.ROUTE), LATCHED)
-        point.listen(PointCloud2, join(namespace, base.SAMPLES), self._hear_cloud, ANY_PUBLISHER)
-        point.listen(Float32, join(namespace, base.SAMPLE), self._hear_value, ANY_PUBLISHER)
+        self._robots = [_Robot(point, run, track, robot) for robot, track in enumerate(tracks)]
+        self._crew = Crew(run, point.settings, [each.follower for each in self._robots])
         step = min(point.settings.period / STEPS_A_ROUND, _LONGEST_STEP)
         self._timer = point.node.create_timer(step, self.tick)
-        self._shown_route, self._shown_round = b"", -1
 
     @property
     def positions(self) -> Floats:
@@ -41,47 +42,73 @@ class RealTimeLink:
 
     @property
     def state(self) -> str:
-        return "paused" if self._follower.paused else self._follower.state
+        return "paused" if self._robots[0].follower.paused else self._crew.state
 
     @property
     def free_round(self) -> int:
-        """The first round that another controller can have."""
-        return self._run.node.belief.rounds + 1 + self._follower.has_way
+        return self._crew.free_round
 
     def pause(self) -> None:
-        self._follower.paused = True
+        self._crew.pause(True)
         self.tick()
 
     def resume(self) -> None:
-        self._follower.paused = False
+        self._crew.pause(False)
         self.tick()
 
     def stop(self) -> None:
         """For good."""
         self._timer.cancel()
-        self._follower.paused = True
-        self._follower.stop()
-        self._show_route()
-        self._navigator.deliver()
+        self._crew.pause(True)
+        for each in self._robots:
+            each.follower.stop()
+            each.show()
+        for each in self._robots:
+            each.navigator.deliver()
 
     def tick(self) -> None:
         if now := self._point.now():  # simulated time is 0 until it is heard
-            self._follower.step(now)
-            self._show_route()
+            self._crew.step(now)
+            for each in self._robots:
+                each.show()
+
+
+class _Robot:
+    """The topics in one robot's namespace."""
+
+    def __init__(self, point: Endpoint, run: RealRun, track: Track, robot: int) -> None:
+        self._point, self._run = point, run
+        namespace = namespaces(len(run.nodes))[robot]
+        self.navigator = Nav2(point, namespace)
+        self.follower = Follower(run, point.settings, self.navigator, track, robot)
+        self._route = point.node.create_publisher(Path, join(namespace, base.ROUTE), LATCHED)
+        self._state = point.node.create_publisher(String, join(namespace, base.STATE), LATCHED)
+        point.listen(PointCloud2, join(namespace, base.SAMPLES), self._hear_cloud, ANY_PUBLISHER)
+        point.listen(Float32, join(namespace, base.SAMPLE), self._hear_value, ANY_PUBLISHER)
+        if run.node.mission.fleet.battery:
+            point.listen(BatteryState, join(namespace, base.BATTERY), self._hear_battery, NEWEST)
+        self._shown_route, self._shown_round, self._shown_duty = b"", -1, -1
+
+    def show(self) -> None:
+        self._show_route()
+        if (duty := self.follower.duty) != self._shown_duty:
+            self._shown_duty = duty
+            self._state.publish(String(data=STATE_NAMES[duty]))
 
     def _show_route(self) -> None:
-        node = self._run.node
-        if not self._follower.has_way:
+        node = self.follower.node
+        if not self.follower.has_way:
             if self._shown_route:
                 self._shown_route, self._shown_round = b"", -1
                 self._route.publish(Path(header=self._point.header()))
         elif node.belief.rounds != self._shown_round:
             self._shown_round = node.belief.rounds
-            route = np.r_[node.belief.node, node.next_plan().nodes[: MOST_LEGS - 1]]
+            route = np.r_[node.belief.node, self.follower.planned[: MOST_LEGS - 1]]
             # A path is the dearest message, so it stands while it holds half of the route.
             if route[: MOST_LEGS // 2].tobytes() not in self._shown_route:
                 self._shown_route, now = route.tobytes(), self._point.now()
-                positions = np.pad(self.positions.take(route, 0, mode="clip"), ((0, 0), (0, 1)))
+                points = np.asarray(node.mission.world.points)
+                positions = np.pad(points.take(route, 0, mode="clip"), ((0, 0), (0, 1)))
                 self._route.publish(wire.path(self._point.header(), positions, [now] * len(route)))
 
     def _hear_cloud(self, message: Any) -> None:
@@ -90,10 +117,17 @@ class RealTimeLink:
         except (ValueError, TypeError) as error:
             self._run.unused.count("clouds that cannot be read", detail=f"The last: {error}.")
         else:
-            self._follower.hear_cloud(wire.stamp_of(message), message.header.frame_id, rows)
+            self.follower.hear_cloud(wire.stamp_of(message), message.header.frame_id, rows)
 
     def _hear_value(self, message: Any) -> None:
-        self._follower.hear_value(message.data)
+        self.follower.hear_value(message.data)
+
+    def _hear_battery(self, message: Any) -> None:
+        share = message.percentage
+        if math.isnan(share) and message.capacity > 0:
+            share = message.charge / message.capacity
+        is_full = message.power_supply_status == BatteryState.POWER_SUPPLY_STATUS_FULL
+        self.follower.hear_charge(share, is_full)
 
 
 class LockStepLink:

@@ -18,6 +18,7 @@ from robot_gb.ros.track import Track
 _MOST_MISSES, _MOST_FAILURES = 5, 2
 _WIDEST_TOLERANCE = 0.5  # metres; a wider one must be stated
 _BARELY = 0.01  # metres inside a cell
+_ASKEW = 0.7  # radians
 _SLOWEST_START = 2.0  # seconds in which a navigator plans and sets off
 
 
@@ -60,8 +61,9 @@ class Pilot:
         self._goal: Floats | None = None  # while the robot may be driving to it
         self._sent, self._sent_from, self._pre_empted = 0, np.zeros(2), False
         self._rested = self._running_up = False
-        self._misses = self._ended = 0
+        self._misses = self._ended = self._set_off = 0
         self._failed: list[Floats] = []
+        self._last_goals: list[Pose] = []
 
     def use(self, places: Places, radius: float) -> None:
         """Give it a map, before anything else."""
@@ -83,6 +85,11 @@ class Pilot:
     def beaten(self) -> bool:
         """The robot stands as near to the target as it can be brought."""
         return self._misses >= _MOST_MISSES and self._goal is None
+
+    @property
+    def has_stopped(self) -> bool:
+        """It sends no more goals for its target."""
+        return self._rested or self.beaten or self.blocked
 
     def can_park(self, node: int, deviations: float) -> bool:
         """Whether the robot can get into the node's cell by so many of its pose's deviations."""
@@ -132,6 +139,22 @@ class Pilot:
         turn = math.pi / 2 * (-1) ** self._misses * bool(self._unreported)
         self._send(now, shot.goal, math.atan2(north, east) + turn)
 
+    def reckon(self, time: int, report: tuple[int, Pose]) -> Pose:
+        """Where the robot was at that time. It drives on between AMCL's reports."""
+        track, goal, (told, pose) = self._track, self._goal, report
+        seconds = (time - told) / SECOND
+        # Only a robot that has been seen to follow this goal, and whose next report is not overdue.
+        if goal is None or told <= self._set_off or not 0 < seconds < 1.5 * track.silence:
+            return pose
+        east, north = goal - pose[:2]
+        if _angle(pose.yaw, math.atan2(north, east)) > _ASKEW:  # it is turning, not driving
+            return pose
+        left = math.hypot(east, north) - self.shortfall
+        lead = max(0.0, min(track.speed * seconds, self._unreported, left))
+        return Pose(
+            pose.x + lead * math.cos(pose.yaw), pose.y + lead * math.sin(pose.yaw), pose.yaw
+        )
+
     def stop(self) -> None:
         goal, pose = self._goal, self._track.pose
         self.forget()
@@ -158,15 +181,28 @@ class Pilot:
 
     @property
     def near(self) -> float:
-        return self._places.near(self.shortfall + 3 * self._settings.pose_noise + self._unreported)
+        doubt = max(_BARELY, 3 * self._settings.pose_noise) + self._unreported
+        return self._places.near(self.shortfall + doubt)
 
     def _depth(self, node: int) -> float:
         return float(self._places.depth(node, self._position[None])[0])
 
     def _send(self, now: int, goal: Floats, yaw: float) -> None:
         self._pre_empted, self._ended = self._goal is not None, 0
+        self._set_off = self._set_off if self._pre_empted else now
         self._goal, self._sent, self._sent_from = goal, now, self._position
-        self._navigator.send(Pose(float(goal[0]), float(goal[1]), yaw))
+        pose = Pose(float(goal[0]), float(goal[1]), yaw)
+        self._last_goals = [*self._last_goals[-1:] * self._pre_empted, pose]
+        self._navigator.send(pose)
+
+    def _has_turned(self) -> bool:
+        """Whether AMCL has told of the turn that ends this goal, or the one before it."""
+        pose, reach = self._track.pose, self.shortfall + 3 * self._settings.pose_noise
+        assert pose
+        return bool(self._unreported and self._track.stirred > self._sent) and any(
+            math.dist(pose[:2], goal[:2]) <= reach and _angle(pose.yaw, goal.yaw) < _ASKEW
+            for goal in self._last_goals
+        )
 
     def _notice_rest(self, now: int) -> None:
         goal, outcome, track = self._goal, self._navigator.outcome, self._track
@@ -180,7 +216,7 @@ class Pilot:
             wait = 2 * track.silence
             if track.stirred <= self._sent:
                 wait += min(_SLOWEST_START, self._settings.period)
-            if now - max(track.stirred, self._sent) < wait * SECOND:
+            if now - max(track.stirred, self._sent) < wait * SECOND and not self._has_turned():
                 return
         else:
             self._ended = self._ended or now
@@ -195,3 +231,7 @@ class Pilot:
         drove = math.dist(self._position, self._sent_from) > noise
         if drove and (track.is_exact or left < self.shortfall - noise):
             self._shortfalls.append(left)
+
+
+def _angle(one: float, other: float) -> float:
+    return abs(math.remainder(one - other, math.tau))

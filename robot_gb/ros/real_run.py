@@ -1,14 +1,16 @@
-"""The run of a real robot: its controller node, and the folder that outlives the process."""
+"""The run of real robots: their controller nodes, and the folder that outlives the process."""
 
 import logging
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from robot_gb.base.clock import Clock
 from robot_gb.base.errors import InputError, StorageError
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.mission import Mission
@@ -16,17 +18,22 @@ from robot_gb.control.node import ControllerNode
 from robot_gb.files.run_names import RECORD
 from robot_gb.graph.floor import Floor
 from robot_gb.maps.floors.grid import ROBOT_RADIUS
+from robot_gb.rewards.belief import Belief
+from robot_gb.rewards.observation import DOCK
 from robot_gb.ros.frames import Pose
 from robot_gb.ros.reward_range import Range, contradicts, learned_range
 from robot_gb.ros.samples import REMEMBERED_CLOUDS, CloudKey, Unused
+from robot_gb.ros.settings import SECOND
 from robot_gb.runs.carry import carried, with_range
 from robot_gb.runs.folder import new_folder
 from robot_gb.runs.reader import Run
-from robot_gb.runs.recorder import Recorder
+from robot_gb.runs.recorder import Recorder, RobotJournal
+from robot_gb.runs.robot_runs import robot_runs
 from robot_gb.runs.writer import RunWriter
 
 # The mission on a new edition of its floor, for a robot at that pose. None if nothing changes.
 Remap = Callable[[Mission, Floor, Pose | None], Mission | None]
+_DATED = 10**9 * SECOND  # a clock that is past 2001 holds a date; a simulator's begins at 0
 _log = logging.getLogger("robot_gb")
 
 
@@ -42,7 +49,7 @@ class RealRun:
 
     def __init__(
         self,
-        node: ControllerNode,
+        nodes: Sequence[ControllerNode],
         settings_for: Callable[[Path], Mapping[str, Any]],
         out: Path | None,
         stored: Run | None = None,
@@ -51,35 +58,62 @@ class RealRun:
 
         `settings_for` gives the launch settings, with paths relative to a folder.
         """
-        self.node = node
+        self.nodes, self.node = nodes, nodes[0]
+        for node in nodes:
+            node.mates = [other for other in nodes if other is not node]
+        self.unlogged = [0] * len(nodes)
+        """Each robot's rounds under way when an earlier part of the run ended."""
+        self.docked = [False] * len(nodes)
+        """Whether it was at its dock then."""
+        self._origin: int | None = stored.summary.get("ros_origin") if stored else None
         self.unused = Unused(stored.summary.get("unused", {}) if stored else {})
         self.heard = list(_last_clouds(stored)) if stored else []
         self.recorder: Recorder | None = None
         self._settings_for, self._out = settings_for, out
-        self._start = stored.start if stored else node.belief.node
+        self._start = stored.start if stored else self.node.belief.node
         if stored:
             self._lock = _locked(stored.folder)
+            self._place_robots(stored)
             self._record(RunWriter.resume(stored))
 
     @property
     def finished(self) -> bool:
         return self.node.belief.rounds >= self.node.mission.horizon
 
-    def begin(self, start: int) -> Recorder:
-        """Make the run's folder, unless it has one. A new run starts where the robot is."""
+    @property
+    def origin(self) -> int | None:
+        """When round 1 began on the node's clock, in a run whose rounds follow that clock."""
+        return self._origin
+
+    @origin.setter
+    def origin(self, nanoseconds: int) -> None:
+        self._origin = nanoseconds
+        if self.recorder and self.node.mission.fleet.clock.period:
+            self.recorder.writer.summary["ros_origin"] = nanoseconds
+
+    def begin(self, *starts: int, origin: int = 0) -> Recorder:
+        """Make the run's folder, unless it has one. A new run starts where the robots are."""
         if self.recorder:
             return self.recorder
-        node = self.node
-        node.belief.node = self._start = start
+        node, fleet, self._start = self.node, self.node.mission.fleet, starts[0]
+        for each, start in zip(self.nodes, starts, strict=True):
+            each.belief.node = start
         folder = new_folder(self._out, "ros")
         controller = node.choice.saved_in(folder).model_dump(mode="json")
         settings = {**self._settings_for(folder), "controller": controller}
+        if fleet.clock.period and origin > _DATED:
+            settings["begin"] = datetime.fromtimestamp(origin / SECOND).isoformat()
+            fleet = replace(fleet, clock=Clock(fleet.clock.period, settings["begin"]))
+        self._change(replace(node.mission, fleet=replace(fleet, starts=starts)))
         writer = RunWriter.create(folder, node.mission, node.belief, settings)
         self._lock = _locked(folder)
-        return self._record(writer)
+        recorder = self._record(writer)
+        self.origin = origin
+        return recorder
 
     def swap(self, choice: ControllerChoice, round: int) -> None:
-        self.node.swap(choice, round)
+        for node in self.nodes:
+            node.swap(choice, round)
         if self.recorder:
             self.recorder.add_swap(round, choice)
 
@@ -121,10 +155,12 @@ class RealRun:
 
     def _change(self, mission: Mission) -> None:
         """The controller starts afresh, on all that is known."""
-        node = self.node
-        node.mission, node.belief = mission, carried(with_range(node.belief), mission)
-        node.belief.deadline = mission.horizon
-        node.close(node.closed)
+        first = carried(with_range(self.node.belief), mission)
+        for node in self.nodes:
+            old = node.belief
+            belief = Belief(first.knowledge, old.node, old.robot, first.team)
+            belief.rounds, belief.charge, belief.deadline = old.rounds, old.charge, mission.horizon
+            node.take_up(mission, belief)
         if self.recorder:
             writer = self.recorder.writer
             self.recorder.close()
@@ -133,14 +169,30 @@ class RealRun:
             except OSError as error:
                 raise StorageError(f"cannot write to {writer.folder}: {error.strerror}") from None
             finally:
-                node.journal = self.recorder = Recorder(writer)
+                self._use(writer)
 
     def _record(self, writer: RunWriter) -> Recorder:
         writer.summary["unused"] = self.unused
+        _log.info(f"Recording from round {self.node.belief.rounds + 1:,} in {writer.folder}")
+        return self._use(writer)
+
+    def _use(self, writer: RunWriter) -> Recorder:
         self.node.journal = self.recorder = Recorder(writer)
-        first = writer.totals.rounds + 1
-        _log.info(f"Recording from round {first:,} in {writer.folder}")
+        for robot, node in enumerate(self.nodes if self.nodes[1:] else ()):
+            node.journal = RobotJournal(self.recorder, robot)
         return self.recorder
+
+    def _place_robots(self, stored: Run) -> None:
+        """Each as its last leg left it."""
+        for node, run in zip(self.nodes, robot_runs(stored), strict=True):
+            belief, totals = node.belief, run.totals
+            belief.node, belief.rounds = totals.node, self.node.belief.rounds
+            self.unlogged[belief.robot] = belief.rounds - totals.rounds
+            if totals.rounds:
+                last = run.legs(run.frames[run.frame_at(totals.rounds)])[0][-1]
+                belief.charge = float(last["charge"])
+                self.docked[belief.robot] = last["state"] == DOCK
+            node.close(())
 
 
 def _last_clouds(run: Run) -> Iterator[CloudKey]:

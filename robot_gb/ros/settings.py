@@ -14,6 +14,11 @@ def frame_name(frame_id: str) -> str:
     return frame_id.lstrip("/")
 
 
+def namespaces(robots: int) -> list[str]:
+    """Each robot's, within the node's own, as Nav2's multi-robot bring-up names them."""
+    return [f"robot{number + 1}" for number in range(robots)] if robots > 1 else [""]
+
+
 _Frame = Annotated[str, AfterValidator(frame_name), Field(min_length=1)]
 
 
@@ -21,7 +26,7 @@ class RosSettings(Settings):
     """Each is also a ROS parameter of both nodes. The defaults suit Nav2's own."""
 
     period: Annotated[Number, Field(ge=0.001, le=86_400)] = 1.0
-    """Seconds in a round."""
+    """Seconds in a round; by default `robot.period`, if the run has one."""
     frame: _Frame = "map"
     """The frame of the map, of goals and of the log."""
     base_frame: _Frame = "base_link"
@@ -41,6 +46,6 @@ class RosSettings(Settings):
     retry: Positive = 120.0
     """Seconds until a closed place is tried again; doubled each time that it fails again."""
     speed: Positive = 0.26
-    """Metres a second: the simulated robot's, and a real one's until it has been seen to drive."""
+    """Metres a second, by default `robot.speed`. A real robot's is measured as it drives."""
     amcl: bool = True
     """For `ros sim`: whether it publishes `amcl_pose` besides TF."""

@@ -28,7 +28,7 @@ class Track:
         """Metres by which two poses of a standing robot may differ."""
         self.has_driven = False
         self._first: Pose | None = None
-        self._settings = settings
+        self.settings = settings
         self._poses: deque[tuple[int, Pose]] = deque(maxlen=10_000)
         self._still: Pose | None = None
         self._strides: deque[tuple[float, float]] = deque(maxlen=_RECENT)  # metres, seconds
@@ -41,6 +41,11 @@ class Track:
         return self._poses[-1][1] if self._poses else None
 
     @property
+    def latest(self) -> tuple[int, Pose]:
+        """The last pose, with its time. There must be one."""
+        return self._poses[-1]
+
+    @property
     def is_exact(self) -> bool:
         """Whether poses also come while the robot stands. AMCL's last may be a step behind."""
         return self._tf_heard is not None or self._repeats
@@ -49,39 +54,42 @@ class Track:
     def speed(self) -> float:
         """Metres a second while it drives; `ros.speed` until it has been seen to."""
         speeds = [metres / seconds for metres, seconds in self._strides]
-        return median(speeds) if len(speeds) > 2 else self._settings.speed
+        return median(speeds) if len(speeds) > 2 else self.settings.speed
 
     @property
     def silence(self) -> float:
         """The usual seconds from one sign of motion to the next."""
-        if len(self._strides) > 2:
+        if self.is_exact and len(self._strides) > 2:
             return median(seconds for _, seconds in self._strides)
-        return self._settings.pose_step / self._settings.speed
+        return self.settings.pose_step / self.speed
 
     def is_lost(self, now: int) -> bool:
         if self._tf_heard is None:
             return not self._poses
-        return now - self._tf_heard > max(_STALE, 2 * self._settings.period * SECOND)
+        return now - self._tf_heard > max(_STALE, 2 * self.settings.period * SECOND)
 
     def knows(self, time: int) -> bool:
         """False while TF has yet to tell of that time."""
         return self._tf_heard is None or self._poses[-1][0] >= time
 
-    def at(self, time: int) -> Pose:
-        """The pose at that time, which must not be before the last one asked for."""
+    def at(self, time: int) -> tuple[int, Pose]:
+        """The pose at that time, or AMCL's last before it, with its own time.
+
+        That must not be before the last one asked for.
+        """
         poses = self._poses
         while len(poses) > 1 and poses[1][0] <= time:
             poses.popleft()
         start, pose = poses[0]
         if len(poses) == 1 or time <= start or self._tf_heard is None:
-            return pose
+            return start, pose
         end, (x, y, _) = poses[1]
         share = (time - start) / (end - start)
-        return Pose(pose.x + share * (x - pose.x), pose.y + share * (y - pose.y), pose.yaw)
+        return time, Pose(pose.x + share * (x - pose.x), pose.y + share * (y - pose.y), pose.yaw)
 
     def hear_frames(self, now: int) -> None:
         """Call this after adding to `frames`."""
-        ends = self._settings.frame, self._settings.base_frame
+        ends = self.settings.frame, self.settings.base_frame
         stamp = self.frames.newest(*ends)
         if stamp is not None and (stamp > self._stamps["tf"] or not stamp):
             pose = self.frames.pose(*ends, stamp)
@@ -97,7 +105,7 @@ class Track:
         last = self._stamps["pose"]
         if stamp < last or (stamp == last and (stamp or pose == self.pose)):
             return
-        if frame_name(frame) != self._settings.frame:
+        if frame_name(frame) != self.settings.frame:
             self.count_foreign("poses", frame, 1)
         elif not all(abs(number) < 1e100 for number in pose):
             self.unused.count("poses that are NaN or infinite")
@@ -108,9 +116,9 @@ class Track:
 
     def on_map(self, frame: str, stamp: int, points: Floats) -> Floats | None:
         """x and y in `ros.frame` of points with x, y and z. None if nothing joins the frames."""
-        matrix = self.frames.matrix(self._settings.frame, frame, stamp)
+        matrix = self.frames.matrix(self.settings.frame, frame, stamp)
         if matrix is None and self.pose:  # AMCL's pose stands in for the TF that is missing
-            below = self.frames.matrix(self._settings.base_frame, frame, stamp)
+            below = self.frames.matrix(self.settings.base_frame, frame, stamp)
             x, y, yaw = self.pose
             cos, sin = math.cos(yaw), math.sin(yaw)
             matrix = None if below is None else [[cos, -sin, 0, x], [sin, cos, 0, y]] @ below
@@ -120,7 +128,7 @@ class Track:
             return np.asarray(points @ matrix[:2, :3].T + matrix[:2, 3])
 
     def count_foreign(self, what: str, frame: str, amount: int) -> None:
-        detail = f"They are in {frame!r:.60}, and ros.frame is '{self._settings.frame}'."
+        detail = f"They are in {frame!r:.60}, and ros.frame is '{self.settings.frame}'."
         self.unused.count(f"{what} in another frame", amount, detail)
 
     def forget_stamps(self) -> None:

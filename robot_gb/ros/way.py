@@ -1,14 +1,21 @@
 """How much of a plan to hand to a navigator at once."""
 
 import math
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
+import numpy as np
+
+from robot_gb.base.arrays import Ints
 from robot_gb.base.errors import IllegalMoveError
 from robot_gb.control.detours import direct_stretch
+from robot_gb.control.mission import Mission
 from robot_gb.control.node import ControllerNode
+from robot_gb.control.plan import Plan
+from robot_gb.rewards.observation import WORK
 
 _FURTHEST = 100  # nodes
+_NOWHERE = np.zeros(0, np.int64)
 GLANCE = 3  # rounds; any longer at one node is parking
 
 
@@ -23,10 +30,18 @@ class Way(NamedTuple):
     """Whether it stays there for some time."""
     rounds: int
     """How many the whole plan has left."""
+    state: int = WORK
+    planned: Ints = _NOWHERE
+    """All the nodes of the plan."""
 
 
 def way_ahead(node: ControllerNode, reached: int) -> Way:
-    plan, belief, world = node.next_plan(), node.belief, node.mission.world
+    plan = node.next_plan()
+    return _way_along(plan, node, reached)._replace(state=plan.state, planned=plan.nodes)
+
+
+def _way_along(plan: Plan, node: ControllerNode, reached: int) -> Way:
+    belief, world = node.belief, node.mission.world
     first, points = int(plan.nodes[0]), world.points
     assert points is not None
     starts = [at for at in (belief.node, reached) if at == first or first in world.neighbours(at)]
@@ -52,3 +67,12 @@ def way_ahead(node: ControllerNode, reached: int) -> Way:
     stays = stays and not (sweeping and plan.rounds[moves - 1] == 1)
     there = plan.rounds[moves - 1 : moves + 1][plan.nodes[moves - 1 : moves + 1] == nodes[-1]]
     return Way(nodes, moves, bool(stays), bool(there.sum() > GLANCE), plan.duration)
+
+
+def planned_rounds(mission: Mission, nodes: list[int]) -> int:
+    """What the moves along these nodes take by the stated speed."""
+    moves = mission.world.moves
+    edges = (
+        moves.indptr[a] + mission.world.neighbours(a).searchsorted(b) for a, b in pairwise(nodes)
+    )
+    return int(mission.move_rounds.take(list(edges), mode="clip").sum()) if nodes[1:] else 0

@@ -30,7 +30,7 @@ from robot_gb.runs.world_file import pack_world
 
 # A seek replays at most about this many sightings, or 16 a node, after loading a checkpoint.
 CHECKPOINT_SIGHTINGS = 500_000
-_HEAD = ("format", "settings", "versions", "model")
+_HEAD = ("format", "settings", "versions", "model", "unused", "ros_origin")
 
 
 class RunWriter:

@@ -1,20 +1,28 @@
 """A follower and a simulated Nav2 robot, joined without ROS and on a clock of their own."""
 
 import math
+from functools import cache
 
 import numpy as np
 
 from robot_gb import Controller
-from robot_gb.ros.follower import STEPS_A_ROUND, Follower
+from robot_gb.ros.crew import STEPS_A_ROUND, Crew
+from robot_gb.ros.follower import Follower
 from robot_gb.ros.pilot import Outcome
-from robot_gb.ros.settings import SECOND, RosSettings
+from robot_gb.ros.settings import SECOND
 from robot_gb.ros.track import Track
 from robot_gb.runs.reader import Run
 from robot_gb_sim.launch_file import load_launch
-from robot_gb_sim.launch_file.building import build_ground
+from robot_gb_sim.launch_file.building import build_ground, load_site
+from robot_gb_sim.ros.fleets import settled
 from robot_gb_sim.ros.nav_robot import NavRobot
 from robot_gb_sim.ros.opening import new_run, resumed_run, stored_run
 from robot_gb_sim.ros.topic_map import site_on
+
+
+@cache
+def house(keep):
+    return load_site(load_launch(None, {"map": {"file": "house", "keep": keep}}))
 
 
 class GoAndStay(Controller):
@@ -55,6 +63,12 @@ class Navigator:
         return self.answers
 
 
+def tell_tf(track, now, pose):
+    turn = 0, 0, math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+    track.frames.add("map", "base_link", now, (pose.x, pose.y, 0, *turn))
+    track.hear_frames(now)
+
+
 class Rig:
     """By default on an open grid of 6 by 6 nodes, a metre apart: node 6 y + x is at (x, y).
 
@@ -67,18 +81,20 @@ class Rig:
         if "map" in settings or floor:
             del defaults["map"]
         self.launch = launch = load_launch(None, defaults | settings)
-        self.settings = launch.ros or RosSettings()
         if stored := stored_run(folder):
             self.run = resumed_run(launch, stored)
         else:
-            self.run = new_run(
-                launch, folder, floor and build_ground(launch, site=site_on(floor, None, launch))
-            )
+            site = floor and site_on(floor, None, launch)
+            if settings.get("map") == "house":
+                site = house(launch.map.keep)
+            self.run = new_run(launch, folder, site and build_ground(launch, site=site))
+        self.settings = settled(launch, self.run.node.mission.fleet)
         self.node, self.track, self.tf = self.run.node, Track(self.settings), tf
         rng = np.random.default_rng(launch.seed)
         self.robot = NavRobot(self.world, at, self.settings, rng, launch.map.robot_radius)
         self.navigator = Navigator(self.robot, action)
-        self.follower = Follower(self.run, self.settings, self.navigator, self.track)
+        self.follower = Follower(self.run, self.settings, self.navigator, self.track, 0)
+        self.crew = Crew(self.run, self.settings, [self.follower])
         self.goals, self.route, self.truth = self.navigator.goals, [], []
         self.sense = lambda: None
         self._tick = round(self.settings.period * SECOND) // STEPS_A_ROUND
@@ -91,20 +107,17 @@ class Rig:
     def tell(self, pose):
         if not self.tf:
             return self.track.hear_pose(self.now, self.now, "map", pose)
-        turn = 0, 0, math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
-        self.track.frames.add("map", "base_link", self.now, (pose.x, pose.y, 0, *turn))
-        return self.track.hear_frames(self.now)
+        return tell_tf(self.track, self.now, pose)
 
     def carry(self, x, y):
         self.robot.position = np.array([x, y], float)
         self.robot.cancel()
 
     def freeze(self):
-        """Goals are taken, and the wheels do not turn."""
-        self.robot.drive = lambda seconds: None
+        self.robot.stalled = True
 
     def thaw(self):
-        del self.robot.drive
+        self.robot.stalled = False
 
     def cloud(self, *rows, stamp=None, frame="map"):
         """Rows of x, y and value."""
@@ -137,7 +150,7 @@ class Rig:
             if self.follower.state == "running":
                 self.sense()
         before = self.belief.rounds
-        self.follower.step(self.now)
+        self.crew.step(self.now)
         if self.belief.rounds > before:
             self.route.append(self.belief.node)
             self.truth.append(self._really_at)

@@ -16,7 +16,7 @@ from ros.rig import Rig, go_and_stay
 NO_SENSOR = {"sensor.model": "none"}
 
 
-def searching(robot, low, high):
+def searching(robot, low, high, rounds=130):
     """With a sensor that reads highest at node 27, and a twentieth of that far from it."""
     noise = np.random.default_rng(0)
 
@@ -25,7 +25,7 @@ def searching(robot, low, high):
         robot.follower.hear_value(low + (high - low) * noise.normal(share, 0.01))
 
     robot.sense = sense
-    robot.rounds(200)
+    robot.rounds(rounds)
     return robot.stored()
 
 
@@ -47,7 +47,7 @@ def test_a_stated_range_stands_until_the_samples_contradict_it(rig, tmp_path, ca
     assert right.mission.reward_range == (0, 600)
     assert not caplog.text
     wrong = rig(horizon=2000, **NO_SENSOR, **{"rewards.range": [0, 10]})
-    assert searching(wrong, 0, 500).mission.reward_range[1] > 450
+    assert searching(wrong, 0, 500, 200).mission.reward_range[1] > 450
     assert wrong.belief.visits.argmax() == 27
     assert caplog.text.count("rewards.range is [0.0, 10.0], but places read") == 1
 
@@ -131,6 +131,7 @@ def test_places_that_a_new_map_takes_away_are_kept_out_of_until_they_return(rig)
 
 def test_the_same_map_or_a_useless_one_changes_nothing(rig, caplog):
     robot = rig(floor=room(0, 2), controller=go_and_stay(2, 1))
+    robot.rounds(1)
     mission = robot.node.mission
     for floor in room(0, 2), room(0, 0.1):
         robot.run.new_map = floor

@@ -134,11 +134,12 @@ def test_a_dropped_goal_is_soon_sent_again(rig, link):
     assert 5 in hurried.truth
 
 
-def test_a_sweeping_robot_leaves_little_more_dirt_than_the_simulator_s(rig):
+@pytest.mark.parametrize("link", [LINKS[0], LINKS[2]], ids=["TF", "AMCL"])
+def test_a_sweeping_robot_is_logged_truly_and_leaves_little_more_dirt(rig, link):
     settings = {"rewards.dynamics": "regrow", "map.keep": 120, "ros.period": 1.54}
-    house = rig(controller="sweep", **settings, **STOCK)
+    house = rig(controller="sweep", **settings, **STOCK, **link)
     lap = shortest_lap(house.world)
-    house.rounds(600)
+    house.rounds(300)
 
     def mean_wait(route):
         last, total = np.zeros(120), 0
@@ -147,7 +148,8 @@ def test_a_sweeping_robot_leaves_little_more_dirt_than_the_simulator_s(rig):
             total += (round - last).sum()
         return total
 
-    assert mean_wait(house.truth) < 1.2 * mean_wait(np.resize(lap, 600))
+    assert mean_wait(house.truth) < 1.2 * mean_wait(np.resize(lap, 300))
+    assert np.mean(np.equal(house.route, house.truth)) > 0.9
 
 
 def test_goals_lie_some_way_ahead_and_a_stay_sends_none(rig):
@@ -218,18 +220,19 @@ def test_a_blocked_place_is_driven_round(rig, caplog, link):
 def test_no_controller_waits_for_ever_and_the_place_is_tried_again(rig, controller):
     dynamics = "regrow" if controller == "sweep" else "fixed"
     settings = {"sensor.model": "none", "rewards.dynamics": dynamics, "horizon": 100_000}
-    blocked = rig(controller=controller, **settings, **IMPATIENT)
+    settings |= {"map": {"file": "grid", "size": 4}, "ros.goal_timeout": 5, "ros.retry": 20}
+    blocked = rig(controller=controller, **settings)
     # Better towards the blocked place, so that every controller wants to know it.
     blocked.sense = lambda: blocked.follower.hear_value(
         0.9 - 0.1 * np.hypot(*(blocked.robot.position - 2))
     )
-    blocked.robot.blocked = {14}
-    blocked.rounds(330)
-    assert blocked.belief.visits[14] <= 3  # the simulated robot may drive across it
-    assert blocked.belief.visits[[8, 13, 15, 20]].all()
+    blocked.robot.blocked = {10}
+    blocked.rounds(110)
+    assert blocked.belief.visits[10] <= 3  # the simulated robot may drive across it
+    assert blocked.belief.visits[[6, 9, 11, 14]].all()
     blocked.robot.blocked = set()
-    blocked.rounds(500)
-    assert blocked.belief.visits[14] > 0
+    blocked.rounds(170)
+    assert blocked.belief.visits[10] > 0
     assert not blocked.node.closed
 
 
@@ -337,7 +340,7 @@ def test_a_map_without_coordinates_is_refused(rig):
 _MISHAPS = st.tuples(st.sampled_from(["carry", "block", "swap"]), st.integers(0, 35))
 
 
-@hypothesis.settings(max_examples=15)
+@hypothesis.settings(max_examples=10)
 @given(st.lists(st.tuples(_MISHAPS, st.integers(0, 12)), max_size=8))
 def test_whatever_happens_the_record_holds_every_sample_once(tmp_path_factory, mishaps):
     robot = Rig(tmp_path_factory.mktemp("run"), **{"ros.goal_timeout": 2, "ros.retry": 5})

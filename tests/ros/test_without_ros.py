@@ -1,9 +1,11 @@
 import re
 import subprocess
 import sys
+from importlib.metadata import requires
 from importlib.util import find_spec
 
 import pytest
+from packaging.requirements import Requirement
 from typer.testing import CliRunner
 
 from robot_gb.base.errors import InputError
@@ -21,9 +23,21 @@ def test_the_commands_say_what_is_missing(command, tmp_path):
 
 
 @pytest.mark.parametrize("command", ["controller", "sim"])
-def test_a_team_is_refused(command):
-    with pytest.raises(InputError, match=r"robot\.count: the ros commands drive one robot"):
-        CliRunner().invoke(app, [command, "house", "robot.count:=2"], catch_exceptions=False)
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["robot.count:=2", "--lock-step"], "robot.count: lock step is for one robot"),
+        (["robot.battery:=100"], "robot.dock: a real robot must be told"),
+    ],
+)
+def test_what_cannot_be_driven_is_refused(command, words, cause):
+    with pytest.raises(InputError, match=cause):
+        CliRunner().invoke(app, [command, "house", *words], catch_exceptions=False)
+
+
+def test_the_install_replaces_a_coverage_that_numba_cannot_import():
+    needs = {each.name: each for each in map(Requirement, requires("robot-gb")) if not each.marker}
+    assert "7.4.4" not in needs["coverage"].specifier  # Ubuntu 24.04's
 
 
 def test_a_real_robot_s_run_imports_no_simulator_and_no_window(tmp_path):

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from robot_gb.ros.settings import RosSettings
+from robot_gb.ros.settings import RosSettings, namespaces
 from robot_gb.ros.track import Track
 from robot_gb.runs.reader import Run
 from robot_gb_sim.launch_file.building import Ground, build_ground
 from robot_gb_sim.launch_file.settings import Launch
-from robot_gb_sim.ros.opening import new_run, refuse_fleets, resumed_run, stored_run
+from robot_gb_sim.ros.fleets import refuse_unfit, settled, with_parameters
+from robot_gb_sim.ros.opening import new_run, resumed_run, stored_run
 from robot_gb_sim.ros.process import drawn, require_ros
 from robot_gb_sim.ros.topic_map import NoRoomError, refuse_settings_of_files, site_on
 
@@ -23,7 +24,7 @@ def run_controller(
     launch: Launch, *, out: Path | None = None, ros_args: Sequence[str] = ()
 ) -> Run | None:
     """Drive a robot. An unfinished run in `out` goes on. None if no run began."""
-    refuse_fleets(launch)
+    refuse_unfit(launch)
     require_ros()
     from robot_gb.ros.base import endpoint
     from robot_gb.ros.controller import PARAMETER, MapTopic, RosController, read_choice
@@ -31,23 +32,25 @@ def run_controller(
 
     stored = stored_run(out)
     with endpoint("robot_gb_controller", launch.ros or RosSettings(), ros_args, PARAMETER) as point:
-        launch = launch.model_copy(update={"ros": point.settings})
+        launch = with_parameters(launch, point.settings)
         if (choice := point.override(PARAMETER)) not in (None, ""):
             launch = launch.model_copy(update={"controller": read_choice(choice)})
-        track = None if point.settings.lock_step else follow_pose(point)
-        maps = None if launch.map.file else MapTopic(point)
+        spaces = namespaces(launch.robot.count)
+        tracks = [] if point.settings.lock_step else [follow_pose(point, each) for each in spaces]
+        maps = None if launch.map.file else MapTopic(point, spaces[0])
         if stored:
             run = resumed_run(launch, stored)
         elif maps is None:
             run = new_run(launch, out)
-        elif ground := _wait_for_ground(point, maps, track, launch):
+        elif ground := _wait_for_ground(point, maps, tracks[0] if tracks else None, launch):
             run = new_run(launch, out, ground)
         else:
             return None
-        if maps and track:
+        if maps and tracks:
             maps.run = run
         try:
-            RosController(point, run, track).drive()
+            point.settle(settled(launch, run.node.mission.fleet))
+            RosController(point, run, tracks).drive()
         finally:
             folder = run.close()
     return drawn(folder) if folder else None

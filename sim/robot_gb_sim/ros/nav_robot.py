@@ -44,6 +44,8 @@ class NavRobot:
         self.yaw = 0.0
         self.blocked: set[int] = set()
         """Nodes that an obstacle stands on."""
+        self.stalled = False
+        """It takes goals, and its wheels do not turn."""
         self.outcome = Outcome.ENDED
         self._corners: list[Floats] = []
         self._goal = self._reported = Pose(*self.position.tolist())
@@ -73,7 +75,7 @@ class NavRobot:
     def drive(self, seconds: float) -> Pose | None:
         """Returns a pose if the robot has moved or turned enough for AMCL to report one."""
         report, speed = None, self._settings.speed
-        while self.outcome is Outcome.DRIVING and seconds > 1e-12:
+        while self.outcome is Outcome.DRIVING and seconds > 1e-12 and not self.stalled:
             if self._until_replan <= 1e-12:
                 self._until_replan = REPLAN_SECONDS
                 if self._pending:

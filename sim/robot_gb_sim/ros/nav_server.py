@@ -1,6 +1,7 @@
 """The simulated robot's `navigate_to_pose` action."""
 
 from collections.abc import Callable
+from posixpath import join
 from typing import Any
 
 from nav2_msgs.action import NavigateToPose
@@ -17,11 +18,13 @@ from robot_gb_sim.ros.nav_robot import NavRobot
 class NavServer:
     """As in Nav2, a goal that is replaced is aborted, and one that is dropped has succeeded."""
 
-    def __init__(self, point: Endpoint, robot: NavRobot, hear_goal: Callable[[Any], None]) -> None:
+    def __init__(
+        self, point: Endpoint, namespace: str, robot: NavRobot, hear_goal: Callable[[Any], None]
+    ) -> None:
         self._robot, self._hear_goal = robot, hear_goal
         self._current: Any = None
         self._endings: dict[bytes, Any] = {}
-        name = point.node.resolve_topic_name(base.ACTION)
+        name = point.node.resolve_topic_name(join(namespace, base.ACTION))
         self._server = ActionServer(
             point.node,
             NavigateToPose,

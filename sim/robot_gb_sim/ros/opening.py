@@ -1,5 +1,6 @@
 """A real robot's run from a launch file: a new one, or the one that its folder already holds."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from robot_gb.base.errors import InputError
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.files.run_names import SUMMARY
+from robot_gb.rewards.belief import Belief
 from robot_gb.ros.editions import as_nav2_sees
 from robot_gb.ros.real_run import RealRun
 from robot_gb.runs.folder import refuse_used_folder
@@ -18,12 +20,14 @@ from robot_gb_sim.launch_file.building import (
     build_ground,
     build_mission,
     build_node,
+    build_nodes,
     in_rounds,
     load_site,
     with_defaults,
 )
 from robot_gb_sim.launch_file.paths import absolute_paths, relative_paths, saved_settings
 from robot_gb_sim.launch_file.settings import Launch, Swap
+from robot_gb_sim.ros.fleets import droppable, settled
 from robot_gb_sim.ros.topic_map import remapped
 
 # What a stored run's world and belief were built on, as paths into its settings.
@@ -34,6 +38,7 @@ _FIXED = (
     "horizon",
     "rewards.dynamics",
     "ros.period",
+    "robot",
 )
 
 
@@ -47,38 +52,36 @@ def stored_run(out: Path | None) -> Run | None:
     return run
 
 
-def refuse_fleets(launch: Launch) -> None:
-    """The nodes would log such a run wrongly, and might not bring a robot home."""
-    for key in launch.robot.model_dump(exclude_defaults=True):
-        raise InputError(
-            f"robot.{key}: the ros commands drive one robot, with no battery or dock; remove it, "
-            "and give ros.period and ros.speed"
-        )
-
-
 def new_run(launch: Launch, out: Path | None, ground: Ground | None = None) -> RealRun:
     ground = ground or ground_of_file(launch)
-    node = build_node(launch, build_mission(launch, ground), ground.start)
-    launch = in_rounds(with_defaults(launch, ground.world), ground.fleet)
-    return _told(launch, RealRun(node, partial(saved_settings, launch), out))
+    if not (launch.ros and launch.ros.lock_step):
+        ground = replace(ground, fleet=droppable(ground.fleet))
+    nodes = build_nodes(launch, build_mission(launch, ground), ground.start)
+    launch = in_rounds(with_defaults(launch, ground.whole), ground.fleet)
+    launch = launch.model_copy(update={"ros": settled(launch, ground.fleet)})
+    return _told(launch, RealRun(nodes, partial(saved_settings, launch), out))
 
 
 def resumed_run(launch: Launch, stored: Run) -> RealRun:
     """The controller is the one that last had the turn, unless `launch` now names another."""
-    launch = in_rounds(with_defaults(launch, stored.world), stored.mission.fleet)
+    fleet = stored.mission.fleet
+    if launch.robot.period not in (None, fleet.clock.period):
+        raise InputError(_other(stored, "robot.period", fleet.clock.period))
+    # The stored world lacks the places that are out of reach, and defaults suit the whole map.
+    whole = load_site(launch).world if launch.map.file and fleet.docks else stored.world
+    launch = in_rounds(with_defaults(launch, whole), fleet)
+    launch = launch.model_copy(update={"ros": settled(launch, fleet)})
     folder, settings_for = stored.folder, partial(saved_settings, launch)
     earlier = absolute_paths(stored.summary["settings"], folder)
     then, now = relative_paths(earlier, folder), settings_for(folder)
     # Older runs were stored without the defaults filled in.
-    began = with_defaults(load_launch(folder / SUMMARY), stored.world)
+    began = with_defaults(load_launch(folder / SUMMARY), whole)
     then |= {key: saved_settings(began, folder)[key] for key in ("map", "sensor")}
+    then["robot"] = saved_settings(in_rounds(began, fleet), folder).get("robot")
     for key in _FIXED:
         if (before := _look_up(then, key)) != _look_up(now, key):
-            raise InputError(
-                f"{folder}: this run began with another {key} ({before}); "
-                "give it the same again, or give --out a new folder"
-            )
-    belief = stored.belief()
+            raise InputError(_other(stored, key, before))
+    belief = stored.belief(stored.mission.horizon)
     swaps = {int(swap.round): swap for swap in launch.swaps if int(swap.round) > belief.rounds}
     swaps |= {swap["round"]: Swap(**swap) for swap in earlier.get("swaps", [])}
     launch = launch.model_copy(update={"swaps": tuple(swaps.values())})
@@ -86,9 +89,12 @@ def resumed_run(launch: Launch, stored: Run) -> RealRun:
     changed = node.choice.saved_in(folder) != ControllerChoice(**then["controller"])
     if not changed and (past := [round for round in swaps if round <= belief.rounds]):
         launch = launch.model_copy(update={"controller": swaps[max(past)].controller})
-    run = RealRun(
-        build_node(launch, stored.mission, belief.node, belief), settings_for, None, stored
-    )
+    nodes = [build_node(launch, stored.mission, belief.node, belief)]
+    for robot in range(1, fleet.count):
+        own = Belief(belief.knowledge, belief.node, robot, belief.team)
+        own.rounds = belief.rounds
+        nodes.append(build_node(launch, stored.mission, own.node, own))
+    run = RealRun(nodes, settings_for, None, stored)
     if changed:
         run.swap(node.choice, belief.rounds + 1)
     run = _told(launch, run)
@@ -112,6 +118,13 @@ def _told(launch: Launch, run: RealRun) -> RealRun:
     if not launch.map.file:
         run.remap = partial(remapped, launch)
     return run
+
+
+def _other(stored: Run, key: str, before: object) -> str:
+    return (
+        f"{stored.folder}: this run began with another {key} ({before}); "
+        "give it the same again, or give --out a new folder"
+    )
 
 
 def _look_up(settings: Any, key: str) -> Any:

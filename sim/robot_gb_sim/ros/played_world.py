@@ -1,5 +1,6 @@
 """The simulator behind `ros sim`. It knows the true rewards, so its record has the regret."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -7,13 +8,14 @@ import numpy as np
 from robot_gb.base.errors import IllegalMoveError, InputError
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.plan import Plan
-from robot_gb.rewards.observation import Observation
+from robot_gb.rewards.observation import LEG, Observation, joined
 from robot_gb.runs.reader import Run
 from robot_gb.runs.recorder import Recorder
 from robot_gb.runs.writer import RunWriter
 from robot_gb_sim.engine.scenario import Scenario
 from robot_gb_sim.engine.simulator import Simulator
 from robot_gb_sim.launch_file.paths import saved_settings
+from robot_gb_sim.ros.played_robot import PlayedRobot
 
 _DRIVER = ControllerChoice(name="ros")  # whichever controller is at the other end
 
@@ -34,12 +36,15 @@ class PlayedWorld:
     def finished(self) -> bool:
         return self._simulator.rounds >= self.scenario.mission.horizon
 
-    def round_at(self, node: int) -> Observation:
+    def play_round(self, robots: Sequence[PlayedRobot]) -> Observation:
         """In real time. The world goes on after the horizon, though its record does not."""
         simulator, recording = self._simulator, not self.finished
-        simulator.node = node
-        observation = simulator.execute(Plan.stay(node), simulator.rounds + 1)
-        assert observation
+        simulator.rounds += 1
+        is_last = simulator.rounds == self.scenario.mission.horizon
+        legs = joined((each.end_round(simulator.rounds, is_last) for each in robots), LEG)
+        if not len(legs):
+            return Observation.nothing()
+        observation = simulator.draw(legs)
         if recording:
             self.recorder.add(observation)
         return observation

@@ -11,7 +11,8 @@ from robot_gb.runs.folder import new_folder, refuse_used_folder
 from robot_gb.runs.reader import Run
 from robot_gb_sim.launch_file.settings import Launch
 from robot_gb_sim.ros.controlling import run_controller
-from robot_gb_sim.ros.opening import ground_of_file, refuse_fleets
+from robot_gb_sim.ros.fleets import refuse_unfit, settled, with_parameters
+from robot_gb_sim.ros.opening import ground_of_file
 from robot_gb_sim.ros.process import drawn, require_ros
 
 __all__ = ["run_controller", "run_sim"]
@@ -21,7 +22,7 @@ def run_sim(
     launch: Launch, *, out: Path | None = None, window: bool = False, ros_args: Sequence[str] = ()
 ) -> Run:
     """Play the robot and the world for a controller in another process."""
-    refuse_fleets(launch)
+    refuse_unfit(launch)
     require_ros()
     # Here, so that a real robot can import `run_controller` from this module without them.
     from robot_gb.ros.base import endpoint
@@ -33,8 +34,10 @@ def run_sim(
     if out is not None:
         refuse_used_folder(out)
     with endpoint("robot_gb_sim", launch.ros or RosSettings(), ros_args) as point:
-        launch = launch.model_copy(update={"ros": point.settings})
-        scenario = build_scenario(launch, ground_of_file(launch))
+        launch = with_parameters(launch, point.settings)
+        ground = ground_of_file(launch)
+        point.settle(settled(launch, ground.fleet))
+        scenario = build_scenario(launch.model_copy(update={"ros": point.settings}), ground)
         if not point.settings.lock_step:
             Places(scenario.mission.world)  # refuses a map without coordinates
         world = PlayedWorld(scenario, new_folder(out, "ros-sim"))

@@ -12,7 +12,7 @@ from nav_msgs.msg import OccupancyGrid
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from std_msgs.msg import Float32
 
-scale = float(sys.argv[1]) if sys.argv[1:] else 1.0
+scale = float(sys.argv[1])
 rclpy.init()
 node = rclpy.create_node("bare_robot")
 grid = OccupancyGrid(data=[0] * (40 * 24))
@@ -43,5 +43,5 @@ def step():
 
 
 node.create_subscription(PoseStamped, "goal_pose", hear_goal, 10)
-node.create_timer(0.01, step)
+node.create_timer(0.2, step)
 rclpy.spin(node)

@@ -16,10 +16,10 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from rclpy.time import Time
-from rosgraph_msgs.msg import Clock
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
+
+from ros.real.patient_clock import SIMULATED_TIME, PatientClock
 
 if [name for _, name in socket.if_nameindex()] != ["lo"]:
     pytest.exit("start these tests with tests/ros/run, which gives them a network of their own", 1)
@@ -31,7 +31,7 @@ _domains = count(1)
 
 class Process:
     def __init__(self, words, log):
-        self._log = log
+        self._log, self.has_finished = log, False
         with log.open("w") as file:
             self.popen = subprocess.Popen(list(map(str, words)), stdout=file, stderr=file)
 
@@ -40,6 +40,7 @@ class Process:
         return self._log.read_text()
 
     def finish(self, status=0, by=None):
+        self.has_finished = True
         if by:
             self.popen.send_signal(by)
         assert self.popen.wait(PATIENCE) == status, self.output
@@ -53,7 +54,7 @@ class Bench:
         self.node = rclpy.create_node("probe")
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)
-        self._clock, self._time = self.publisher(Clock, "/clock"), 10**9
+        self.clock = PatientClock(self.node, self._executor)
 
     def start(self, *words):
         self.processes.append(Process(words, self.folder / f"{len(self.processes)}.log"))
@@ -67,6 +68,19 @@ class Bench:
             return self.start(sys.executable, "-c", script, *words)
         return self.start(Path(sys.executable).with_name("robot-gb"), *words)
 
+    def ros(self, command, *words, namespace="", without=None):
+        """One of our two nodes, on the simulated clock."""
+        words = ("--headless",) * (command == "sim") + words + SIMULATED_TIME
+        words += ("--ros-args", "-r", f"__ns:={namespace}") * bool(namespace)
+        process = self.robot_gb("ros", command, *words, without=without)
+        self.clock.wait_for(f"{namespace}/robot_gb_{command}", process.popen)
+        return process
+
+    def bare_robot(self, scale=1):
+        script = Path(__file__).with_name("bare_robot.py")
+        process = self.start(sys.executable, script, scale, *SIMULATED_TIME)
+        self.clock.wait_for("/bare_robot", process.popen)
+
     def hear(self, kind, topic, latched=False):
         """A list that grows with the topic's messages."""
         heard = []
@@ -79,35 +93,35 @@ class Bench:
     def status(self, namespace=""):
         """A function that gives a key of the controller's latest status."""
         heard = self.hear(String, f"{namespace}/robot_gb/status", latched=True)
-        return lambda key, default=0: json.loads(heard[-1].data)[key] if heard else default
 
-    def until(self, condition):
+        def latest(key, default=0):
+            return json.loads(heard[-1].data)[key] if heard else default
+
+        latest.heard = heard
+        return latest
+
+    def until(self, condition, ticking=True):
+        """The simulated clock runs meanwhile, if any node is on it."""
         deadline = time.monotonic() + PATIENCE
         while not condition():
             assert time.monotonic() < deadline
             for process in self.processes:
-                assert process.popen.poll() != 1, process.output
-            self._executor.spin_once(timeout_sec=0.02)
+                assert process.has_finished or process.popen.poll() not in (1, 2), process.output
+            if ticking and self.clock.is_needed:
+                self.clock.tick()
+            else:
+                self._executor.spin_once(timeout_sec=0.02)
 
     def wait(self, seconds):
-        """Only to show that nothing happens."""
-        end = time.monotonic() + seconds
-        self.until(lambda: time.monotonic() > end)
+        """On the simulated clock."""
+        end = self.clock.seconds + seconds - 1e-6
+        self.until(lambda: self.clock.seconds > end)
 
-    def pass_time(self, until, sign_of_life):
-        """Publishes /clock in steps of 0.05 s, each after the last has had its `sign_of_life`."""
-
-        def step():
-            heard, self._time = len(sign_of_life), self._time + 50_000_000
-            self._clock.publish(Clock(clock=Time(nanoseconds=self._time).to_msg()))
-            retry = time.monotonic() + 0.5
-            self.until(lambda: len(sign_of_life) > heard or time.monotonic() > retry)
-            time.sleep(0.003)
-
-        deadline = time.monotonic() + PATIENCE
-        while not until():
-            assert time.monotonic() < deadline
-            step()
+    def fresh(self, status):
+        """Stop the clock until the status is one from after now."""
+        count = len(status.heard) + 2
+        self.until(lambda: len(status.heard) > count, ticking=False)
+        return status
 
     def trigger(self, name, namespace=""):
         return self._call(Trigger, f"{namespace}/robot_gb_controller/{name}", Trigger.Request())
@@ -119,9 +133,9 @@ class Bench:
 
     def _call(self, kind, name, request):
         client = self.node.create_client(kind, name)
-        self.until(client.service_is_ready)
+        self.until(client.service_is_ready, ticking=False)
         future = client.call_async(request)
-        self.until(future.done)
+        self.until(future.done, ticking=False)
         return future.result()
 
 

@@ -2,7 +2,6 @@
 
 import signal
 import struct
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,6 @@ import pytest
 import rclpy
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid
-from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import Float32
 
@@ -38,10 +36,11 @@ def pose(x, y):
 
 
 def test_a_bare_robot_is_led_to_its_best_place(bench):
-    Path("robot.yaml").write_text("controller: {name: ucb-gg, scale: 0.1}\nhorizon: 200\n")
-    controller = bench.robot_gb("ros", "controller", "robot.yaml", "ros.period:=0.04", "--out", "r")
+    Path("robot.yaml").write_text("controller: {name: ucb-gg, scale: 0.1}\nhorizon: 100\n")
+    controller = bench.ros("controller", "robot.yaml", "ros.period:=0.8", "--out", "r")
     bench.until(lambda: "waiting for one" in controller.output)
-    bench.start(sys.executable, Path(__file__).with_name("bare_robot.py"))
+    bench.bare_robot()
+    bench.until(lambda: controller.popen.poll() is not None)
     assert "(0.80, 4.00)" in controller.finish().partition("best place")[2]
     run = Run("r")
     assert (run.world.size, run.finished) == (15, True)
@@ -49,7 +48,7 @@ def test_a_bare_robot_is_led_to_its_best_place(bench):
 
 
 def test_bad_samples_and_a_subscriber_that_is_no_navigator(bench):
-    Path("robot.yaml").write_text(GRID + "ros: {period: 0.05, goal_timeout: 1, retry: 2}\n")
+    Path("robot.yaml").write_text(GRID + "ros: {goal_timeout: 10, retry: 60}\n")
     status = bench.status()
     rviz = rclpy.create_node("rviz2")
     rviz.create_subscription(PoseStamped, "goal_pose", print, 10)
@@ -57,16 +56,17 @@ def test_bad_samples_and_a_subscriber_that_is_no_navigator(bench):
     clouds = bench.publisher(PointCloud2, "robot_gb/samples")
     values = bench.publisher(Float32, "robot_gb/sample")
     poses.publish(pose(0.0, 0.0))
-    controller = bench.robot_gb("ros", "controller", "robot.yaml", "--out", "r")
+    controller = bench.ros("controller", "robot.yaml", "--out", "r")
     bench.until(lambda: "for a navigator" in status("state", ""))
-    bench.wait(1)
-    assert "for a navigator" in status("state")
+    bench.wait(5)
+    assert "for a navigator" in bench.fresh(status)("state")
     assert not Path("r").exists()
     goals = bench.hear(PoseStamped, "goal_pose")
     bench.until(lambda: len({goal.pose.position.x for goal in goals}) > 1)  # it has lost patience
     assert (status("rounds"), status("closed")) == (0, [])
     poses.publish(pose(0.3, 0.0))
-    bench.until(lambda: clouds.get_subscription_count() and status("rounds") > 5)
+    bench.until(lambda: clouds.get_subscription_count() and values.get_subscription_count())
+    bench.wait(3)
     for message in [
         *[cloud(9, (3, 3, 0.5), (3, 3, float("nan")), (99, 3, 0.5))] * 2,
         cloud(4, (3, 3, 1.0)),
@@ -76,7 +76,8 @@ def test_bad_samples_and_a_subscriber_that_is_no_navigator(bench):
         clouds.publish(message)
     for value in 0.25, 0.25, float("nan"):
         values.publish(Float32(data=value))
-    bench.until(lambda: status("samples") == 4 and status("closed") == ["1", "6"])
+    bench.until(lambda: "node 1." in controller.output and "node 6." in controller.output)
+    assert (bench.fresh(status)("samples"), status("closed")) == (4, ["1", "6"])
     sent = len(goals)
     bench.until(lambda: any(goal.pose.position.x == 1 for goal in goals[sent:]))
     assert "not used: 3 samples that came twice" in controller.finish(by=signal.SIGINT)
@@ -103,17 +104,20 @@ def grid(width, x):
 
 
 def test_a_map_that_grows_and_readings_of_any_size(bench):
-    Path("robot.yaml").write_text("controller: ucb-gg\nros: {period: 0.04}\n")
+    Path("robot.yaml").write_text("controller: ucb-gg\nros: {period: 0.8}\n")
     status, maps = bench.status(), bench.publisher(OccupancyGrid, "slam", latched=True)
     maps.publish(grid(2, -1.0))
-    words = "ros", "controller", "robot.yaml", "--out", "r", "--ros-args", "-r", "map:=slam"
-    controller = bench.robot_gb(*words)
-    bench.start(sys.executable, Path(__file__).with_name("bare_robot.py"), 500)
+    controller = bench.ros(
+        "controller", "robot.yaml", "--out", "r", "--ros-args", "-r", "map:=slam"
+    )
+    bench.bare_robot(500)
     bench.until(lambda: "Waiting for another map" in controller.output)
     maps.publish(grid(24, -1.0))
     bench.until(lambda: status("rounds") > 30)
     maps.publish(grid(49, -1.45))
-    bench.until(lambda: status("range")[1] > 400)
+    bench.until(lambda: "has changed" in controller.output)
+    bench.wait(50)  # for a tour of it all, since the range may pass 400 beside the best place
+    assert bench.fresh(status)("range")[1] > 400
     controller.finish(by=signal.SIGINT)
     run = Run("r")
     assert (run.world.size, run.world.xy[:9, 0].max()) == (18, 0.0)
@@ -127,28 +131,21 @@ def test_namespace_remapping_parameter_file_and_simulated_time(bench):
     Path("params.yaml").write_text(f"/tb1/robot_gb_controller:\n  ros__parameters: {parameters}\n")
     status, goals = bench.status("/tb1"), bench.hear(PoseStamped, "/tb1/goal_pose")
     poses = bench.publisher(PoseWithCovarianceStamped, "/tb1/slam_pose", latched=True)
-    clock = bench.publisher(Clock, "/clock")
     poses.publish(pose(2.0, 2.0))
     ros_args = "-r", "__ns:=/tb1", "-r", "amcl_pose:=slam_pose", "--params-file", "params.yaml"
     words = "ros", "controller", "robot.yaml", "--ros-args", *ros_args, "--", "--out", "r"
     controller = bench.robot_gb(*words)
     bench.until(lambda: "/clock" in status("state", ""))
     assert not goals
-    now = Clock()
-
-    def a_minute_passes():
-        now.clock.sec += 60
-        clock.publish(now)
-        if goals:
-            poses.publish(pose(2.3, 2.0))
-        bench.wait(0.1)
-        return status("rounds") >= 3
-
-    bench.until(a_minute_passes)
-    assert goals[0].header.stamp.sec % 60 == goals[0].header.stamp.nanosec == 0
+    bench.clock.step = 60
+    bench.clock.wait_for("/tb1/robot_gb_controller", controller.popen)
+    bench.until(lambda: goals)
+    poses.publish(pose(2.3, 2.0))
+    bench.until(lambda: status("rounds") >= 3)
+    assert (goals[0].header.stamp.sec % 60, goals[0].header.stamp.nanosec) == (1, 0)
     assert "did you mean 'period'" in controller.finish(by=signal.SIGINT)
     run = Run("r")
-    assert 3 <= run.totals.rounds <= now.clock.sec / 60
+    assert 3 <= run.totals.rounds <= bench.clock.seconds / 60
     assert run.summary["settings"]["controller"]["name"] == "lp-gg"
 
 

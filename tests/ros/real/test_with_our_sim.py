@@ -9,11 +9,12 @@ import pytest
 from geometry_msgs.msg import PoseWithCovarianceStamped
 from nav_msgs.msg import Path as Route
 from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
 from robot_gb.runs.reader import Run
 
-QUICK = "ros.period:=0.05", "ros.speed:=6"
+QUICK = "ros.period:=0.05", "ros.speed:=6"  # for the one test on the wall clock
 
 
 def rows(folder):
@@ -47,12 +48,12 @@ def test_in_real_time_it_drives_swaps_pauses_and_stops(bench):
     beliefs = bench.hear(PointCloud2, "robot_gb/belief", latched=True)
     markers = bench.hear(MarkerArray, "robot_gb/markers", latched=True)
     status = bench.status()
-    sim = bench.robot_gb("ros", "sim", "house", *QUICK, "--headless", "--out", "sim")
+    sim = bench.ros("sim", "house", "--out", "sim")
     bench.until(lambda: poses)  # its only pose until it moves, long before the controller listens
-    words = "ros", "controller", "house", *QUICK, "map.file:=null", "--controller", "ucb-gg"
-    controller = bench.robot_gb(*words, "--out", "real")
+    words = "house", "map.file:=null", "--controller", "ucb-gg", "--out", "real"
+    controller = bench.ros("controller", *words)
     bench.until(lambda: status("rounds") > 40 and len(poses) > 10 and markers and beliefs[-1].width)
-    assert len(routes[-1].poses) > 1
+    assert max(len(route.poses) for route in routes) > 1
     assert [field.name for field in beliefs[-1].fields] == ["x", "y", "z", "value", "count"]
 
     for bad, reason in [("ucb-g", "did you mean"), (3, "as text"), ("{name: lp-gg, a: 1}", ".a")]:
@@ -65,10 +66,10 @@ def test_in_real_time_it_drives_swaps_pauses_and_stops(bench):
     bench.until(lambda: status("controller") == "g-ucb")
 
     assert bench.trigger("pause").message == "paused"
-    bench.wait(2)
-    before = status("rounds"), len(poses)
-    bench.wait(1)
-    assert (status("rounds"), len(poses)) == before
+    bench.wait(3)
+    before = bench.fresh(status)("rounds"), len(poses)
+    bench.wait(3)
+    assert (bench.fresh(status)("rounds"), len(poses)) == before
     assert bench.trigger("resume").message == "running"
     bench.until(lambda: len(poses) > before[1] + 10)
 
@@ -104,3 +105,25 @@ def test_a_killed_controller_goes_on_from_its_folder(bench, mode):
     assert real.belief(learned.rounds).mean.tolist() == learned.mean.tolist()
     assert real.belief().count.sum() > learned.count.sum()
     assert (real.belief().count <= Run("sim").belief().count).all()
+
+
+def test_a_team_with_batteries_goes_home_and_charges_by_its_own_reports(bench):
+    Path("team.yaml").write_text(
+        "map: {file: grid, size: 5}\ncontroller: sweep\nrewards: {dynamics: regrow}\nhorizon: 110\n"
+        "robot: {count: 2, speed: 1, battery: 60, recharge: 8, docks: ['0', '24']}\n"
+    )
+    states = [bench.hear(String, f"robot{n}/robot_gb/state", latched=True) for n in (1, 2)]
+    # Its batteries hold less than the controller is told.
+    sim = bench.ros("sim", "team.yaml", "robot.battery:=45", "horizon:=500", "--out", "sim")
+    controller = bench.ros("controller", "team.yaml", "--out", "log")
+    bench.until(lambda: controller.popen.poll() is not None)
+    assert "Finished" in controller.finish()
+    sim.finish(by=signal.SIGINT)
+    for robot, dock in enumerate(["0", "24"]):
+        log, truth = ([r for r in rows(run) if r["robot"] == str(robot)] for run in ("log", "sim"))
+        assert {"work", "return", "dock"} <= {state.data for state in states[robot]}
+        assert {row["node"] for row in log + truth if row["state"] == "dock"} == {dock}
+        assert 0.03 < min(float(row["charge"]) for row in truth) < 0.4
+        assert min(float(row["charge"]) for row in log) < 0.4
+        assert log[-1]["node"] == truth[-1]["node"] == dock
+    assert Run("log").belief().visits.all()

@@ -1,16 +1,18 @@
-"""`ros sim` as a Nav2 robot with stock settings, on a clock that the test moves."""
+"""`ros sim` as a Nav2 robot with stock settings."""
 
 import math
 import signal
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 import pytest
 from tf2_msgs.msg import TFMessage
 
+from robot_gb.rewards.observation import LOST, WORK
 from robot_gb.runs.reader import Run
+from robot_gb.runs.robot_runs import robot_runs
 
-SIMULATED_TIME = "--ros-args", "-p", "use_sim_time:=true", "-r", "__ns:=/robot1"
 PARKER = """
 from robot_gb import Controller
 
@@ -26,13 +28,10 @@ def start(bench, *settings, without=None):
     Path("own.py").write_text(PARKER)
     heard, status = bench.hear(TFMessage, "robot1/tf"), bench.status("/robot1")
     words = "house", "ros.amcl:=false", *settings
-    sim = bench.robot_gb("ros", "sim", *words, "--headless", "--out", "sim", *SIMULATED_TIME)
-    words += "--controller", "own.py:Parker", "map.file:=null", "--out", "log", *SIMULATED_TIME
-    controller = bench.robot_gb("ros", "controller", *words, without=without)
-    bench.until(lambda: "ready" in sim.output and "names no map" in controller.output)
-    # Time stands still while the controller builds its map.
-    bench.pass_time(lambda: "Recording" in controller.output or len(heard) > 20, heard)
-    bench.until(lambda: status("state"))
+    sim = bench.ros("sim", *words, "--out", "sim", namespace="/robot1")
+    words += "--controller", "own.py:Parker", "map.file:=null", "--out", "log"
+    controller = bench.ros("controller", *words, namespace="/robot1", without=without)
+    bench.until(lambda: "Recording" in controller.output and len(heard) > 1)
     return sim, controller, status, heard
 
 
@@ -46,10 +45,9 @@ def nodes(folder):
 
 
 def test_without_amcl_the_robot_parks_where_the_log_says(bench):
-    sim, controller, status, heard = start(bench, "ros.pose_noise:=0.005")
-    bench.pass_time(lambda: status("node") == "96", heard)
-    arrival = status("rounds")
-    bench.pass_time(lambda: status("rounds") > arrival + 20, heard)
+    sim, controller, status, _ = start(bench, "ros.pose_noise:=0.005")
+    bench.until(lambda: status("node") == "96")
+    bench.wait(20)
     controller.finish(by=signal.SIGINT)
     sim.finish(by=signal.SIGINT)
     log, truth = nodes("log"), nodes("sim")
@@ -64,15 +62,43 @@ def test_a_pause_and_ctrl_c_stop_the_robot_where_it_is(bench, without):
 
     def pause():
         bench.trigger("pause", "/robot1")
-        bench.wait(1)
 
     for stop in pause, lambda: controller.finish(by=signal.SIGINT):
-        bench.pass_time(lambda: position(heard[-1]) != position(heard[-2]), heard)
+        bench.until(lambda: position(heard[-1]) != position(heard[-2]))
         stop()
-        bench.wait(0.2)
-        stopped, end = position(heard[-1]), len(heard) + 50
-        bench.pass_time(lambda end=end: len(heard) > end, heard)
+        bench.wait(0.2)  # in which the last pose from before arrives
+        stopped = position(heard[-1])
+        bench.wait(3)
         assert math.dist(stopped, position(heard[-1])) < 0.03
         if stop is pause:
             bench.trigger("resume", "/robot1")
     sim.finish(by=signal.SIGINT)
+
+
+def test_a_robot_that_falls_silent_is_lost_and_rejoins_when_it_is_heard(bench):
+    Path("team.yaml").write_text(
+        "map: {file: grid, size: 5}\ncontroller: sweep\nrewards: {dynamics: regrow}\n"
+        "robot: {count: 2, speed: 1, starts: ['0', '24']}\nros: {amcl: false}\n"
+    )
+    status, radio = bench.status(), bench.publisher(TFMessage, "robot2/tf")
+    on_air = True
+    bench.node.create_subscription(
+        TFMessage, "aerial", lambda tf: on_air and radio.publish(tf), 100
+    )
+    sim = bench.ros("sim", "team.yaml", "--out", "sim", "--ros-args", "-r", "robot2/tf:=aerial")
+    controller = bench.ros("controller", "team.yaml", "--out", "log")
+    bench.until(lambda: status("rounds") > 5 and status("state") == "running")
+    on_air = False
+    bench.wait(15)
+    assert bench.fresh(status)("state").startswith("robot1: running; robot2: waiting for a pose")
+    on_air = True
+    bench.wait(15)
+    controller.finish(by=signal.SIGINT)
+    sim.finish(by=signal.SIGINT)
+    first, second = (
+        np.concatenate([legs for legs, _ in run.route()]) for run in robot_runs(Run("log"))
+    )
+    assert set(first["state"][-30:]) == {WORK}
+    assert [state for state, _ in groupby(second["state"])][-3:] == [WORK, LOST, WORK]
+    assert 8 <= (second["state"][-32:] == LOST).sum() <= 12
+    assert len(set(second["node"][-12:])) > 3
