@@ -9,7 +9,6 @@ from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
 from robot_gb.control.timetable import Course, Place, lay_out_alone
 from robot_gb.rewards.belief import Belief
-from robot_gb.rewards.dirt_knowledge import DirtKnowledge
 from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation, joined
 from robot_gb_sim.launch_file.building import build_nodes
 from robot_gb_sim.launch_file.settings import Launch
@@ -33,10 +32,9 @@ class _Rehearsal:
     def __init__(self, mission: Mission, belief: Belief) -> None:
         self.course = Course.of(mission, np.zeros(0, np.int64), whole_stays=True)
         self._means, self._bottom = _expected_means(belief), belief.low
-        self._paid_until, self._lying = np.zeros(mission.size, np.int64), np.zeros(mission.size)
-        self._piles_up = isinstance(knowledge := belief.knowledge, DirtKnowledge)
-        if isinstance(knowledge, DirtKnowledge):
-            self._paid_until[:], self._lying[:] = knowledge.last_seen, knowledge.lying
+        self._piles_up = bool(mission.model.words.stock)
+        self._paid_until = np.zeros(mission.size, np.int64)
+        self._lying = np.nan_to_num(belief.knowledge.stock(np.arange(mission.size), 0))
 
     def lay_out(self, plan: Plan, place: Place, legs: Records) -> tuple[int, Place]:
         order = plan.nodes, plan.rounds, plan.state
