@@ -14,15 +14,19 @@ from robot_gb.base.errors import InputError
 from robot_gb.files.text import read_text
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_TAGS = re.compile(r"tag:yaml.org,2002:(str|seq|map|int|float|bool|null)")
+_WHOLE, _DECIMAL = re.compile(r"0|-?[1-9][0-9]{0,30}"), re.compile(r"-?[0-9]+\.[0-9]+")
 # A first line of plain words, above the first key.
 _TITLE = re.compile(r"\s*(\w+)[^:=\n]*\n(?=(?:[ \t]*(?:#.*|---)?\n)*[\w.]+:)")
 # A word and one value, such as `T 500`, may be a setting that lacks its colon.
 _BARE_SETTING = re.compile(r"\s*[\w.]+[ \t]+([-+.]?\d\S*|\[.*\]|true|false)\s*(#.*\s*)?", re.I)
 
 
-def read_yaml(path: str | Path, keys: Collection[str] = ()) -> object:
+def read_yaml(
+    path: str | Path, keys: Collection[str] = (), most_bytes: int = limits.MAX_YAML_BYTES
+) -> object:
     """A title is skipped, unless it looks like a setting or starts like one of `keys`."""
-    text = read_text(path, limits.MAX_YAML_BYTES)
+    text = read_text(path, most_bytes)
     if title := _TITLE.match(text):
         line = text.count("\n", 0, title.end())
         like_key = get_close_matches(title[1].lower(), keys, cutoff=0.8)
@@ -39,16 +43,21 @@ def parse_yaml(text: str, source: str) -> object:
     A scalar becomes a number only if that loses nothing of its spelling. So `007`, `1e5` and `no`
     stay text, for the setting that receives them to read as an id, a number or a boolean.
     """
-    loader = _Loader(_indented_with_spaces(text, source), source)
+    text = _indented_with_spaces(text, source)
+    if bad := yaml.reader.Reader.NON_PRINTABLE.search(text):
+        line = text.count("\n", 0, bad.start()) + 1
+        raise InputError(f"{source}: line {line}: remove the character {bad[0]!r}")
+    # Only aliases can make more values than there are characters.
+    builder = _Builder(source, max(limits.MAX_YAML_VALUES, len(text)))
     try:
-        root = loader.get_single_node()
-        return None if root is None else loader.value_of(root, 0)
+        builder.check_nesting(text)
+        root = yaml.compose(text, yaml.CBaseLoader)
+        return None if root is None else builder.value_of(root, 0)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        line = min(line, text.rstrip().count("\n") + 1)
         cause = f"not YAML ({error.problem}); check that line"
         raise InputError(f"{source}: line {line}: {cause}") from None
-    except (ValueError, OverflowError):  # PyYAML lets a bad character code through
-        raise InputError(f"{source}: line {loader.line + 1}: not YAML; check that line") from None
 
 
 def _indented_with_spaces(text: str, source: str) -> str:
@@ -60,34 +69,27 @@ def _indented_with_spaces(text: str, source: str) -> str:
     return re.sub(r"(?m)^[- \t]*\t", lambda indent: indent[0].expandtabs(4), text)
 
 
-class _Loader(yaml.BaseLoader):
-    def __init__(self, text: str, source: str) -> None:
-        if bad := self.NON_PRINTABLE.search(text):
-            line = text.count("\n", 0, bad.start()) + 1
-            raise InputError(f"{source}: line {line}: remove the character {bad[0]!r}")
-        super().__init__(text)
-        self.source = source
-        self.depth = self.values = 0
+class _Builder:
+    def __init__(self, source: str, most_values: int) -> None:
+        self.source, self.most_values, self.values = source, most_values, 0
 
-    def peek(self, index: int = 0) -> str:
-        """PyYAML takes no tab between words. Values are cut from the text itself, tabs and all."""
-        character: str = self.buffer[self.pointer + index]
-        return " " if character == "\t" else character
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        self.depth += 1
-        self._check_depth(self.depth, self.line)
-        node = super().compose_node(parent, index)
-        self.depth -= 1
-        return node
+    def check_nesting(self, text: str) -> None:
+        """Before LibYAML composes it, which it does by recursion."""
+        depth = 0
+        for event in yaml.parse(text, yaml.CBaseLoader):
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+                self._check_depth(depth, event.start_mark.line if event.start_mark else 0)
+            elif isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
 
     def value_of(self, node: yaml.Node, depth: int) -> Any:
         self._check_depth(depth, node.start_mark.line)  # again, as aliases add depth
         self.values += 1
-        if self.values > limits.MAX_YAML_VALUES:
-            cause = f"over the limit of {limits.MAX_YAML_VALUES:,} values; use fewer aliases"
+        if self.values > self.most_values:
+            cause = f"over the limit of {self.most_values:,} values; use fewer aliases"
             raise self._error(node.start_mark.line, cause)
-        if not re.fullmatch(r"tag:yaml.org,2002:(str|seq|map|int|float|bool|null)", node.tag):
+        if not _TAGS.fullmatch(node.tag):
             raise self._error(node.start_mark.line, f"remove the tag {node.tag}")
         if isinstance(node, yaml.ScalarNode):
             return node.value if node.style else _scalar(node.value)
@@ -120,8 +122,8 @@ class _Loader(yaml.BaseLoader):
 
 
 def _scalar(text: str) -> object:
-    if re.fullmatch(r"0|-?[1-9][0-9]{0,30}", text):
+    if _WHOLE.fullmatch(text):
         return int(text)
-    if re.fullmatch(r"-?[0-9]+\.[0-9]+", text) and repr(float(text)) == text:
+    if _DECIMAL.fullmatch(text) and repr(float(text)) == text:
         return float(text)
     return _WORDS.get(text.lower(), text)

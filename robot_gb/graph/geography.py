@@ -99,11 +99,16 @@ def choose_crs(declared: str | None, given: str | None, xy: Floats, source: obje
         return LONLAT
     # Degrees are written with four to nine decimals; metres with fewer, or with all of a float's.
     fine = (xy.round(3) != xy) & (xy.round(9) == xy)
-    if away > 3 or (away > 0.25 and fine.mean() > 0.5):
+    is_fine = fine.mean() > 0.5
+    is_round = np.isclose(xy * 20, (xy * 20).round(), rtol=0).mean() > 0.5  # as typed by hand
+    round_the_globe = low[0] < -60 and high[0] > 60 and not is_round
+    if away > (0.25 if is_fine else 3 if is_round else 0.75) or round_the_globe:
         raise InputError(
             f"{source}: positions from {low.tolist()} to {high.tolist()} may be degrees or "
             f"metres; set map.crs to {LONLAT} or to metres"
         )
+    if is_fine:
+        _log.info(f"{source}: taken to be in metres, not degrees; map.crs can say otherwise.")
     return METRES
 
 

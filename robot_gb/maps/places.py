@@ -9,7 +9,7 @@ from robot_gb.base.arrays import Floats, Ints, Mask
 from robot_gb.base.errors import InputError
 from robot_gb.files.text import composed
 from robot_gb.graph.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
-from robot_gb.graph.geography import in_degrees, to_points
+from robot_gb.graph.geography import in_degrees, position, to_points
 from robot_gb.graph.world import World
 
 _OBSTACLES = {WALL: "inside a wall", UNKNOWN: "on unmapped ground", KEEP_OUT: "in a keep-out zone"}
@@ -42,6 +42,11 @@ def find_node(
             f"and {y} from {y0:g} to {y1:g}"
         )
     distances = np.hypot(*(world.points - point).T)
+    if standing and world.cell is None and _in_zone(world, place):
+        raise InputError(
+            f"{key}: {list(place)} is {_OBSTACLES[KEEP_OUT]}; the nearest place for the robot is "
+            f"[{position(world, int(distances.argmin()))}]"
+        )
     if among is not None and among.any() and distances.min() > 0:
         distances[~among] = np.inf
     nearest = int(distances.argmin())
@@ -80,17 +85,27 @@ def _named_node(world: World, name: str, key: str) -> int:
     spellings = {room for room in set(world.rooms or ()) if composed(room).casefold() == wanted}
     nodes = [node for node, room in enumerate(world.rooms or ()) if room in spellings]
     if not (name and nodes):
+        missing = f"{key}: the map has no node {name!r:.40}"
+        missing += " outside its keep-out zones" if world.keepouts else ""
         rooms = {room.casefold(): room for room in world.rooms or () if room}
         if near := get_close_matches(wanted, rooms, n=1):
-            cure = f"did you mean '{rooms[near[0]]}'?"
-            raise InputError(f"{key}: the map has no node {name!r:.40}; {cure}")
+            raise InputError(f"{missing}; did you mean '{rooms[near[0]]}'?")
         cure = f"give an id such as '{world.ids[0]}'"
-        position = "" if world.xy is None else " or a position [x, y]"
-        raise InputError(f"{key}: the map has no node {name!r:.40}; {cure}{position}")
+        cure += "" if world.xy is None else " or a position [x, y]"
+        raise InputError(f"{missing}; {cure}")
     if world.points is None:
         return nodes[0]
     offsets = world.points[nodes] - world.points[nodes].mean(axis=0)
     return nodes[int(np.hypot(*offsets.T).argmin())]
+
+
+def _in_zone(world: World, xy: Sequence[float]) -> bool:
+    if not world.keepouts:
+        return False
+    import shapely
+
+    zones = [shapely.Polygon(outline, holes) for outline, *holes in world.keepouts]
+    return bool(np.any(shapely.intersects_xy(zones, *xy)))
 
 
 def _ground(floor: Floor, points: Floats) -> Ints:

@@ -75,7 +75,7 @@ ALIASES = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" f
         ("a: 1\nb: 2\na: 3", "line 3: 'a' is set twice"),
         ("a:\n\tb: 1\n  c: 1", "line 2: .*indent with spaces"),
         ("a: [1,\nb", "line 2: not YAML"),
-        pytest.param("[" * 5000, "nested deeper", id="deep"),
+        pytest.param("[" * 5000, "nested deeper|nesting depth", id="deep"),
         ("&a [*a]", "nested deeper"),
         pytest.param(ALIASES, "fewer aliases", id="aliases"),
         ("a: !!python/name:os.getcwd", "remove the tag"),

@@ -115,3 +115,10 @@ def test_zones_that_cannot_work_are_refused(tmp_path, room):
     ]:
         with pytest.raises(InputError, match=cause):
             load(path, keepout=keepout)
+
+
+def test_the_robot_cannot_start_in_a_zone_of_a_road_map(tmp_path):
+    path, zone = save_geojson(tmp_path / "roads.geojson", *STREETS), box(150, 150, 250, 250).wkt
+    with pytest.raises(InputError, match=r"start: .* is in a keep-out zone; the nearest place"):
+        load(path, (200, 210), keepout=zone)
+    assert load(path, (140, 210), keepout=zone).size == 63

@@ -14,6 +14,7 @@ from robot_gb.base.arrays import Floats, Mask
 
 # In metres. Two walls that are further apart than the widest door enclose nothing.
 _WIDEST_DOOR, _NARROWEST_ROOM, _THICKEST_WALL = 6.0, 2.5, 0.5
+_WIDEST_CORRIDOR = 3.0
 _MOST_OPEN = 1 / 4  # of the way round a room
 _WIDER = 1.25  # each disc than the last, and a room than its door
 # The search runs on about this many blocks of pixels, unless they would be over this many metres.
@@ -38,7 +39,7 @@ def outdoor_pixels(free: Mask, resolution: float, *, surely: bool = False) -> Ma
     inner = (slice(margin, -margin),) * 2
     padded = np.pad(walls, margin)
     clearance = np.asarray(ndimage.distance_transform_edt(~padded))
-    rooms = _rooms(padded, clearance, largest) if walls.any() else padded
+    rooms = _rooms(padded, clearance, largest, block) if walls.any() else padded
     if not rooms.any():
         return None
     outside = _joined_to_corner(~padded & ~rooms)[inner]
@@ -65,19 +66,23 @@ def _blocks_with_any(mask: Mask, step: int) -> Mask:
     return blocks
 
 
-def _rooms(walls: Mask, clearance: Floats, largest: float) -> Mask:
+def _rooms(walls: Mask, clearance: Floats, largest: float, block: float) -> Mask:
     """The smallest disc that a room keeps out shuts it closest to its door."""
     outside = _joined_to_corner(~walls)
     rooms, radius = ~walls & ~outside, 1.0
     while radius <= largest:
         fits = (clearance > radius) & ~rooms
         rolled = _joined_to_corner(fits)
-        if (trapped := fits & ~rolled & (clearance > _WIDER * radius)).any():
+        inner = fits & ~rolled & (clearance > _WIDER * radius)
+        # A corridor may be no wider than its front door. It is known by the rooms that open on it.
+        if radius * block <= _WIDER * _WIDEST_CORRIDOR / 2:
+            inner |= ndimage.binary_dilation(rooms) & ~rooms & ~walls
+        if inner.any():
             swept = (ndimage.distance_transform_edt(~rolled) <= radius + 0.5) & ~walls
             spaces, count = ndimage.label(~walls & ~rooms & ~swept)
             openings = np.bincount(spaces[ndimage.binary_dilation(swept)], minlength=count + 1)
             sides = _extents(spaces)
-            shut = (openings <= _MOST_OPEN * 2 * sides.sum(axis=1)) & _holding(spaces, trapped)
+            shut = (openings <= _MOST_OPEN * 2 * sides.sum(axis=1)) & _holding(spaces, inner)
             rooms |= shut[spaces]
         radius *= _WIDER
     return rooms

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from robot_gb.base.arrays import Mask
 from robot_gb.base.errors import InputError
 from robot_gb.graph.floor import FREE, UNKNOWN, WALL, Floor
+from robot_gb.maps.floors.page_frame import Framed, framed_building
 from robot_gb.maps.settings import MapSettings
 
 WHITE = 250  # and lighter
@@ -30,9 +31,17 @@ def without_outdoors(
     """
     if settings.outdoors:
         return floor
+    place = settings.around if start is None else start
     indoors, what = floor, "the ground round the building is taken to be outdoors"
     if greys is not None and (backdrop := _backdrop(floor, greys[::-1])) is not None:
         indoors, what = _as_unknown(floor, backdrop), "the grey round the floor is taken as unknown"
+    elif (framed := _framed(floor)) is not None:
+        if not framed.sure and settings.outdoors is None and not _is_free(floor, place):
+            raise InputError(
+                f"{source}: the line round the building may be the page's frame or a wall; set "
+                "map.outdoors to false to leave out the ground between them, or to true to keep it"
+            )
+        indoors = _as_unknown(floor, framed.outdoors)
     elif _has_margin(floor) or settings.outdoors is False:
         from robot_gb.maps.floors.building import outdoor_pixels
 
@@ -42,13 +51,19 @@ def without_outdoors(
         elif surely and _has_margin(floor):
             cure = "draw its outer walls, or remove the setting"
             raise InputError(f"{source}: map.outdoors is false, but no building is closed; {cure}")
-    place = settings.around if start is None else start
     wanted = _is_free(floor, place) and not _is_free(indoors, place)
     if indoors is floor or (wanted and settings.outdoors is None):
         return floor
     if settings.outdoors is None:
         logging.getLogger("robot_gb").info(f"{source}: {what}; map.outdoors:=true keeps it.")
     return indoors
+
+
+def _framed(floor: Floor) -> Framed | None:
+    # A map that a robot made ends in unknown ground, and has no frame.
+    if np.mean(_edge(floor.pixels) == UNKNOWN) > 0.5:
+        return None
+    return framed_building(floor.pixels == FREE, floor.resolution)
 
 
 def _has_margin(floor: Floor) -> bool:

@@ -109,6 +109,11 @@ def joined(table: Table, edges: Edges, settings: MapSettings) -> Listing:
         row = next(row for row, name in enumerate(listed) if index[name] != row)
         cause = f"node '{listed[row]}' is also on line {table.lines[row]}; remove one"
         raise table.error(index[listed[row]], cause)
+    # A table that went through floats has `1.0` where the other has `1`.
+    for name in set(ids).difference(index):
+        twin = name.removesuffix(".0") if name.endswith(".0") else f"{name}.0"
+        if twin in index and name.removesuffix(".0").isdecimal():
+            index[name] = index[twin]
     renumbered = np.fromiter(map(index.get, ids, repeat(-1)), np.int64, len(ids))[ends]
     if len(unknown := np.argwhere(renumbered < 0)):
         row, end = unknown[0]

@@ -30,7 +30,7 @@ _USUAL_UNITS = {"m": 1.0, "km": 1000.0, "mi": 1609.344, "ft": 0.3048}
 # A typical edge's stated length, over that of its line. No two usual units can both fit.
 _SHORTEST, _LONGEST = 0.97, 1.55
 _LEAST_EDGE = 0.02  # metres; no robot's typical move is shorter
-_LEAST_DEGREES = 2  # nearer to the origin, such edges may be those of a layout in a unit square
+_LAYOUT = 1  # this near to the origin, such edges may be those of a layout in a unit square
 _SAMPLE = 10_000
 
 _log = logging.getLogger("robot_gb")
@@ -64,7 +64,7 @@ class Listing:
             xy, bends = xy * (scale or 1), self._bends(scale or 1)
             crs = choose_crs(None if scale else self.crs, given, xy, self.source)
             if not (self.crs or given or is_on_earth(crs)):
-                self._refuse_degrees_with_a_stray(xy)
+                self._refuse_edges_in_degrees(xy)
             if self.lengths is not None:
                 lengths = self._metres(self.lengths, xy, crs, bends)
         elif lengths is not None and np.isnan(lengths).any():
@@ -88,16 +88,16 @@ class Listing:
         )
         return placed(world, crs, self.source, given=crs or given, measure_edges=lengths is None)
 
-    def _refuse_degrees_with_a_stray(self, xy: Floats) -> None:
-        """One node at (0, 0), as a missing fix leaves it, hides how small the rest of a map is."""
+    def _refuse_edges_in_degrees(self, xy: Floats) -> None:
+        """Degrees span as much as metres do in a large region, or with a stray node at (0, 0)."""
         if len(self.ends):
             tails, heads = xy[self.ends[:: len(self.ends) // _SAMPLE + 1].T]
             edge, middle = np.median(straight_lengths(tails, heads)), np.median(tails, axis=0)
-            far = np.abs(middle).max() > _LEAST_DEGREES
+            far = np.abs(xy).max() > _LAYOUT
             if 0 < edge < _LEAST_EDGE and far and (np.abs(middle) <= (360, 90)).all():
                 raise InputError(
-                    f"{self.source}: most positions look like degrees, but some lie far from the "
-                    f"rest; mend those, or set map.crs to {LONLAT} or to metres"
+                    f"{self.source}: most edges are so short that the positions look like "
+                    f"degrees; mend any stray ones, or set map.crs to {LONLAT} or to metres"
                 )
 
     def _metres(self, stated: Floats, xy: Floats, crs: str, bends: Lines | None) -> Floats:

@@ -16,6 +16,8 @@ from robot_gb.graph.world import World
 from robot_gb.maps.networks.listing import Listing
 from robot_gb.maps.settings import MapSettings
 
+_MOST_BYTES = 16 * limits.MAX_YAML_BYTES
+
 
 def is_rmf_graph(head: str) -> bool:
     """The keys are saved in alphabetical order, so a long list of `doors` may hide `levels`."""
@@ -24,7 +26,7 @@ def is_rmf_graph(head: str) -> bool:
 
 def read_rmf_graph(path: Path, settings: MapSettings) -> World:
     """A vertex's id is its number, by which lanes name it."""
-    document = _mapping(read_yaml(path, ("building_name", "levels")))
+    document = _mapping(read_yaml(path, ("building_name", "levels"), _MOST_BYTES))
     name, level = _level(path, document, settings.storey)
     vertices, lanes = level["vertices"], level["lanes"]
     if any(isinstance(vertex, list) and len(vertex) > 3 for vertex in vertices):

@@ -31,10 +31,12 @@ _FLAGS = re.compile(rf"({_KEEP_OUT})(zone)?|obstacle|furniture|wall|door")
 _ROOM_NAMES = re.compile(
     "room|office|hall|corridor|kitchen|bath|toilet|wc|store|storage|closet|pantry|lobby|ward|lab"
 )
+_ALSO_ROOMS = ("bed", "cupboard", "wardrobe", "cabinet")
 # In metres.
 _NARROWEST_ROOM = 0.7
 _DEEPEST_DOOR = 1.2  # with its swing
 _WIDEST_FURNITURE = 2.05
+_LARGEST_BED = 4.6  # square metres
 _TILED = 0.8  # the share of a building's outline that its rooms fill
 
 
@@ -165,8 +167,13 @@ def _borne_out(shape: BaseGeometry, claim: Claim, name: str, rooms: _Rooms) -> R
     # Every room has walls, and a guest's room may be restricted.
     if not rooms.hold(shape) or (name and claim.by != "name" and claim.role != "obstacle"):
         return "room"
-    if not name or narrower(_WIDEST_FURNITURE):
+    if not name:
         return claim.role
+    if narrower(_WIDEST_FURNITURE):
+        # `"furniture": true` may be said of a piano or of a small room, and so may `Bed 2`.
+        plain = claim.by == "name" and shape.area <= _LARGEST_BED
+        roomlike = claim.by != "name" or claim.word.startswith(_ALSO_ROOMS)
+        return claim.role if plain or not roomlike or claim.word == "obstacle" else None
     if claim.word.startswith(("obstacle", "column", "pillar", "hole")):
         return claim.role if claim.by == "name" else None
     return None if claim.by == "name" and not claim.word.startswith("bed") else "room"

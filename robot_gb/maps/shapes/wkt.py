@@ -16,7 +16,7 @@ _BETWEEN = " \t\n;,\"'"
 
 
 def wkt_drawing(text: str, source: object) -> Drawing:
-    text = re.sub(r"(?m)^[ \t]*#.*", "", text)
+    text = re.sub(r"(?m)^[ \t]*#.*", "", text.replace("\xa0", " "))
     # PostGIS writes 0 or -1 for no system.
     codes = sorted({code.lstrip("0") for code in _SRID.findall(text)} - {"", "-1"})
     if len(codes) > 1:

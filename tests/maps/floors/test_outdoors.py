@@ -200,3 +200,40 @@ def test_an_image_is_found_beside_its_yaml_file(tmp_path, stale, caplog):
 def test_a_room_is_given_by_any_two_opposite_corners(tmp_path, box):
     world = load(save_ros_map(tmp_path, scanned_room(205), robot_gb_rooms={"Bu\u0308ro": box}))
     assert world.rooms.count("B\u00fcro") == 25
+
+
+def in_a_frame(pixels, margin, line):
+    page = np.pad(pixels, 30, constant_values=255)
+    page[-25, -90:] = page[-25:, -90] = 0  # the title block
+    return np.pad(np.pad(page, line), margin, constant_values=255)
+
+
+@pytest.mark.parametrize(("gap", "margin"), [(0, 0), (19, 1), (0, 9), (19, 17)])
+def test_a_frame_round_the_page_is_no_wall(tmp_path, gap, margin):
+    world = as_picture(tmp_path, in_a_frame(box_on_paper(gap), margin, 1))
+    assert world.size == pytest.approx(423, rel=0.06)
+    assert np.ptp(world.xy, axis=0).tolist() < [10, 8]
+
+
+def test_a_frame_as_thick_as_the_walls_is_refused_until_it_is_decided(tmp_path):
+    pixels = in_a_frame(box_on_paper(), 7, 3)
+    with pytest.raises(InputError, match=r"frame or a wall; set map\.outdoors"):
+        as_picture(tmp_path, pixels)
+    assert as_picture(tmp_path, pixels, outdoors=False).size == 423
+    assert as_picture(tmp_path, pixels, (8.0, 6.0)).size == 423
+    yard = as_picture(tmp_path, pixels, outdoors=True)
+    assert yard.size == as_picture(tmp_path, pixels, (2.0, 8.0)).size > 900
+
+
+@pytest.mark.parametrize(("width", "door"), [(24, 20), (30, 30), (50, 46)])
+def test_a_corridor_no_wider_than_its_front_door_is_indoors(tmp_path, width, door):
+    pixels = np.full((200 + width, 340), 255, np.uint8)
+    pixels[30:-30, 40:300], pixels[33:-33, 43:297] = 0, 255
+    pixels[97:100, 40:300] = pixels[-100:-97, 40:300] = 0
+    for left in 40, 126, 212:
+        pixels[30:100, left : left + 3] = pixels[-100:-30, left : left + 3] = 0
+        pixels[97:-97, left + 30 : left + 46] = 255
+    pixels[100:-100, 40:43] = 0
+    closed = as_picture(tmp_path, pixels).size
+    pixels[100 : 100 + door, 40:43] = 255
+    assert as_picture(tmp_path, pixels).size == pytest.approx(closed, rel=0.03)

@@ -80,6 +80,13 @@ def test_an_open_rmf_graph(tmp_path):
     assert to_lonlat(placed, placed.xy)[0] == pytest.approx([103.78, 1.30], abs=0.01)
 
 
+def test_an_open_rmf_site_may_be_larger_than_a_launch_file(tmp_path):
+    vertices = "".join(f"    - [{n}, 0, {{name: {'v' * 300}{n}}}]\n" for n in range(3500))
+    lanes = "".join(f"    - [{n}, {n + 1}, {{is_bidirectional: true}}]\n" for n in range(3499))
+    text = f"levels:\n  L1:\n    lanes:\n{lanes}    vertices:\n{vertices}"
+    assert load(saved(tmp_path, {"0.yaml": text}))[0].size == 3500
+
+
 def test_open_rmf_levels_are_not_merged(tmp_path):
     upstairs = {"lanes": [[0, 1, {}], [1, 0, {}]], "vertices": [[0, 0, {}], [2, 0, {}]]}
     path = rmf(

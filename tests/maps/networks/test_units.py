@@ -140,6 +140,35 @@ def test_a_table_s_own_lengths(tmp_path, heading, cells, right):
     assert along(world) == pytest.approx(right)
 
 
+@pytest.mark.parametrize(
+    "lonlat",
+    [
+        [(-122.42, 37.77), (-87.63, 41.88), (-74.01, 40.71), (-80.19, 25.76)],
+        [(-9.14, 38.72), (2.35, 48.86), (12.48, 41.89), (24.94, 60.17)],
+        [(-74.01, 40.71), (-0.13, 51.51), (139.69, 35.68), (151.21, -33.87)],
+        [(-0.001, 0.5), (0, 0.5), (0.001, 0.5), (1.5, 0.6)],
+    ],
+)
+def test_degrees_over_a_continent_or_near_the_origin_are_refused(tmp_path, lonlat):
+    with pytest.raises(InputError, match=r"degrees.*map\.crs"):
+        tables(tmp_path, "x,y", lonlat)
+    assert along(tables(tmp_path, "x,y", lonlat, crs="lonlat")) == pytest.approx(on_globe(lonlat))
+
+
+def test_an_id_that_went_through_floats_is_the_same_node(tmp_path):
+    (tmp_path / "node.csv").write_text("node_id,x_coord,y_coord\n1,0,0\n2.0,30,40\n")
+    (tmp_path / "link.csv").write_text("link_id,from_node_id,to_node_id\n1,1.0,2\n2,2.0,1\n")
+    assert load(tmp_path / "link.csv")[0].lengths.tolist() == [50, 50]
+
+
+def test_a_no_break_space_in_a_line_is_a_space(tmp_path):
+    line = "LINESTRING\xa0(0\xa00, 3\xa04, 6 0)"
+    edges = f'source,target,geometry\na,b,"{line}"\nb,c,\nc,d,\n'
+    assert along(tables(tmp_path, "x,y", [(0, 0), (6, 0), (7, 0), (8, 0)], edges))[0] == 10
+    (tmp_path / "road.wkt").write_text(line)
+    assert load(tmp_path / "road.wkt")[0].lengths.tolist() == [5] * 4
+
+
 def test_a_stray_node_does_not_turn_degrees_into_metres(tmp_path):
     with pytest.raises(InputError, match=r"look like degrees.*map\.crs"):
         tables(tmp_path, "x,y", [(8.0001, 50), (8.001, 50), (8.001, 50.001), (0, 0)])

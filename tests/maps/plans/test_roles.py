@@ -34,12 +34,23 @@ def test_a_named_room_stays_a_room_whatever_its_name_and_properties(read, seed):
 
 
 @pytest.mark.parametrize(
-    "tags", [{"name": "Bed 2"}, {"name": "Piano", "furniture": True}, {"material": "table"}]
+    "tags", [{"name": "Bed 2"}, {"name": "Piano", "obstacle": True}, {"material": "table"}]
 )
 def test_what_stands_in_a_room_is_furniture_and_is_announced(read, caplog, tags):
     caplog.set_level("INFO")
     assert read(HALL, (box(0.8, 0.8, 2, 2.8), tags)).size == 100 - 15
     assert f"1 obstacle ({tags.get('name', 'feature 2')})" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [{"name": "Ensuite", "furniture": True}, {"name": "Nook", "has": "desk"}, {"name": "Bed 2"}],
+)
+def test_a_small_room_in_a_larger_one_is_not_taken_for_furniture(read, tags):
+    inner = box(0.4, 0.4, 2.4, 3.2)
+    with pytest.raises(InputError, match="may be a room or not"):
+        read(HALL, (inner, tags))
+    assert read(HALL, (inner, tags | {"type": "room"})).size == 100
 
 
 def test_a_large_shape_in_a_room_needs_a_type_unless_it_is_a_bedroom(read):
