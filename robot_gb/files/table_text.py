@@ -23,8 +23,8 @@ _SYNONYMS = {
     "node": ("id", "nodeid"),
     "lon": ("longitude", "lng", "long"),
     "lat": ("latitude",),
-    "x": ("xcoord", "easting"),
-    "y": ("ycoord", "northing"),
+    "x": ("xcoord", "easting", "posx", "xpos", "positionx", "pointx", "utmx", "utme"),
+    "y": ("ycoord", "northing", "posy", "ypos", "positiony", "pointy", "utmy", "utmn"),
     "length": ("distance",),
     "p": ("probability",),
     "mean": ("value",),
@@ -81,7 +81,7 @@ def split_unit(title: str) -> tuple[str, str]:
     """A column's heading, and its unit or an empty one."""
     if bracketed := re.search(r"[(\[\uff08]([^)\]\uff09]*)", title):
         return _plain(title), bracketed[1].strip()
-    for gap in islice(re.finditer(r"[ _/-]+", title), 3):
+    for gap in islice(re.finditer(r"[ _/-]+|(?<=[a-z])(?=[A-Z])", title), 3):
         name, unit = _plain(title[: gap.start()]), title[gap.end() :].strip()
         if name in _MEASURED and unit and _plain(title) not in _MEASURED and is_unit(unit):
             return name, unit

@@ -122,3 +122,17 @@ def test_the_robot_cannot_start_in_a_zone_of_a_road_map(tmp_path):
     with pytest.raises(InputError, match=r"start: .* is in a keep-out zone; the nearest place"):
         load(path, (200, 210), keepout=zone)
     assert load(path, (140, 210), keepout=zone).size == 63
+
+
+def test_a_point_with_a_radius_is_a_circle(tmp_path):
+    streets = laid_on_earth(STREETS, 8, 50, "EPSG:4326")
+    path = save_geojson(tmp_path / "roads.geojson", *streets)
+    for radius, closed in (30, 1), (120, 5), (150, 9):
+        circle = laid_on_earth([(Point(300, 300), {"radius": radius})], 8, 50, "EPSG:4326")
+        zone = save_geojson(tmp_path / "zone.geojson", *circle)
+        assert load(path, keepout=str(zone)).size == 64 - closed
+
+
+def test_tags_may_be_in_a_group_of_their_own(tmp_path):
+    zone = ZONE, {"type": "way", "tags": {"keepout": "yes"}}
+    assert load(save_geojson(tmp_path / "plan.geojson", (box(0, 0, 4, 4), {}), zone)).size == 91

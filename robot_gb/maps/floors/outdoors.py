@@ -15,6 +15,7 @@ from robot_gb.maps.settings import MapSettings
 
 WHITE = 250  # and lighter
 GRAIN = 4  # the grey levels by which a flat area strays in a JPEG
+_LEAST_TINTED = 0.05  # of the picture
 _NARROWEST_MARGIN = 0.3  # metres; in a narrower one a robot has no room
 
 
@@ -59,6 +60,27 @@ def without_outdoors(
     return indoors
 
 
+def with_tinted_rooms(
+    floor: Floor, settings: MapSettings, start: str | Sequence[float] | None, source: object
+) -> Floor:
+    """Of a picture: a building that is filled with a middling colour may be floor or a block."""
+    tinted, place = floor.pixels == UNKNOWN, settings.around if start is None else start
+    wanted = settings.outdoors or (settings.outdoors is None and _is_free(floor, place))
+    if wanted or tinted.mean() < _LEAST_TINTED or not _has_margin(floor):
+        return floor
+    from robot_gb.maps.floors.building import outdoor_pixels
+
+    outdoors = outdoor_pixels(floor.pixels != WALL, floor.resolution)
+    if outdoors is None or tinted[~outdoors].mean() < 0.5:
+        return floor
+    if settings.outdoors is None:
+        raise InputError(
+            f"{source}: the building is filled with a colour darker than grey 205; set "
+            "map.outdoors to false if that is floor, or to true if the robot drives round it"
+        )
+    return replace(floor, pixels=np.where(tinted & ~outdoors, np.uint8(FREE), floor.pixels))
+
+
 def _framed(floor: Floor) -> Framed | None:
     # A map that a robot made ends in unknown ground, and has no frame.
     if np.mean(_edge(floor.pixels) == UNKNOWN) > 0.5:
@@ -85,6 +107,9 @@ def _backdrop(floor: Floor, greys: NDArray[np.uint8]) -> Mask | None:
     if grey + GRAIN >= WHITE or 4 * along < len(edge):
         return None
     backdrop = (floor.pixels == FREE) & (greys >= grey - GRAIN) & (greys <= grey + GRAIN)
+    # The rulings of squared paper are no flat area.
+    if 2 * np.count_nonzero(backdrop[3:, 3:] & backdrop[:-3, :-3]) < np.count_nonzero(backdrop):
+        return None
     white = greys >= WHITE
     # Tinted paper with a white label is no backdrop. Walls are blurred, so look a little way off.
     walls, faced = floor.pixels == WALL, np.zeros(greys.shape, bool)

@@ -8,7 +8,7 @@ import numpy as np
 from robot_gb.base.arrays import Mask
 
 _LEAST_SIDE = 0.75  # of the page's, inside the frame
-_LEAST_BUILDING = 0.15  # of the area inside the frame
+_LEAST_SHARE = 0.15  # of the area inside the frame, for the building and for the ground round it
 _THICKER = 1.4  # a wall than a frame's line
 
 
@@ -19,8 +19,11 @@ class Framed(NamedTuple):
     """Whether its line is thinner than the building's walls. If not, it may be a wall too."""
 
 
-def framed_building(free: Mask, resolution: float) -> Framed | None:
-    """None unless a ruled rectangle runs round the page, and a building stands free inside it."""
+def framed_building(free: Mask, resolution: float, lines: int = 2) -> Framed | None:
+    """None unless a ruled rectangle runs round the page, and a building stands free inside it.
+
+    The frame may be drawn with up to this many `lines`.
+    """
     rows, columns = _between_rules(free), _between_rules(free.T)
     if rows is None or columns is None:
         return None
@@ -30,15 +33,18 @@ def framed_building(free: Mask, resolution: float) -> Framed | None:
 
     inside = rows[0], columns[0]
     page = free[inside]
+    outdoors = free.copy()
+    if lines > 1 and (within := framed_building(page, resolution, lines - 1)) is not None:
+        outdoors[inside] = within.outdoors
+        return Framed(outdoors, within.sure)
     # Inner walls join the outer wall of a building, but at most a title block joins a frame.
     pieces, _ = ndimage.label(np.pad(~page, 1, constant_values=True), np.ones((3, 3)))
     drawn = pieces[1:-1, 1:-1] > 1
     if 2 * drawn.sum() <= np.count_nonzero(~page):
         return None
     ground = outdoor_pixels(~drawn, resolution)
-    if ground is None or np.mean(~ground) < _LEAST_BUILDING:
+    if ground is None or not _LEAST_SHARE < ground.mean() < 1 - _LEAST_SHARE:
         return None
-    outdoors = free.copy()
     outdoors[inside] &= ground
     side = math.ceil(_THICKER * max(rows[1], columns[1]))
     thick = ndimage.maximum_filter(ndimage.minimum_filter(drawn, side), side)

@@ -10,7 +10,7 @@ from robot_gb.base.settings import checked
 from robot_gb.graph.world import World
 from robot_gb.maps.floors.grid import grid_world
 from robot_gb.maps.floors.images import read_greys
-from robot_gb.maps.floors.outdoors import without_outdoors
+from robot_gb.maps.floors.outdoors import with_tinted_rooms, without_outdoors
 from robot_gb.maps.floors.ros_map import Occupancy
 from robot_gb.maps.settings import MapSettings
 
@@ -30,5 +30,6 @@ def read_picture(
     given = _KEYS | {"image": path.name, "resolution": settings.resolution}
     keys = checked(Occupancy, given, str(path), "map")
     grey, opaque = read_greys(path, upright=True)
-    floor = without_outdoors(keys.floor(grey, opaque), settings, start, path, np.asarray(grey))
+    floor = with_tinted_rooms(keys.floor(grey, opaque), settings, start, path)
+    floor = without_outdoors(floor, settings, start, path, np.asarray(grey))
     return grid_world(floor, settings, path)

@@ -13,9 +13,9 @@ import numpy as np
 from robot_gb.base import limits
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.errors import InputError
-from robot_gb.base.units import metres_per
+from robot_gb.base.units import is_unit, metres_per
 from robot_gb.files.tables import Table, read_table
-from robot_gb.graph.geography import LONLAT
+from robot_gb.graph.geography import LONLAT, METRES
 from robot_gb.graph.world import World
 from robot_gb.maps.networks.listing import Listing, declared_by
 from robot_gb.maps.settings import MapSettings
@@ -65,7 +65,10 @@ def number_nodes(names: Iterable[str]) -> tuple[list[str], Ints]:
 
 
 def world_of_edges(edges: Edges, settings: MapSettings) -> World:
-    return listing_of(edges, settings, settings.nodes).world(settings.crs)
+    listing = listing_of(edges, settings, settings.nodes)
+    if settings.floor is not None and not (listing.crs or settings.crs):
+        listing = replace(listing, crs=METRES)
+    return listing.world(settings.crs)
 
 
 def listing_of(edges: Edges, settings: MapSettings, node_file: str | Path | None) -> Listing:
@@ -148,6 +151,15 @@ def _declared(nodes: Table) -> str | None:
         if nodes.unit("lon").lower().startswith("rad"):
             raise InputError(f"{nodes.path}: 'lon' and 'lat' should be degrees; convert them")
         return LONLAT
+    # A table has no place for it but a column, which says the same in every row.
+    for column in filter(nodes.has, ("crs", "epsg", "srid", "unit", "units")):
+        stated = set(nodes.text(column, required=False)) - {""}
+        if column.startswith("unit") and not all(map(is_unit, stated)):
+            continue  # that of a reading, or a flat's number
+        if len(stated) > 1:
+            raise InputError(f"{nodes.path}: '{column}' differs between rows; use one throughout")
+        if stated and len(nodes.layout) == 3 and not nodes.unit("x"):
+            return f"EPSG:{crs}" if (crs := stated.pop()).isdecimal() else crs
     return declared_by([nodes.unit(axis) for axis in nodes.layout[1:]], nodes.path)
 
 
@@ -158,4 +170,13 @@ def _positions(table: Table) -> Floats | None:
     for column, other in ("x", "y"), ("y", "x"), ("lon", "lat"), ("lat", "lon"):
         if table.has(column):
             raise InputError(f"{table.path}: has the column '{column}' but not '{other}'; add it")
-    return None
+    if (shapes := shapes_in(table)) is None:
+        return None
+    import shapely
+
+    points = shapely.from_wkt(np.array(shapes, object), on_invalid="ignore")
+    points[shapely.is_empty(points)] = None
+    xy = np.column_stack((shapely.get_x(points), shapely.get_y(points)))
+    if len(bad := np.flatnonzero(~(np.abs(xy) <= limits.MAX_METRES).all(axis=1))):
+        raise table.error(bad[0], "a node's geometry should be like POINT (3 4); mend it")
+    return xy

@@ -78,7 +78,9 @@ def claim_of(tags: Tags) -> Claim:
     ):
         return Claim("keepout")
     if role := typed_role(tags):
-        return Claim(role)
+        # `barrier=wall` on a named area, or its place on the layer of walls, tells what bounds it.
+        said = typed_role({key: tags[key] for key in tags if key not in ("barrier", "layer")})
+        return Claim(role, "value", "wall") if role == "wall" and not said else Claim(role)
     if (role := _role_of(name)) and role != "room":
         return Claim(role, "name", name)
     if flags:

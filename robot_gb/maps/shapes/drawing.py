@@ -85,6 +85,9 @@ class Drawing:
 
 
 def tags_of(properties: Mapping[str, Any]) -> Tags:
+    # Overpass and osmtogeojson keep OpenStreetMap's tags in a group of their own.
+    if isinstance(grouped := properties.get("tags"), dict):
+        properties = {**properties, **grouped, "tags": None}
     # Tables give every feature every column, with NaN or empty text for no value.
     return {
         word(key): value

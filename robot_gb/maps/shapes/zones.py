@@ -11,6 +11,7 @@ import shapely
 
 from robot_gb.base.arrays import Floats, Mask
 from robot_gb.base.errors import InputError
+from robot_gb.base.limits import MAX_METRES
 from robot_gb.base.wording import counted
 from robot_gb.graph.geography import (
     LONLAT,
@@ -41,8 +42,11 @@ class Zones(NamedTuple):
 
 
 def zone_polygons(drawing: Drawing, frame: World | Frame) -> Shapes:
-    """A line that ends where it starts is a polygon's outline, and any other a barrier."""
-    points = drawing.dimensions == POINT
+    """A line that ends where it starts is a polygon's outline, and any other a barrier.
+
+    A point with a `radius`, as web maps save a circle, is that circle.
+    """
+    points = (drawing.dimensions == POINT) & (_radii(drawing) == 0)
     if points.all():
         raise InputError(f"{drawing.source}: holds no keep-out zone; draw each as a polygon")
     if points.any():
@@ -62,6 +66,9 @@ def zone_polygons(drawing: Drawing, frame: World | Frame) -> Shapes:
             f"{drawing.source}: the keep-out misses the map, which is in {own:.60}; "
             "check its coordinates and their order"
         )
+    radii = _radii(drawing)
+    discs = shapely.buffer(in_metres(shapes[radii > 0], frame), radii[radii > 0], quad_segs=16)
+    shapes[radii > 0] = shapely.transform(discs, partial(to_xy, frame))
     if np.ptp(to_points(frame, shapely.get_coordinates(shapes)), axis=0).max() < _SMALLEST:
         raise InputError(
             f"{drawing.source}: the keep-out is under {_SMALLEST} m across, so it may be in "
@@ -71,6 +78,21 @@ def zone_polygons(drawing: Drawing, frame: World | Frame) -> Shapes:
     barriers = [solid(line) for line in in_metres(shapes[lines], frame)]
     shapes[lines] = shapely.transform(np.array(barriers, object), partial(to_xy, frame))
     return np.asarray(shapes)
+
+
+def _radii(drawing: Drawing) -> Floats:
+    """Per shape, in metres; 0 for all but a point that states one."""
+    radii = np.zeros(len(drawing.shapes))
+    for point in np.flatnonzero(drawing.dimensions == POINT):
+        tags = drawing.all_tags[drawing.features[point]]
+        radius = tags.get("radius", tags.get("radiusm", 0))
+        try:
+            radii[point] = float(radius)
+        except (TypeError, ValueError):
+            radii[point] = -1
+        if not 0 <= radii[point] <= MAX_METRES:
+            raise drawing.error(point, f"'radius' should be a number of metres, not {radius!r:.40}")
+    return radii
 
 
 def _crs(drawing: Drawing, frame: World | Frame) -> str:

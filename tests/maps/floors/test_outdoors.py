@@ -237,3 +237,27 @@ def test_a_corridor_no_wider_than_its_front_door_is_indoors(tmp_path, width, doo
     closed = as_picture(tmp_path, pixels).size
     pixels[100 : 100 + door, 40:43] = 255
     assert as_picture(tmp_path, pixels).size == pytest.approx(closed, rel=0.03)
+
+
+def test_a_frame_of_two_lines_and_a_wall_of_two_lines(tmp_path):
+    twice = np.pad(np.pad(in_a_frame(box_on_paper(), 6, 1), 1), 8, constant_values=255)
+    assert as_picture(tmp_path, twice).size == pytest.approx(423, rel=0.06)
+    room = np.pad(np.full((240, 320), 255, np.uint8), 1)
+    walled = np.pad(np.pad(np.pad(room, 4, constant_values=255), 1), 10, constant_values=255)
+    assert as_picture(tmp_path, walled).size == 30 * 40
+
+
+def test_squared_paper_is_no_unknown_ground(tmp_path):
+    pixels = box_on_paper()
+    for lines in pixels[::20], pixels[:, ::20]:
+        lines[lines > 0] = 225
+    assert as_picture(tmp_path, pixels).size == 423
+
+
+def test_a_building_filled_with_a_middling_colour_is_refused_until_it_is_decided(tmp_path):
+    pixels = box_on_paper()
+    pixels[43:197, 53:247] = np.minimum(pixels[43:197, 53:247], 180)
+    with pytest.raises(InputError, match=r"filled with a colour.*map\.outdoors"):
+        as_picture(tmp_path, pixels)
+    assert as_picture(tmp_path, pixels, outdoors=False).size == 423
+    assert as_picture(tmp_path, pixels, outdoors=True).size == 590

@@ -169,6 +169,24 @@ def test_a_no_break_space_in_a_line_is_a_space(tmp_path):
     assert load(tmp_path / "road.wkt")[0].lengths.tolist() == [5] * 4
 
 
+@pytest.mark.parametrize(
+    ("heading", "row", "metres"),
+    [
+        ("x,y,unit", "{},0,ft", 30.48),
+        ("x,y,unit", "{},0,ppm", 100),
+        ("x,y,EPSG", "{},8399738,3857", 50.1),
+        ("xKm,yKm", "{},0", 100_000),
+        ("pos_x,pos_y", "{},0", 100),
+        ("WKT", "POINT ({} 0)", 100),
+    ],
+)
+def test_other_ways_to_give_positions_in_a_table(tmp_path, heading, row, metres):
+    (tmp_path / "n.csv").write_text(f"id,{heading}\na,{row.format(0)}\nb,{row.format(100)}\n")
+    (tmp_path / "e.csv").write_text("source,target\na,b\n")
+    world, _ = load(tmp_path / "e.csv", nodes=tmp_path / "n.csv")
+    assert world.lengths[0] == pytest.approx(metres, rel=1e-3)
+
+
 def test_a_stray_node_does_not_turn_degrees_into_metres(tmp_path):
     with pytest.raises(InputError, match=r"look like degrees.*map\.crs"):
         tables(tmp_path, "x,y", [(8.0001, 50), (8.001, 50), (8.001, 50.001), (0, 0)])

@@ -14,7 +14,7 @@ NAMES = ["Office", "Bed 2", "Table 1", "Wall", "Door 3", "Rack", "B.104"]
 STRAY = [
     *({"furniture": True}, {"wall": "yes"}, {"door": 1}, {"obstacle": "true"}, {"floor": "oak"}),
     *({"contains": "desks"}, {"access": "restricted"}, {"category": "furniture"}, {"view": "wall"}),
-    {"indoor": "room", "wall": "yes"},
+    *({"indoor": "room", "wall": "yes"}, {"barrier": "wall"}, {"layer": "Walls"}),
 ]
 
 
