@@ -81,7 +81,8 @@ def grid_world(
     if not len(spots):
         raise InputError(
             f"{source}: a robot of radius {robot:g} m fits on no cell of {cell:g} m; "
-            "check the map's resolution, or use a smaller map.robot_radius or map.cell"
+            "check the map's resolution and that a picture's floor is white, or use a smaller "
+            "map.robot_radius or map.cell"
         )
     if settings.connectivity == 8:
         falling = moves(nodes[1:, :-1], nodes[:-1, 1:], squares)[1]
@@ -98,7 +99,8 @@ def grid_world(
 def _check_size(floor: Floor, step: float, source: object) -> None:
     free = int(np.count_nonzero(floor.pixels == FREE))
     if not free:
-        raise InputError(f"{source}: no part of the floor is free to drive on")
+        cure = "in a picture, floor is opaque and lighter than grey 205"
+        raise InputError(f"{source}: no part of the floor is free to drive on; {cure}")
     # Cells off the floor take memory too, but far less than nodes.
     if max(free, floor.pixels.size / 10) > MAX_NODES * step * step:
         raise InputError(

@@ -83,7 +83,7 @@ def zone_polygons(drawing: Drawing, frame: World | Frame) -> Shapes:
 def _radii(drawing: Drawing) -> Floats:
     """Per shape, in metres; 0 for all but a point that states one."""
     radii = np.zeros(len(drawing.shapes))
-    for point in np.flatnonzero(drawing.dimensions == POINT):
+    for point in np.flatnonzero(drawing.dimensions == POINT).tolist():
         tags = drawing.all_tags[drawing.features[point]]
         radius = tags.get("radius", tags.get("radiusm", 0))
         try:

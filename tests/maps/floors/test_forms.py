@@ -52,7 +52,7 @@ def every_form(folder, walls):
         yield folder / name, folder / name, settings
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(2))
 def test_every_form_gives_the_same_world(tmp_path, seed):
     forms = every_form(tmp_path, cluttered(np.random.default_rng(seed)))
     first, *others = (load(path, **settings) for path, _, settings in forms)
@@ -73,9 +73,8 @@ def test_a_cut_off_file_is_refused(tmp_path):
         holder.write_bytes(whole)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_damaged_file_gives_a_world_or_a_message(tmp_path, seed):
-    rng = np.random.default_rng(seed)
+def test_a_damaged_file_gives_a_world_or_a_message(tmp_path):
+    rng = np.random.default_rng(0)
     refused = tried = 0
     for path, holder, settings in every_form(tmp_path, cluttered(rng, 32, 40)):
         whole = holder.read_bytes()

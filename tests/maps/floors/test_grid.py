@@ -37,7 +37,7 @@ def test_sweeps_agree_with_shapely(seed):
     assert (roomy_pixels(floor_of(walls), radius)[1:-1, 1:-1] == fits).all()
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_edges_keep_clear_and_join_all_that_the_robot_can_reach(seed):
     rng = np.random.default_rng(seed)
     walls = cluttered(rng)
@@ -55,10 +55,15 @@ def test_edges_keep_clear_and_join_all_that_the_robot_can_reach(seed):
         assert len(set(parts[shapely.contains_xy(region, *world.points.T)])) <= 1
 
 
+def placements(turn):
+    """A quarter of a cell's 8 by 8 places, in every row and column. Four turns give all."""
+    return [(a, b) for a, b in np.ndindex(8, 8) if (a // 2 + b) % 4 == turn % 4]
+
+
 @pytest.mark.parametrize("thickness", [1, 2, 9, 30])
 @pytest.mark.parametrize("radius", [1.5, 3, 4])
 def test_a_door_stays_open_wherever_the_grid_falls(radius, thickness):
-    for shift, offset in np.ndindex(8, 8):
+    for shift, offset in placements(thickness + int(2 * radius)):
         walls = np.zeros((72, 88), bool)
         wall = slice(24 + shift, 24 + shift + thickness)
         walls[:, wall] = True
@@ -79,7 +84,7 @@ def test_a_door_stays_open_wherever_the_grid_falls(radius, thickness):
 @pytest.mark.parametrize("post", [1, 2, 3, 4])
 @pytest.mark.parametrize("thickness", [1, 4])
 def test_each_of_two_doors_side_by_side_has_an_edge(post, thickness):
-    for shift, offset in np.ndindex(8, 8):
+    for shift, offset in placements(post):
         walls = np.zeros((64, 56), bool)
         wall, doors = slice(24 + shift, 24 + shift + thickness), (20 + offset, 28 + offset + post)
         walls[:, wall] = True

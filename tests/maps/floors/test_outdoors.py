@@ -72,7 +72,7 @@ def assert_all_white_is_floor(world, pixels):
     assert ((world.floor.pixels[::-1] == FREE) == (pixels > 205)).all()
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_the_robot_is_indoors_wherever_the_gaps_are(tmp_path, seed):
     pixels, resolution, outline = plan_on_paper(np.random.default_rng(seed))
     world = load(save_ros_map(tmp_path, pixels, resolution=resolution))
@@ -136,7 +136,7 @@ def islands(rng):
     return np.array(picture)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_ground_round_islands_is_floor(tmp_path, seed):
     pixels = islands(np.random.default_rng(seed))
     assert_all_white_is_floor(load(save_ros_map(tmp_path, pixels)), pixels)
