@@ -35,7 +35,10 @@ class Board:
             return Claims()
         working = self._belief.team.working
         claims = [claim for robot, claim in self._claims.items() if working[robot]]
-        return Claims._make(map(np.concatenate, zip(Claims(), *claims, strict=True)))
+        nodes, rounds, taken = map(np.concatenate, zip(Claims(), *claims, strict=True))
+        # Each node once, or a large team's routes would cost far more than a pass over the map.
+        totals = np.bincount(nodes, rounds).astype(np.int64)
+        return Claims(np.flatnonzero(totals), totals[totals > 0], taken)
 
     def claim(self, path: list[int], goal: int, stay: int) -> None:
         if self._belief.team.size > 1:
