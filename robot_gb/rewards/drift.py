@@ -20,9 +20,9 @@ class Drift(RewardModel):
     """A place pays for ever, but how much depends on the time."""
 
     words: ClassVar[Words] = Words(
-        score_meaning="reward lost by not being at each round's best place",
+        score_meaning="reward lost against each round's best place",
         truth="True mean reward now",
-        best="best place on average",
+        best="best on average",
     )
     hindsight: ClassVar[bool] = True
     controllers: ClassVar[tuple[str, ...]] = ("discounted-ucb", "tracker")

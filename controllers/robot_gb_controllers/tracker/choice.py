@@ -16,7 +16,7 @@ CURIOSITY = 0.04
 """The weight of what a look is expected to gain. The looks along a way mostly find the same."""
 THOROUGH = 6.0
 """How much more it is where places are unlike and steady, so that no look stands in for another."""
-LUCK = 0.05
+LUCK = 0.2
 """The chance that a place which is unseen, or has changed, may pay anything in the range."""
 RENEWALS = 10.0
 """That chance is halved for a part that has renewed itself so many times."""
@@ -175,6 +175,8 @@ def _worths(filters: Filters, outlook: Outlook, terms: Terms, free: Mask) -> tup
             tops[part] = max(tops[part], mean) if free[node] else tops[part]
     worths, looks = np.zeros(size), np.ones(size)
     room = max(0.0, 1 - filters.model.average - tops.max())
+    # The rounds for which a lucky find would pay: those in which each part holds, by its share.
+    steady = (habits.level * terms.future + habits.slow * min(habits.slow_life, terms.future)) / whole
     lucky = LUCK * room * room / 2
     for node in range(size):
         links = outlook.links[node]
@@ -184,7 +186,7 @@ def _worths(filters: Filters, outlook: Outlook, terms: Terms, free: Mask) -> tup
         looks[node] = min(math.ceil(habits.noise / variance), terms.future)
         spread = math.sqrt(variance + habits.noise / looks[node])
         age = terms.now + 1 - filters.times[node]
-        worths[node] = lucky * terms.future * (age == np.inf)
+        worths[node] = lucky * steady * (age == np.inf)
         heavy, mean, link = variance / whole, 0.0, 0.0
         for part, life, prior in (
             (LEVEL, np.inf, habits.level),

@@ -46,10 +46,9 @@ class Tracker(Controller):
             claimed = watch.goals[others & belief.team.working & (watch.goals >= 0)]
             choice = choose(forecaster.filters, forecaster.outlook(now + 1), roads, terms, claimed)
             watch.goals[belief.robot] = choice.goal
-            phase = "tracking" if choice.goal == choice.best else "looking"
-            notes = {"phase": phase, "wanted": choice.best, "chosen": choice.goal} | watch.notes
             is_look = choice.goal != choice.best or choice.goal == bound_for
-            bound_for = -1
+            aim = {"phase": "looking", "wanted": choice.goal} if is_look else {"phase": "tracking"}
+            notes, bound_for = {**aim, "chosen": choice.goal, **watch.notes}, -1
             if len(choice.path):
                 legs = np.searchsorted(choice.arrivals, max(2, STRIDE * choice.arrivals[-1])) + 1
                 bound_for = choice.goal if is_look and legs < len(choice.path) else -1
