@@ -8,8 +8,10 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.clock import Clock
 from robot_gb.files.tables import Table
+from robot_gb.graph.edges import Edges
 from robot_gb.graph.world import World
 from robot_gb.rewards.forecast.diary import DatedKnowledge
+from robot_gb.rewards.forecast.forecaster import Forecaster
 from robot_gb.rewards.forecast.timetable import forecast_columns, read_forecast_columns
 from robot_gb.rewards.knowledge import Knowledge
 from robot_gb.rewards.model import RewardModel, Words
@@ -29,6 +31,11 @@ class Drift(RewardModel):
     knowledge: ClassVar[type[Knowledge]] = DatedKnowledge
     refuses: ClassVar[Mapping[str, str]] = {"per": "only rates of dirt have one"}
     moving_field: ClassVar[str | None] = "wandering"
+
+    @classmethod
+    def forecaster(cls, knowledge: Knowledge, edges: Edges, clock: Clock) -> Forecaster:
+        assert isinstance(knowledge, DatedKnowledge)
+        return Forecaster(knowledge.diary, edges, clock, knowledge.earlier_habits)
 
     @classmethod
     def learned_columns(

@@ -1,7 +1,7 @@
 """The contract that every reward model keeps."""
 
 from collections.abc import Generator, Mapping
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from pydantic import model_validator
@@ -12,9 +12,13 @@ from robot_gb.base.given import Given
 from robot_gb.base.plugins import Plugins
 from robot_gb.base.settings import ANY_CASE, NonNegative, Number, Settings
 from robot_gb.files.tables import Table
+from robot_gb.graph.edges import Edges
 from robot_gb.graph.world import World
 from robot_gb.rewards.knowledge import Knowledge
 from robot_gb.rewards.schedule import Schedule
+
+if TYPE_CHECKING:
+    from robot_gb.rewards.forecast.forecaster import Forecaster
 
 _Total = TypeVar("_Total", float, Floats)
 
@@ -99,6 +103,11 @@ class RewardModel(Settings):
     @classmethod
     def usual_field(cls, world: World) -> str:
         return "uniform" if world.points is None else "hotspots"
+
+    @classmethod
+    def forecaster(cls, knowledge: Knowledge, edges: Edges, clock: Clock) -> "Forecaster | None":
+        """A new one on this knowledge, if the model keeps when each place was seen."""
+        return None
 
     @classmethod
     def learned_columns(

@@ -176,7 +176,9 @@ def _worths(filters: Filters, outlook: Outlook, terms: Terms, free: Mask) -> tup
     worths, looks = np.zeros(size), np.ones(size)
     room = max(0.0, 1 - filters.model.average - tops.max())
     # The rounds for which a lucky find would pay: those in which each part holds, by its share.
-    steady = (habits.level * terms.future + habits.slow * min(habits.slow_life, terms.future)) / whole
+    steady = (
+        habits.level * terms.future + habits.slow * min(habits.slow_life, terms.future)
+    ) / whole
     lucky = LUCK * room * room / 2
     for node in range(size):
         links = outlook.links[node]

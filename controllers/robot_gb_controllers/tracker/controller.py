@@ -10,8 +10,8 @@ from robot_gb import Belief, Controller, Mission, Plan
 from robot_gb.base.arrays import read_only
 from robot_gb.base.wording import time_or_rounds
 from robot_gb.graph.edges import Edges
-from robot_gb.rewards.forecast.diary import DatedKnowledge, Diary, note_each
-from robot_gb.rewards.forecast.forecaster import Forecaster
+from robot_gb.rewards.forecast.diary import Diary, note_each
+from robot_gb.rewards.forecast.forecaster import LESSONS, Forecaster
 from robot_gb.rewards.forecast.habits import Habits
 from robot_gb_controllers.tracker.choice import Terms, choose
 from robot_gb_controllers.tracker.ways import Roads
@@ -72,19 +72,17 @@ class _Watch:
     """What a team shares: the forecast, and the place that each robot has chosen."""
 
     def __init__(self, mission: Mission, belief: Belief) -> None:
-        knowledge, self._clock = belief.knowledge, mission.fleet.clock
+        self._clock = clock = mission.fleet.clock
         self.goals = np.full(belief.team.size, -1)
         self.notes: dict[str, str] = {}
-        self._own, earlier = not isinstance(knowledge, DatedKnowledge), None
-        if isinstance(knowledge, DatedKnowledge):
-            self._diary, earlier = knowledge.diary, knowledge.earlier_habits
-        else:
-            self._diary = Diary.empty(mission.size)
+        given = mission.model.forecaster(belief.knowledge, mission.edges, clock)
+        self._own = given is None
         self._noted, self._counts, self._sums = -1, *np.zeros((2, mission.size))
-        self._forecaster = Forecaster(self._diary, mission.edges, self._clock, earlier)
+        self._forecaster = given or Forecaster(Diary.empty(mission.size), mission.edges, clock)
         if belief.count.any():
             self._note(belief)
-            self._forecaster.study(belief.count, belief.rounds, lessons=5 * (earlier is None))
+            lessons = 0 if self._forecaster.has_earlier_habits else LESSONS
+            self._forecaster.study(belief.count, belief.rounds, lessons)
 
     def updated(self, belief: Belief) -> Forecaster:
         self._note(belief)
@@ -101,5 +99,5 @@ class _Watch:
         if self._own:
             counts, sums = belief.count.astype(float), belief.count * belief.mean
             rounds = float(min(self._noted + 1, belief.rounds)), float(belief.rounds)
-            note_each(self._diary, *rounds, counts - self._counts, sums - self._sums)
+            note_each(self._forecaster.diary, *rounds, counts - self._counts, sums - self._sums)
             self._noted, self._counts, self._sums = belief.rounds, counts, sums

@@ -14,6 +14,8 @@ from robot_gb.rewards.forecast.outlook import Outlook, outlook_at
 # The habits are learned again when the run has grown by this share, or sooner after a surprise.
 _GROWTH, _GROWTH_IF_SURPRISED, _SURPRISE = 0.25, 0.05, 25.0
 _FIRST_LESSON = 16
+LESSONS = 5
+"""The steps of learning that a diary gets when it is taken up all at once."""
 _ENTRIES_AT_ONCE = 40_000  # so that no one update takes long
 
 
@@ -22,7 +24,7 @@ class Forecaster:
         self, diary: Diary, edges: Edges, clock: Clock, earlier: Floats | None = None
     ) -> None:
         """`earlier` are the `Habits` to begin with."""
-        self._diary, self._edges, self._size = diary, edges, len(diary.used)
+        self.diary, self._edges, self._size = diary, edges, len(diary.used)
         hour, day, week = (n * DAY / (clock.period or np.inf) for n in (1 / 24, 1, 7))
         self._calendar = [each for each in (hour, day, week) if each > 2 * HARMONICS]
         # Most of what robots watch follows the day, so that cycle is presumed until it is refuted.
@@ -32,6 +34,7 @@ class Forecaster:
         self._next: Filters | None = self.filters
         self._replayed, self._counted = 0, np.zeros(self._size, np.int64)
         self._learned_at, self._surprised = 0, False
+        self.has_earlier_habits = earlier is not None
         self._rng = np.random.default_rng(0)
 
     @property
@@ -43,26 +46,26 @@ class Forecaster:
         fresh = count - self._counted
         self._counted += fresh
         if self._next is not self.filters:
-            self._surprised |= catch_up(self.filters, self._diary, fresh, self._size) > _SURPRISE
+            self._surprised |= catch_up(self.filters, self.diary, fresh, self._size) > _SURPRISE
         growth = _GROWTH_IF_SURPRISED if self._surprised else _GROWTH
         if self._next:
-            catch_up(self._next, self._diary, fresh, self._replayed)
-            self._replayed = replay(self._next, self._diary, self._replayed, _ENTRIES_AT_ONCE)
+            catch_up(self._next, self.diary, fresh, self._replayed)
+            self._replayed = replay(self._next, self.diary, self._replayed, _ENTRIES_AT_ONCE)
             if self._replayed == self._size:
                 self.filters, self._next = self._next, None
         elif round >= max(_FIRST_LESSON, self._learned_at * (1 + growth)):
-            model = learn(self.habits, self._diary, self._calendar, here, self._rng)
+            model = learn(self.habits, self.diary, self._calendar, here, self._rng)
             self._next, self._replayed = Filters.empty(model, self._size), 0
             self._learned_at, self._surprised = round, False
 
-    def study(self, count: Ints, round: int, lessons: int = 5) -> None:
+    def study(self, count: Ints, round: int, lessons: int = LESSONS) -> None:
         """Learn from the diary as it is now, however long that takes."""
         model = self.filters.model
         for _ in range(lessons):
-            model = learn(model.habits, self._diary, self._calendar, -1, self._rng)
+            model = learn(model.habits, self.diary, self._calendar, -1, self._rng)
         self.filters, self._next = Filters.empty(model, self._size), None
         self._counted, self._learned_at = count.copy(), round
-        replay(self.filters, self._diary, 0, 2**62)
+        replay(self.filters, self.diary, 0, 2**62)
 
     def outlook(self, round: float, phase: float | None = None) -> Outlook:
         phase = round if phase is None else phase

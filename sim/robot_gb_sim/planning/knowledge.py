@@ -6,9 +6,8 @@ import numpy as np
 
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.belief import Belief
-from robot_gb.rewards.forecast.diary import DatedKnowledge
 from robot_gb.rewards.forecast.forecaster import Forecaster
-from robot_gb.rewards.knowledge import MEAN
+from robot_gb.rewards.knowledge import MEAN, Knowledge
 from robot_gb.ros.reward_range import learned_range
 from robot_gb.runs.carry import carried, with_range
 from robot_gb.runs.known import read_known
@@ -28,18 +27,18 @@ def known_before(launch: Launch, mission: Mission, start: int) -> tuple[Mission,
         costs = mission.switch_costs * known.span / (high - low)
         mission = replace(mission, reward_range=(low, high), switch_costs=costs)
         known = carried(with_range(known), mission)
-    if isinstance(known.knowledge, DatedKnowledge) and known.count.any():
-        _put_forecast(known.knowledge, mission)
+    forecaster = mission.model.forecaster(known.knowledge, mission.edges, mission.fleet.clock)
+    if forecaster and known.count.any():
+        _put_forecast(forecaster, known.knowledge, mission)
     return mission, known
 
 
-def _put_forecast(knowledge: DatedKnowledge, mission: Mission) -> None:
+def _put_forecast(forecaster: Forecaster, knowledge: Knowledge, mission: Mission) -> None:
     """Each place's mean becomes what is forecast for it, on average over the outing."""
     fleet = mission.fleet
-    forecaster = Forecaster(knowledge.diary, mission.edges, fleet.clock, knowledge.earlier_habits)
     forecaster.study(knowledge.count, 0)
     first = fleet.clock.shift_at(fleet.shift, 1)[0] if fleet.shift else 1
     rounds = np.linspace(max(first, 1), mission.horizon, _MOMENTS)
-    snapshot, dated = knowledge.snapshot(), knowledge.diary.used > 0
+    snapshot, dated = knowledge.snapshot(), forecaster.diary.used > 0
     snapshot["moments"][MEAN, dated] = np.mean([*map(forecaster.means, rounds)], axis=0)[dated]
     knowledge.restore(snapshot)

@@ -5,8 +5,8 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.time_axis import moment_in_words
 from robot_gb.control.mission import Mission
-from robot_gb.rewards.forecast.diary import DatedKnowledge
 from robot_gb.rewards.forecast.forecaster import Forecaster
+from robot_gb.rewards.knowledge import Knowledge
 from robot_gb_sim.viewer.scene import Scene
 
 _STEPS_IN_A_CYCLE = 24
@@ -17,7 +17,7 @@ class Forecasts:
 
     def __init__(self, mission: Mission) -> None:
         self._mission = mission
-        self._kept: dict[DatedKnowledge, tuple[Forecaster, Ints]] = {}
+        self._kept: dict[Knowledge, tuple[Forecaster, Ints]] = {}
         self.steps = 0
         """How far ahead it looks, in 24ths of the cycle: hours, if that is a day."""
 
@@ -41,11 +41,10 @@ class Forecasts:
 
     def _forecaster(self, scene: Scene) -> Forecaster:
         knowledge, round, mission = scene.belief.knowledge, int(scene.time), self._mission
-        assert isinstance(knowledge, DatedKnowledge)
         forecaster, counted = self._kept.pop(knowledge, (None, knowledge.count))
         if forecaster is None or (knowledge.count < counted).any():
-            clock, earlier = mission.fleet.clock, knowledge.earlier_habits
-            forecaster = Forecaster(knowledge.diary, mission.edges, clock, earlier)
+            forecaster = mission.model.forecaster(knowledge, mission.edges, mission.fleet.clock)
+            assert forecaster
             forecaster.study(knowledge.count, round)
         elif knowledge.count.sum() > 2 * counted.sum():  # a leap ahead
             forecaster.study(knowledge.count, round)

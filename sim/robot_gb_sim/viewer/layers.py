@@ -8,7 +8,6 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.control.mission import Mission
-from robot_gb.rewards.forecast.diary import DatedKnowledge
 from robot_gb_sim.viewer.forecast import Forecasts
 from robot_gb_sim.viewer.scene import Scene
 from robot_gb_sim.viewer.style import NO_VALUE, Colours, ramp, round_up
@@ -100,7 +99,7 @@ def layers_for(mission: Mission, scene: Scene) -> list[Layer]:
         MOVES,
         SENSING,
     ]
-    if isinstance(scene.belief.knowledge, DatedKnowledge):
+    if mission.model.forecaster(scene.belief.knowledge, mission.edges, mission.fleet.clock):
         ahead = Forecasts(mission)
         forecast = Layer("Forecast", "Forecast", lambda _: rewards, ahead.values, unseen)
         layers.insert(0, replace(forecast, caption=ahead.caption, shift=ahead.shift))

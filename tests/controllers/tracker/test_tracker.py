@@ -13,6 +13,8 @@ from robot_gb.rewards.observation import DOCK
 from robot_gb.rewards.schedule import Schedule
 from robot_gb.runs.hindsight import hindsight_of
 from robot_gb_sim import run
+from robot_gb_sim.viewer.layers import layers_for
+from robot_gb_sim.viewer.scene import Robots, Scene
 
 GRID = {"file": "grid", "size": 6}
 DAILY = {"dynamics": "drift", "field": "daily", "cycle": 300}
@@ -57,7 +59,7 @@ def test_a_full_diary_keeps_the_sums_of_a_long_stay():
 
 
 def test_it_finds_the_cycle_and_the_next_run_starts_with_the_timetable(tmp_path):
-    first = run(GRID, rewards=DAILY, horizon=4000)
+    first = run(GRID, rewards=DAILY, horizon=3000)
     found = hindsight_of(first)
     assert found.clairvoyant > found.earned > (found.fixed + found.clairvoyant) / 2
     write_csv(first, tmp_path / "learned.csv")
@@ -111,3 +113,13 @@ def test_the_clairvoyant_route_is_the_best_of_all():
         return max((truth.means_at(t)[n] - cost + best(n, t) for n, t, cost in steps), default=0)
 
     assert hindsight_of(stored).clairvoyant == pytest.approx(best(stored.start, 0))
+
+
+def test_the_forecast_layer_looks_ahead():
+    stored = run(GRID, rewards=DAILY, horizon=1800)
+    scene = Scene(stored.belief(), Robots.standing(np.zeros((1, 1), int)), time=1800.0)
+    layer, truth = layers_for(stored.mission, scene)[0], Schedule.of(stored.truth)
+    for hours in range(0, 24, 6):
+        means = truth.means_at(1 + hours / 24 * 300)
+        assert means[np.nanargmax(layer.values(scene, np.arange(36)))] > means.max() - 0.1
+        layer.shift(6)
