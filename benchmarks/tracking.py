@@ -1,4 +1,4 @@
-"""Tracker beside a tuned discounted-ucb, on seeds that it was not developed on.
+"""Tracker beside a tuned discounted-ucb, and beside scout where nothing changes.
 
 `python benchmarks/tracking.py [table] [steady] [speed] [series]`
 """
