@@ -24,7 +24,7 @@ paper: .venv/has-fetch
 regret: .venv/has-product
 	$(BIN)/python benchmarks/regret.py
 	$(BIN)/python benchmarks/cleaning.py
-	$(BIN)/python benchmarks/tracking.py
+	$(BIN)/python benchmarks/tracking.py --runs 3
 	$(BIN)/python benchmarks/planning.py
 
 bench: .venv/has-all .venv-peers/has-peers

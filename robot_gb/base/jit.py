@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -35,6 +36,10 @@ def inlined(function: _Function) -> _Function:
 
 
 def _compiled(function: _Function, **options: Any) -> _Function:
+    if options.get("cache"):
+        # Numba unpickles a kernel's old signatures before it sees that they are old, and fails on
+        # a class that has since moved. Its files go by this name, so an edit starts new ones.
+        function.__qualname__ += f"_{int(Path(function.__code__.co_filename).stat().st_mtime):x}"
     options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
     return cast(_Function, numba.njit(**options)(function))
 
