@@ -27,6 +27,8 @@ class Stretches(NamedTuple):
     """For each stretch, the most rounds from a dock to its start."""
     longest: int
     """The rounds of the longest, with the ways out and back."""
+    robots: int
+    """How many can drive them all, or else 1."""
 
     @classmethod
     def of(cls, mission: Mission) -> "Stretches":
@@ -40,7 +42,7 @@ class Stretches(NamedTuple):
             mission.fleet.longest_sortie,
             Circuit.of(mission),
         )
-        out, back = _dock_rounds(mission)
+        out, back, robots = _dock_rounds(mission)
         if count == 1:
             walks = sortie_tours(mission)
         else:
@@ -51,7 +53,7 @@ class Stretches(NamedTuple):
         nodes, bounds = np.concatenate(walks), np.cumsum([0, *map(len, walks)])
         way_out, lasts = out[nodes[bounds[:-1]]], bounds[1:] - 1
         longest = (way_out + clock[lasts] + back[nodes[lasts]]).max()
-        return cls(nodes, bounds, clock, way_out, int(np.clip(longest, 1, sortie)))
+        return cls(nodes, bounds, clock, way_out, int(np.clip(longest, 1, sortie)), robots)
 
 
 class Rota(Sweeper):
@@ -68,7 +70,7 @@ class Rota(Sweeper):
     @classmethod
     def sure_wait(cls, mission: Mission, robots: int) -> int:
         stretches = Stretches.of(mission)
-        turns = -(-len(stretches.way_out) // robots)
+        turns = -(-len(stretches.way_out) // min(robots, stretches.robots))
         # In a team, the first robot to be free may have begun the last stretch only just before.
         return Slots(mission.fleet, stretches.longest).span(turns + (robots > 1))
 
@@ -101,7 +103,8 @@ class Rota(Sweeper):
 
     def may_pause(self, until: int, max_wait: int) -> bool:
         """The stretches are given the slots in the order of their waits."""
-        stretches, robots = self._stretches, len(self.bookings.present)
+        # A robot with another reach plans apart, and has booked nothing here.
+        stretches, robots = self._stretches, max(1, np.count_nonzero(self.bookings.ends))
         home = max(until, int(self.bookings.ends.max())) + farthest(self._mission)
         oldest = np.sort(self._last_begun()[1])[::robots]
         starts = self._slots.starts(home, len(oldest)) + int(stretches.way_out.max())
@@ -132,14 +135,15 @@ class Rota(Sweeper):
         return belief.rounds + way + rest + self._stretches.longest <= closing
 
 
-def _dock_rounds(mission: Mission) -> tuple[Ints, Ints]:
-    """Each node's rounds out and back, for the farthest of the docks that reach every node.
+def _dock_rounds(mission: Mission) -> tuple[Ints, Ints, int]:
+    """Each node's most rounds out and back, for the robots that reach every node; and their number.
 
-    If none does, each robot will be given only its own reach, so the nearest dock counts.
+    If none does, each will be given only its own reach, so the nearest dock counts.
     """
     fleet = mission.fleet
-    homings = {dock: mission.homing(robot) for robot, dock in enumerate(fleet.docks)}.values()
-    ways = [np.array([homing.from_dock, homing.to_dock]) for homing in homings]
-    reaching = [each for each in ways if each.sum(axis=0).max() <= fleet.longest_sortie]
-    out, back = np.max(reaching, axis=0) if reaching else np.min(ways, axis=0)
-    return out, back
+    _, firsts, counts = np.unique(fleet.docks, return_index=True, return_counts=True)
+    homings = [mission.homing(robot) for robot in firsts]
+    ways = np.array([(homing.from_dock, homing.to_dock) for homing in homings])
+    reaching = ways.sum(axis=1).max(axis=1) <= fleet.longest_sortie
+    out, back = ways[reaching].max(axis=0) if reaching.any() else ways.min(axis=0)
+    return out, back, max(1, int(counts[reaching].sum()))

@@ -46,7 +46,8 @@ class Slots:
 
     def span(self, count: int) -> int:
         """The most rounds from the start of a sortie to the end of the one so many later."""
-        working = count * self._step + self._length
+        # Several short sorties may be run on one charge, and one long recharge then follows.
+        working = (count - 1) * self._step + 2 * self._length + self._refill
         if not self._fleet.shift:
             return working
         nights = -(-count // self._daily)

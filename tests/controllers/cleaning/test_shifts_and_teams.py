@@ -92,6 +92,7 @@ def test_tours_fit_the_battery_and_waste_little():
 ROBOTS = {
     "timed": {},
     "battery": {"battery": 130, "recharge": 70},
+    "long battery": {"battery": 3000, "recharge": 6000},
     "short shift": {"shift": "00:01-00:03"},
     "both": {"battery": 120, "recharge": 40, "shift": "23:58-00:04"},
     "team": {"count": 3},
