@@ -1,7 +1,7 @@
 """Decides, for one robot after another, whether to roam or to sweep."""
 
 from robot_gb import Belief, Mission, Plan
-from robot_gb.base.arrays import Ints
+from robot_gb.base.arrays import Floats, Ints
 from robot_gb_controllers.patrol.rates import Rates
 from robot_gb_controllers.patrol.roaming import Roaming
 from robot_gb_controllers.patrol.verdict import Verdict
@@ -15,6 +15,7 @@ _LEAST_SAFE_LAPS = 3  # with sorties; a shorter wait is better kept by sweeping 
 # robot and round is constant.
 _PLANS_A_LAP, _SHORTEST_PLAN = 48, 12
 _PLANS_A_LESSON = 8
+_LEAST_SPILL = 0.1  # at one node, as a share of the dirt that sweeping leaves on the whole floor
 
 
 class Planner:
@@ -35,7 +36,7 @@ class Planner:
         self._verdict = Verdict(circuit, lap, measures=not has_sorties(fleet))
         self._roaming = Roaming(mission, self._moves, self._move)
         self._came_from = belief.team.nodes.copy()
-        self._next_lesson = self._next_survey = self._until = belief.rounds
+        self._began = self._next_lesson = self._next_survey = self._until = belief.rounds
         self._pays = self._roams = False
 
     def plan(self, belief: Belief) -> Plan:
@@ -67,14 +68,21 @@ class Planner:
         # In a team, a robot may begin a plan just before the next survey.
         self._next_survey = now + self._rounds
         self._until = now + self._rounds * min(2, belief.team.size)
-        # Leaving the lap has its price, so it takes more than a lap's worth of dirt.
-        wants_to = self._pays or spills.max() > lap
+        wants_to = self._pays or self._is_worth_leaving_the_lap(spills, now, lap)
         self._roams = wants_to and sweeper.may_pause(self._until, self._max_wait)
         if self._roams:
             safe_wait = self._max_wait - sure
             if has_sorties(self._mission.fleet):
                 safe_wait = max(safe_wait, round(_LEAST_SAFE_LAPS * lap))
             self._roaming.survey(now, last_visit, spills, safe_wait)
+
+    def _is_worth_leaving_the_lap(self, spills: Floats, now: int, lap: float) -> bool:
+        """It takes more than a lap's worth of a node's dirt. In the first lap that is the sign of
+        a patch. Later it may be only a busy hour, so it must also be much of the floor's dirt.
+        """
+        rates = self._rates.rates
+        is_large = (spills * rates).max() > _LEAST_SPILL * rates.sum() * lap / 2
+        return bool(spills.max() > lap and (is_large or now <= self._began + lap))
 
     def _roam(self, belief: Belief) -> Ints | None:
         """As much of a route as fits the sortie. None if the robot had better sweep."""

@@ -23,7 +23,7 @@ class Rates:
         self._long = self._known * np.minimum(1, _LONG_LAPS * lap / rounds)
         self._short = self._known * np.minimum(1, _SHORT_LAPS * lap / rounds)
         self._grain = 1.0  # the least amount of dirt; a real robot's may be far below 1
-        self._rates = self._smoothed()
+        self.rates = self._smoothed()
 
     def learn(self, belief: Belief) -> Floats:
         """Take in what the belief has gained since the last call, and return the rates."""
@@ -39,8 +39,8 @@ class Rates:
         np.copyto(self._short, news.clip(0), where=stopped)
         changed = np.abs(self._surprise(self._long, self._short)) > _SURPRISE
         np.copyto(self._long, self._short, where=changed)
-        self._rates = self._smoothed()
-        return self._rates
+        self.rates = self._smoothed()
+        return self.rates
 
     def spills(self, belief: Belief, last_visit: Ints) -> Floats:
         """Dirt seen lying at a node that its rate cannot explain, in rounds' worth of that rate."""
@@ -48,9 +48,9 @@ class Rates:
         if not isinstance(seen, DirtKnowledge):
             return np.zeros(len(last_visit))
         ages = seen.last_seen - last_visit
-        expected = self._rates * ages.clip(0)
+        expected = self.rates * ages.clip(0)
         spilt = (ages > 0) & (self._deviations(seen.lying, expected) > _SURPRISE)
-        return np.where(spilt, (seen.lying - expected) / self._rates, 0)
+        return np.where(spilt, (seen.lying - expected) / self.rates, 0)
 
     def _surprise(self, older: Floats, newer: Floats) -> Floats:
         """How far the newer memory is above the older, at each node and its neighbours."""
