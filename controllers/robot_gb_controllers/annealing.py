@@ -11,8 +11,12 @@ from robot_gb_controllers.turns import turns
 
 _TURN = 0.7  # what a turn costs, in moves
 _HOT, _COLD = 0.5, 0.15  # the annealing's first temperature in moves, and its last in rounds
-_HARDER = 3  # times more work where moves take unequal times, or sorties must fit
+_HOTTER = 6  # times, where some moves take far longer than the usual one
+_HARDER = 8  # times more work where moves take unequal times, or sorties must fit
 _TRIES = 40  # at each jump or turn in a pass
+_FIRST_FINE = 3.0
+_FINE_STEP = 1.1  # after each pass, the fine for overlong sorties rises or falls by this factor
+_FINES = 0.1, 300.0  # for a round too many; past the greater, the search goes back to its best tour
 _FARTHEST_APART = 20_000  # an exchange rewrites all of the order between its cuts
 
 
@@ -47,6 +51,9 @@ class _Tour(NamedTuple):
 class _Effort(NamedTuple):
     work: int
     temperature: float
+    fine: float
+    overrun: int
+    """The rounds by which the sorties are too long, in all."""
     luck: Floats
     """Uniform draws, which are used round and round."""
 
@@ -64,25 +71,39 @@ def anneal(
     move = float(np.median(times.data)) if times.nnz else 1.0
     # Steps of work, some 4 ns each, end the search: the clock must never change a lap.
     work = min(100 * size**2, 70_000_000) + min(8000 * size, 400_000_000) + 500 * size
-    hot, cold = _HOT * move, _COLD
+    hot, cold, fine = _HOT * move, _COLD, _FIRST_FINE
+    if not graphs[0].are_even:
+        hot *= _HOTTER
     if not graphs[0].are_even or len(sorties.docks):
         work += min(_HARDER * work, 300_000_000)
     rng, scratch, budget = np.random.default_rng(0), Scratch.of(times), work
     tour = _Tour(order, gaps, np.zeros(size, np.int64), points, move, np.zeros_like(order), sorties)
     best, least, waste = (order.copy(), gaps.copy()), np.inf, _waste(tour)
     while True:
-        if waste.sum() < least:
+        if waste.sum() < least and not _overrun(tour):
             best, least = (order.copy(), gaps.copy()), waste.sum()
         if work <= 0 or least == 0:
             return best
+        if fine == _FINES[1] and _overrun(tour):
+            order[:], gaps[:] = best
+            waste, fine = _waste(tour), _FIRST_FINE
         for graph in graphs:
             tour.place[order[:-1]], tour.clock[1:] = np.arange(size), gaps.cumsum()
             starts = rng.permutation(order[:-1][waste > 0])
             luck = rng.random(min(5 * _TRIES * len(starts), 1 << 14) + 7)
-            effort = _Effort(work, cold + (hot - cold) * work / budget, luck)
+            overrun = _overrun(tour)
+            fine = float(np.clip(fine * _FINE_STEP ** (1 if overrun else -1), *_FINES))
+            effort = _Effort(work, cold + (hot - cold) * work / budget, fine, overrun, luck)
             work -= size + 2000 + _exchange(graph, two_way, tour, scratch, starts, effort)
             order[:], gaps[:] = order[::-1], gaps[::-1]
             waste = _waste(tour)
+
+
+def _overrun(tour: _Tour) -> int:
+    if not len(tour.sorties.docks):
+        return 0
+    departures = np.flatnonzero(np.isin(tour.order[:-1], tour.sorties.docks))
+    return int((np.add.reduceat(tour.gaps, departures) - tour.sorties.longest).clip(0).sum())
 
 
 @kernel
@@ -105,7 +126,7 @@ def _exchange(
     Exchanges that gain nothing are made too. They move a jump about until it meets another.
     """
     order, gaps, place = tour.order, tour.gaps, tour.place
-    most_work, temperature, luck = effort
+    most_work, temperature, fine, overrun, luck = effort
     size, work, drawn, docks = len(gaps), 0, 0, len(tour.sorties.docks)
     for node in starts:
         for _ in range(_TRIES):
@@ -133,11 +154,12 @@ def _exchange(
             slack = -temperature * np.log(1 - luck[drawn + 4])
             slack -= _TURN * tour.move * _added_turns(tour, i, j, k) if len(tour.points) else 0
             saved += int(np.floor(slack))
-            if saved < 1:
+            most = saved + int(min(fine * overrun, 4 * tour.move))
+            if most < 1:
                 continue
-            last, searched = rounds_between(roads, scratch, tail, head, saved)
+            last, searched = rounds_between(roads, scratch, tail, head, most)
             work += searched
-            if last > saved:
+            if last > most:
                 continue
             middle = high if flip else i + j + k - low - high
             if docks:
@@ -147,8 +169,10 @@ def _exchange(
                 # What follows the middle cut comes first, and ends at the high one.
                 joins = joins if flip else (joins[0], joins[2], joins[1])
                 work += docks * docks // 4
-                if not _sorties_fit(tour, (low, middle, high), joins):
+                after = _overrun_after(tour, (low, middle, high), joins)
+                if last + fine * (after - overrun) > saved:
                     continue
+                overrun = after
             if flip:
                 _reverse(tour, low, high)
                 gaps[low], gaps[high] = first, last
@@ -208,8 +232,8 @@ def _nearby(roads: Roads, node: int, luck: float) -> tuple[int, int]:
 
 
 @subkernel
-def _sorties_fit(tour: _Tour, cuts: tuple[int, int, int], joins: tuple[int, int, int]) -> bool:
-    """After an exchange at these rising places, with these rounds on from each. A 2-opt exchange
+def _overrun_after(tour: _Tour, cuts: tuple[int, int, int], joins: tuple[int, int, int]) -> int:
+    """Of an exchange at these rising places, with these rounds on from each. A 2-opt exchange
     has its second cut twice, and no second join.
     """
     (low, middle, high), clock, (docks, longest, times) = cuts, tour.clock, tour.sorties
@@ -231,10 +255,10 @@ def _sorties_fit(tour: _Tour, cuts: tuple[int, int, int], joins: tuple[int, int,
             times[slot], slot = times[slot - 1], slot - 1
         times[slot] = time
     times[-1] = clock[-1] + later
-    for index in range(len(docks)):  # noqa: SIM110, since Numba has no generators
-        if times[index + 1] - times[index] > longest:
-            return False
-    return True
+    overrun = 0
+    for index in range(len(docks)):
+        overrun += max(0, times[index + 1] - times[index] - longest)
+    return overrun
 
 
 @subkernel

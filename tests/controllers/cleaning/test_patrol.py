@@ -146,3 +146,7 @@ def test_patrol_is_the_default_and_the_bundled_launch_file_moves_its_patches():
     scenario = build_scenario(load_launch("cleaning"))
     (later,) = scenario.changes.values()
     assert not np.array_equal(later, scenario.means)
+
+
+def test_busy_hours_are_not_taken_for_spills():
+    assert against_sweep(30, {"field": "daily", "cycle": 3 * LAP}) < 1.05
