@@ -45,7 +45,7 @@ def drive(words, quiet):
 
     node, executor = rclpy.create_node("clock"), SingleThreadedExecutor()
     executor.add_node(node)
-    clock = PatientClock(node, executor)
+    clock = PatientClock(node, executor, step=0.1)  # as often as the controller looks
 
     def start(name, *more):
         process = subprocess.Popen([ROBOT_GB, "ros", name, *words, *more, *SIMULATED_TIME], **quiet)

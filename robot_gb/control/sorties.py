@@ -64,8 +64,7 @@ class Sorties:
     def turn_home(self) -> None:
         """If it has only just left, nothing that is wanted fits into this shift."""
         belief, self.homeward = self._belief, True
-        is_full = belief.charge >= (self.full or 1)
-        is_idle = not self._has_worked and is_full and belief.node == self.homing.dock
+        is_idle = not self._has_worked and belief.charge >= 1 and belief.node == self.homing.dock
         self._first_chance = max(belief.rounds + 1, self._closing_time()) + 1 if is_idle else None
 
     def errand(self) -> Plan | None:
@@ -80,6 +79,8 @@ class Sorties:
         if (leaves := self._leaving_round()) > rounds + 1:
             return Plan.stay(node, leaves - rounds - 1, {"phase": "docked"}).in_state(DOCK)
         self.homeward = self._has_worked = False
+        if self.full:  # for this one decision, since a controller may wait for a full battery
+            self._belief.charge = 1.0
         return None
 
     def note(self, state: int) -> None:

@@ -333,6 +333,8 @@ class Follower:
         place, self.ended_plan = self._node_at(pose), False
         log.gauge.drove(len(nodes) > 1, 0)
         if self._is_under_way(way, place, pose):
+            if log.gauge.has_first_news:  # the move was planned for a full battery
+                self._way = None
             log.pass_under_way()
             self._watch(nodes[min(1, way.stop)], pose, False)
             return None

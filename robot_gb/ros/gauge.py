@@ -22,7 +22,8 @@ def recharged(fleet: Fleet, charge: float, rounds: int, docked: bool) -> float:
 class Gauge:
     """The charge is the battery's own report, and is counted down from the last one."""
 
-    def __init__(self, fleet: Fleet) -> None:
+    def __init__(self, fleet: Fleet, charge: float = 1.0) -> None:
+        self.charge = charge
         self.full: float | None = None
         """The charge that counts as full, once the battery has reported."""
         self._fleet = fleet
@@ -48,16 +49,23 @@ class Gauge:
         self.full = min(self._report, _FULL) if early else _FULL
         return True
 
-    def charge_after(self, charge: float, rounds: int, docked: bool) -> float:
-        report, self._report, fleet = self._report, None, self._fleet
-        if report is None and docked and self.full:  # only the battery knows that it is charging
-            return charge
-        after = recharged(fleet, charge, rounds, docked) if report is None else report
+    @property
+    def has_first_news(self) -> bool:
+        """The battery has reported for the first time, in this round."""
+        return self.full is not None and not self._reported
+
+    def pass_rounds(self, rounds: int, docked: bool) -> float:
+        """Returns the charge after them."""
+        report, self._report, fleet, before = self._report, None, self._fleet, self.charge
+        if report is not None:
+            self.charge = report
+        elif not (docked and self.full):  # only the battery knows that it is charging
+            self.charge = recharged(fleet, before, rounds, docked)
         if fleet.battery and not docked and self._reported:
             self._away += rounds
-            self._drained += (charge - after) * fleet.battery
+            self._drained += (before - self.charge) * fleet.battery
         self._reported = self.full is not None
-        return after
+        return self.charge
 
     def drove(self, rounds: int, planned: int) -> None:
         self._driven += rounds

@@ -14,7 +14,7 @@ from robot_gb.ros.samples import Samples
 class Logbook:
     def __init__(self, run: RealRun, node: ControllerNode, places: Places) -> None:
         self.samples = Samples(places, run.unused, run.heard)
-        self.gauge = Gauge(node.mission.fleet)
+        self.gauge = Gauge(node.mission.fleet, node.belief.charge)
         self.travel = run.unlogged[node.belief.robot]
         """The rounds under way since the last leg."""
         self._run, self._node = run, node
@@ -29,7 +29,7 @@ class Logbook:
     def pass_under_way(self) -> None:
         """The round goes into the leg of the arrival, and so do its samples."""
         belief = self._node.belief
-        belief.charge = self.gauge.charge_after(belief.charge, 1, False)
+        belief.charge = self.gauge.pass_rounds(1, False)
         belief.rounds += 1
         self.travel += 1
 
@@ -51,7 +51,7 @@ class Logbook:
             sightings=len(sightings),
             reward=reward,
             travel=travel,
-            charge=self.gauge.charge_after(belief.charge, rounds, docked),
+            charge=self.gauge.pass_rounds(rounds, docked),
             robot=belief.robot,
             state=state,
         )

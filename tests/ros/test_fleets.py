@@ -85,10 +85,32 @@ def test_a_battery_that_reports_per_cent_or_is_full_early():
     gauge = Gauge(Fleet(battery=100))
     assert not gauge.hear(float("nan"), False)
     gauge.hear(80, True)
-    assert (gauge.charge_after(1, 1, True), gauge.full) == (0.8, 0.8)
-    assert gauge.charge_after(0.8, 1, True) == 0.8
+    assert (gauge.pass_rounds(1, True), gauge.full) == (0.8, 0.8)
+    assert gauge.pass_rounds(1, True) == 0.8
     gauge.hear(0.9, False)
-    assert gauge.charge_after(0.8, 1, False) == pytest.approx(0.009)
+    assert gauge.pass_rounds(1, False) == pytest.approx(0.009)
+
+
+@pytest.mark.parametrize("controller", ["sweep", "patrol"])
+def test_a_battery_that_never_reports_quite_full_does_not_end_the_work(tmp_path, controller):
+    settings = {"robot.count": 2, "robot.recharge": 5, "controller": controller}
+    rig = TeamRig(tmp_path, BATTERY | SWEEP | settings)
+    for each in rig.followers:
+        each.hear_charge = lambda share, hear=each.hear_charge: hear(min(0.96, share))
+    rig.wait(90)
+    log, _ = rig.finish()
+    assert all(column(log, "state", n)[-40:].count("work") > 10 for n in range(2))
+
+
+def test_a_robot_that_starts_nearly_flat_turns_back_from_a_long_move(tmp_path):
+    settings = {"robot.period": 0.05, "robot.battery": 400, "robot.recharge": 400}
+    settings |= {"ros.goal_tolerance": 0.05, "ros.pose_step": 0, "ros.pose_noise": 0}
+    rig = TeamRig(tmp_path, BATTERY | settings | {"controller": go_and_stay(5)})
+    rig.robots[0].charge = 0.12
+    rig.wait(60)
+    log, truth = rig.finish()
+    assert log[-1]["state"] == "dock"
+    assert min(column(truth, "charge", kind=float)) > 0
 
 
 def test_a_docked_robot_is_left_to_whatever_docks_it(tmp_path):
