@@ -6,8 +6,9 @@ BIN := .venv/bin
 run: .venv/has-product
 	$(BIN)/robot-gb launch house
 
+# With worksteal each worker starts on other folders, so that they seldom compile the same kernel.
 test: .venv/has-test
-	$(BIN)/pytest -q -ra -n auto --maxprocesses 4
+	$(BIN)/pytest -q -ra -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check
@@ -21,9 +22,10 @@ test-ros:
 paper: .venv/has-fetch
 	$(BIN)/python benchmarks/paper.py
 
-regret: .venv/has-product
+regret: .venv/has-regret
 	$(BIN)/python benchmarks/regret.py
 	$(BIN)/python benchmarks/cleaning.py
+	$(BIN)/python benchmarks/shifts.py
 	$(BIN)/python benchmarks/tracking.py --runs 3
 	$(BIN)/python benchmarks/planning.py
 
