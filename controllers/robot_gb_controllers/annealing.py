@@ -14,7 +14,7 @@ _HOT, _COLD = 0.5, 0.15  # the annealing's first temperature in moves, and its l
 _HOTTER = 6  # times, where some moves take far longer than the usual one
 _HARDER = 8  # times more work where moves take unequal times, or sorties must fit
 _TRIES = 40  # at each jump or turn in a pass
-_FIRST_FINE = 3.0
+_FIRST_FINE, _PROHIBITIVE = 3.0, 1e12
 _FINE_STEP = 1.1  # after each pass, the fine for overlong sorties rises or falls by this factor
 _FINES = 0.1, 300.0  # for a round too many; past the greater, the search goes back to its best tour
 _FARTHEST_APART = 20_000  # an exchange rewrites all of the order between its cuts
@@ -27,6 +27,8 @@ class Sorties(NamedTuple):
     longest: int
     times: Ints
     """Scratch, one longer than `docks`."""
+    lenient: bool = False
+    """Whether the search may pass through sorties that are too long. What it returns has none."""
 
 
 NO_SORTIES = Sorties(np.zeros(0, np.int64), 0, np.zeros(1, np.int64))
@@ -93,6 +95,7 @@ def anneal(
             luck = rng.random(min(5 * _TRIES * len(starts), 1 << 14) + 7)
             overrun = _overrun(tour)
             fine = float(np.clip(fine * _FINE_STEP ** (1 if overrun else -1), *_FINES))
+            fine = fine if sorties.lenient else _PROHIBITIVE
             effort = _Effort(work, cold + (hot - cold) * work / budget, fine, overrun, luck)
             work -= size + 2000 + _exchange(graph, two_way, tour, scratch, starts, effort)
             order[:], gaps[:] = order[::-1], gaps[::-1]
@@ -236,7 +239,7 @@ def _overrun_after(tour: _Tour, cuts: tuple[int, int, int], joins: tuple[int, in
     """Of an exchange at these rising places, with these rounds on from each. A 2-opt exchange
     has its second cut twice, and no second join.
     """
-    (low, middle, high), clock, (docks, longest, times) = cuts, tour.clock, tour.sorties
+    (low, middle, high), clock, (docks, longest, times, _) = cuts, tour.clock, tour.sorties
     second = clock[low] + joins[0] + clock[high] - clock[middle + 1] + joins[1]
     if middle == high:
         second = clock[low] + joins[0]

@@ -17,6 +17,7 @@ from robot_gb_controllers.turns import lane_points
 
 _KEPT = 16
 _MOST_TOURS_ANNEALED = 200
+_MOST_NODES_ANNEALED_TWICE = 2000  # on larger maps the ways out and back count for little
 
 _found: dict[bytes, list[Ints]] = {}
 
@@ -102,7 +103,9 @@ def _find_tours(mission: Mission, dock: int, sortie: int) -> list[Ints]:
         times, points = move_times(mission)[real, :][:, real], lane_points(mission.world)
         points = read_only(points[real]) if len(points) else points
         sorties = Sorties(docks, sortie, np.zeros(len(docks) + 1, np.int64))
-        order, gaps = anneal(times.sorted_indices(), points, order, gaps, sorties)
+        order, gaps = anneal(times := times.sorted_indices(), points, order, gaps, sorties)
+        if size <= _MOST_NODES_ANNEALED_TWICE:
+            order, gaps = anneal(times, points, order, gaps, sorties._replace(lenient=True))
     ways = Ways(mission.hops, size)
     return [
         np.r_[_fill_in(ways, real[order[first : last + 1]], gaps[first:last]), dock]

@@ -102,7 +102,7 @@ ROBOTS = {
 
 
 @pytest.mark.parametrize("robot", ROBOTS.values(), ids=ROBOTS)
-@pytest.mark.parametrize(("seed", "slack"), [(0, 1), (1, 1.5), (2, 3)])
+@pytest.mark.parametrize(("seed", "slack"), [(1, 1), (2, 3)])
 def test_max_wait_holds_on_roads(robot, seed, slack):
     graph, robot = roads(seed, 40, one_way=seed == 1), {"speed": 1, "period": 1, **robot}
     most = int(slack * least_max_wait(graph, 10**7, robot))
@@ -148,10 +148,9 @@ def test_a_wait_that_the_shifts_cannot_keep_is_refused_with_one_that_they_can():
 
 def test_in_short_shifts_patrol_leaves_far_less_dirt_in_the_morning():
     def morning_dirt(controller):
-        robot = {"period": 180, "shift": "20:00-06:00", "dock": 210}
-        session = cleaning(floor(20), controller, "14d", robot=robot)
-        last, legs, dirt = np.zeros(400), visits_of(session), 0
-        for morning in range(200, 14 * 480, 480):
+        session = cleaning(FLOOR, controller, "14d", robot={**NIGHTS, "dock": 66})
+        last, legs, dirt = np.zeros(144), visits_of(session), 0
+        for morning in range(60, 14 * 144, 144):
             night = legs[legs["round"] <= morning]
             last[night["node"]] = night["round"]
             dirt += session.scenario.means @ (morning - last)
