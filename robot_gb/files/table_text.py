@@ -49,12 +49,13 @@ class Header(NamedTuple):
 def find_header(text: str, *layouts: Sequence[str]) -> Header | None:
     """The first line that has all the columns of one of `layouts`."""
     lines = [line.strip(" \n")[:_HEADER_LENGTH] for line in islice(lines_of(text), _TITLE_LINES)]
+    fewest = min(map(len, layouts))
     # Spaces come last, since a title such as "Cost from source to target" is made of them.
     for separators in _SEPARATORS[:-1], _SEPARATORS[-1]:
         for number, line in enumerate(lines, 1):
             for separator in separators:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-                headings = headings_of(cells)
+                headings = headings_of(cells) if len(cells) >= fewest else []
                 for layout in layouts:
                     found = all(heading_of(column, headings) for column in layout)
                     if found and _fits(lines[number:], separator, len(headings), len(layout)):
