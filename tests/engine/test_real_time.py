@@ -219,3 +219,21 @@ def test_places_out_of_reach_are_left_out_and_a_controller_may_dock_early(tmp_pa
 def test_nonsense_is_refused_with_its_cure(cli, words, cure):
     status, _, error = cli("run", *words.split(), "--headless")
     assert (status, cure in error) == (2, True), error
+
+
+@pytest.mark.parametrize("case", range(len(EVERY)))
+def test_the_way_home_goes_round_closed_places(tmp_path, case):
+    controller, dynamics = EVERY[case]
+    graph = roads(500 + case, 16, one_way=case % 2 == 1)
+    robot = {"speed": 2, "period": 1, "battery": 90, "dock": 0}
+    settings = {"controller": controller, "rewards.dynamics": dynamics, "horizon": 500}
+    session = recording(tmp_path / "run", graph, robot=robot, **settings)
+    world = session.scenario.mission.world
+    # The busiest node's neighbours lose their shortest ways home.
+    closed = 1 + int(np.diff(world.moves.indptr)[1:].argmax())
+    session.node.close({closed})
+    session.advance()
+    session.close()
+    run = Run(tmp_path / "run")
+    assert_lawful(run, graph, speed=2, battery=90, docks=[0])
+    assert world.ids[closed] not in {row["node"] for row in rows_of(run)}
