@@ -7,8 +7,9 @@ run: .venv/has-product
 	$(BIN)/robot-gb launch house
 
 # With worksteal each worker starts on other folders, so that they seldom compile the same kernel.
+# They fill the cores already, so more threads would only spin.
 test: .venv/has-test
-	$(BIN)/pytest -q -ra -n auto --maxprocesses 4 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -ra -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check
