@@ -23,8 +23,9 @@ def table(path, rates):
 def dirt_by_round(scenario, nodes):
     """The expected dirt on the whole floor, by adding up every node in every round."""
     lying, rates, totals = np.zeros(len(scenario.means)), scenario.means, []
+    changes = scenario.changes
     for round, node in enumerate(nodes, 1):
-        rates = scenario.changes.get(round, rates)
+        rates = changes.get(round, rates)
         lying += rates
         lying[node] = 0
         totals.append(lying.sum())
