@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from robot_gb.base.arrays import Records
 from robot_gb.base.errors import InputError, suggest
+from robot_gb.base.extras import data_frame
 from robot_gb_sim.experiments import analysis, printing
 from robot_gb_sim.experiments.study import Study
 from robot_gb_sim.experiments.sweep import Row
@@ -68,11 +69,7 @@ class Comparison:
         """Return `table` as a `pandas.DataFrame`: results, summary, curves or failures."""
         if table not in _TABLES:
             raise InputError(f"a comparison has no table '{table}'; {suggest(table, _TABLES)}")
-        try:
-            import pandas  # type: ignore[import-untyped, unused-ignore]
-        except ImportError:
-            raise InputError("to_pandas needs pandas: run pip install pandas") from None
-        return pandas.DataFrame(getattr(self, table))
+        return data_frame(getattr(self, table))
 
     def figure(self, name: str = "regret") -> "Figure":
         """Return a new Matplotlib figure, and write nothing.
