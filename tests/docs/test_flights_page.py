@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-PAGE = (Path(__file__).parents[2] / "docs/flights.md").read_text()
+SHIFTS = (Path(__file__).parents[2] / "docs/shifts.md").read_text()
+PAGE = SHIFTS.split("## Planning the next flight")[1]
 
 
 def test_the_commands_of_the_loop_work(cli, capsys):

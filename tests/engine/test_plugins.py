@@ -27,7 +27,8 @@ from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.launch_file.building import build_ground
 from worlds import legs_of, session_on
 
-MANUAL = (Path(__file__).parents[2] / "docs/python.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/controllers.md").read_text()
+MANUAL = PAGE.split("## Python objects")[1]
 EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.S)
 
 
