@@ -76,6 +76,10 @@ class Knowledge:
         """How much is thought to have piled up at these nodes, under a model in which any does."""
         return np.zeros(len(nodes))
 
+    def last_stock(self) -> tuple[Floats, Ints]:
+        """How much lay at each node when it was last seen or swept, and the round of that."""
+        return np.zeros(len(self.count)), np.zeros(len(self.count), np.int64)
+
     def snapshot(self) -> Snapshot:
         return {"counts": self._tables.counts.copy(), "moments": self._tables.moments.copy()}
 

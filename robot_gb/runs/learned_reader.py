@@ -47,7 +47,7 @@ def read_learned(table: Table, mission: Mission, belief: Belief) -> None:
     # One of this run's rounds, in the file's.
     stretch = clock.period / theirs if clock.period and theirs else 1.0
     # A rate grows with the round, and is measured over fewer of them.
-    growth = 1.0 if "per" in mission.model.refuses else stretch
+    growth = stretch if mission.model.words.stock else 1.0
     per = (stated_number(table, "per") or theirs or 1) / (theirs or 1)
 
     def whole(column: str, longer: float) -> Ints:

@@ -69,7 +69,7 @@ def _best_place(run: Run) -> Iterator[str]:
         span = time_or_rounds(per, period)
         estimate = estimate.replace("a round", _ONCE_IN.get(span, f"every {span}"))
     evidence = counted(belief.count[best], words.sample)
-    if words.sample == "round":
+    if words.stock:  # whose samples are rounds
         evidence = time_or_rounds(belief.count[best], period)
     yield f"{words.best}: {_place_name(run.world, best)}, {estimate} over {evidence}"
 

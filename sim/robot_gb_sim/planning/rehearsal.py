@@ -1,15 +1,19 @@
 """Plays the controllers through in advance: nothing is seen, and all pays what is expected."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from robot_gb.base.arrays import Floats, Records
+from robot_gb.base.arrays import Floats, Ints, Records
 from robot_gb.base.errors import IllegalMoveError
+from robot_gb.base.jit import kernel
 from robot_gb.control.dispatcher import Dispatcher
 from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
 from robot_gb.control.timetable import Course, Place, lay_out_alone
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation, joined
+from robot_gb.rewards.payment import paid_rounds
 from robot_gb_sim.launch_file.building import build_nodes
 from robot_gb_sim.launch_file.settings import Launch
 
@@ -28,13 +32,24 @@ def rehearse(launch: Launch, mission: Mission, known: Belief) -> Records:
     return legs
 
 
+class _Expected(NamedTuple):
+    means: Floats
+    bottom: float
+    piles_up: bool
+    lying: Floats
+    paid_until: Ints
+
+
 class _Rehearsal:
     def __init__(self, mission: Mission, belief: Belief) -> None:
         self.course = Course.of(mission, np.zeros(0, np.int64), whole_stays=True)
-        self._means, self._bottom = _expected_means(belief), belief.low
-        self._piles_up = bool(mission.model.words.stock)
-        self._paid_until = np.zeros(mission.size, np.int64)
-        self._lying = np.nan_to_num(belief.knowledge.stock(np.arange(mission.size), 0))
+        self._expected = _Expected(
+            _expected_means(belief),
+            belief.low,
+            bool(mission.model.words.stock),
+            np.nan_to_num(belief.knowledge.stock(np.arange(mission.size), 0)),
+            np.zeros(mission.size, np.int64),
+        )
 
     def lay_out(self, plan: Plan, place: Place, legs: Records) -> tuple[int, Place]:
         order = plan.nodes, plan.rounds, plan.state
@@ -44,18 +59,24 @@ class _Rehearsal:
         return count, after
 
     def draw(self, legs: Records) -> Observation:
-        legs["sightings"], legs["reward"] = 0, 0.0
-        for index in np.flatnonzero(legs["state"] < DOCK):
-            leg = legs[index]
-            node, rounds, end = leg["node"], leg["rounds"], leg["round"] + leg["rounds"] - 1
-            unpaid = max(0, end - self._paid_until[node])
-            self._paid_until[node] += unpaid
-            if self._piles_up:
-                leg["reward"], self._lying[node] = self._lying[node] + unpaid * self._means[node], 0
-            else:
-                lift = min(rounds, unpaid) * (self._means[node] - self._bottom)
-                leg["reward"] = lift + (leg["travel"] + rounds) * self._bottom
+        _pay(self._expected, legs)
         return Observation(legs, np.empty(0, SIGHTING))
+
+
+@kernel
+def _pay(expected: _Expected, legs: Records) -> None:
+    means, bottom, piles_up, lying, paid_until = expected
+    for leg in legs:
+        leg["sightings"], leg["reward"] = 0, 0.0
+        if leg["state"] >= DOCK:
+            continue
+        node, rounds, end = leg["node"], leg["rounds"], leg["round"] + leg["rounds"] - 1
+        # What piles up is paid for all the rounds since the last visit.
+        paid = paid_rounds(paid_until, node, end if piles_up else rounds, end)
+        if piles_up:
+            leg["reward"], lying[node] = lying[node] + paid * means[node], 0.0
+        else:
+            leg["reward"] = paid * (means[node] - bottom) + (leg["travel"] + rounds) * bottom
 
 
 def _expected_means(belief: Belief) -> Floats:
