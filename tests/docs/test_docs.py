@@ -10,6 +10,7 @@ from robot_gb_sim.launch_file.settings import Launch
 
 ROOT = Path(__file__).parent.parent.parent
 SETTINGS = (ROOT / "docs/settings.md").read_text()
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(text, language):
@@ -36,7 +37,26 @@ def test_the_python_in_the_readme_runs(tmp_path, monkeypatch, capsys):
     assert "runs/" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=str)
+def anchors(page):
+    """Those that GitHub makes of the headings."""
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    broken = []
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{file}#{anchor}")
+    assert broken == []
+
+
+def test_the_pages_that_the_source_names_exist():
+    folders = "robot_gb", "sim", "controllers", "benchmarks"
+    source = "".join(file.read_text() for name in folders for file in (ROOT / name).rglob("*.py"))
+    named = set(re.findall(r"docs/[\w-]+\.md", source))
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []

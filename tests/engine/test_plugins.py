@@ -28,7 +28,7 @@ from robot_gb_sim.launch_file.building import build_ground
 from worlds import legs_of, session_on
 
 PAGE = (Path(__file__).parents[2] / "docs/controllers.md").read_text()
-MANUAL = PAGE.split("## Python objects")[1]
+MANUAL = PAGE[PAGE.index("## Python objects") : PAGE.index("## Gymnasium")]
 EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.S)
 
 
