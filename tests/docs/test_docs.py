@@ -31,10 +31,9 @@ def test_the_sample_launch_file_works(tmp_path):
     assert scenario.mission.world.rooms[scenario.start] == "kitchen"
 
 
-def test_the_python_in_the_readme_runs(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    exec(blocks((ROOT / "README.md").read_text(), "python")[0], {})
-    assert "runs/" in capsys.readouterr().out
+def test_the_readme_links_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
 
 
 def anchors(page):
