@@ -1,6 +1,7 @@
 """Local UCB, a baseline in Gong and Zhang, AAAI 2025."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from robot_gb import Belief, Mission, Plan, tour
 from robot_gb.base.arrays import Floats, Indices, Ints
@@ -20,12 +21,10 @@ class LocalUcb(BoundController):
             yield mission.route(belief, wanted, stay=wanted == belief.node)
         moves, steps = mission.world.moves, Steps()
         facts = moves.indptr, moves.indices, belief.mean, belief.count, self.scale
-        best_nearby = unchecked(_best_nearby, *facts, 0, 0)
-        yield Plan.stay(
-            best_nearby(*facts, belief.node, belief.rounds), notes={"phase": "climbing"}
-        )
+        best_nearby = partial(unchecked(_best_nearby, *facts, 0, 0), *facts)
+        yield Plan.stay(best_nearby(belief.node, belief.rounds), notes={"phase": "climbing"})
         while True:
-            yield steps[best_nearby(*facts, belief.node, belief.rounds)]
+            yield steps[best_nearby(belief.node, belief.rounds)]
 
 
 @kernel

@@ -64,7 +64,7 @@ class _Episodes:
                 self._begin(belief)
         if belief.robot not in self._goals:  # it was away when the episode began
             free = self._best(belief, 1, list(self._goals.values()))
-            self._goals[belief.robot] = int(free[0]) if len(free) else belief.node
+            self._goals[belief.robot] = free[0] if free else belief.node
         return self._goals[belief.robot]
 
     def path(self, start: int, goal: int) -> Ints:
@@ -80,47 +80,56 @@ class _Episodes:
         return present
 
     def _begin(self, belief: Belief) -> None:
-        mission, counts = self._mission, belief.own_count
+        counts = belief.own_count
         fill_bounds(belief.own_mean, counts, self._scale, belief.rounds, self._bounds)
         self._top, self._paths = finite_top(self._bounds), {}
-        robots = np.flatnonzero(self._present(belief))
-        starts = np.where(robots == belief.robot, belief.node, belief.team.goals[robots])
-        chosen = self._best(belief, len(robots), [])
-        chosen = chosen if len(chosen) else starts[:1]
+        robots, goals = self._present(belief).nonzero()[0].tolist(), belief.team.goals.tolist()
+        starts = [belief.node if robot == belief.robot else goals[robot] for robot in robots]
+        chosen = self._best(belief, len(robots), []) or starts[:1]
         goals = self._matched(starts, chosen)
-        self._goals = dict(zip(robots.tolist(), goals.tolist(), strict=True))
-        times = [
-            _rounds_along(mission.edges, mission.move_rounds, start, self.path(start, goal))
-            for start, goal in zip(starts.tolist(), goals.tolist(), strict=True)
-        ]
-        self._scarcest = int(chosen[counts[chosen].argmin()])
-        place, count = int((goals == self._scarcest).argmax()), int(counts[self._scarcest])
-        self._sampler, self._doubled = int(robots[place]), max(1, 2 * count)
+        self._goals = dict(zip(robots, goals, strict=True))
+        times = [self._rounds_to(start, goal) for start, goal in zip(starts, goals, strict=True)]
+        self._scarcest = min(chosen, key=counts.item)
+        place, count = goals.index(self._scarcest), counts.item(self._scarcest)
+        self._sampler, self._doubled = robots[place], max(1, 2 * count)
         # The round of the arrival gives the first sample.
         self.end = belief.rounds + max(*times, max(1, times[place]) + max(1, count) - 1)
 
-    def _best(self, belief: Belief, most: int, taken: list[int]) -> Ints:
+    def _rounds_to(self, start: int, goal: int) -> int:
+        if start == goal:
+            return 0
+        mission, path = self._mission, self.path(start, goal)
+        if mission.travel is None:
+            return len(path)
+        return _rounds_along(mission.edges, mission.move_rounds, start, path)
+
+    def _best(self, belief: Belief, most: int, taken: list[int]) -> list[int]:
         """The nodes with the highest bounds, but for those that other robots are heading for."""
         team, ranks = belief.team, -self._bounds
-        ranks[taken] = ranks[team.goals[team.working & ~self.members]] = np.inf
+        ranks[taken + team.goals[team.working & ~self.members].tolist()] = np.inf
         best = ranks.argpartition(min(most, len(ranks)) - 1)[:most]
-        return best[ranks[best] < np.inf]
+        return list(best[ranks[best] < np.inf].tolist())
 
-    def _matched(self, starts: Ints, chosen: Ints) -> Ints:
+    def _matched(self, starts: list[int], chosen: list[int]) -> list[int]:
         """Each robot's goal, at the least total cost. One that is left over stays where it is."""
-        from scipy.optimize import linear_sum_assignment
-
         # Costs are those of shortest paths, so a robot loses nothing by keeping a chosen node.
-        _, keepers, kept = np.intersect1d(starts, chosen, return_indices=True)
-        movers, vacant = np.delete(np.arange(len(starts)), keepers), np.delete(chosen, kept)
-        goals = starts.copy()
-        if len(vacant) == len(movers) == 1:
-            goals[movers] = vacant
-        elif len(vacant):
-            places = starts[movers].tolist()
-            costs = {place: self._costs_from(place)[vacant] for place in set(places)}
+        vacant, movers, goals = dict.fromkeys(chosen), [], starts.copy()
+        for index, start in enumerate(starts):
+            if start in vacant:
+                del vacant[start]
+            else:
+                movers.append(index)
+        nodes = list(vacant)
+        if len(nodes) == len(movers) == 1:
+            goals[movers[0]] = nodes[0]
+        elif nodes:
+            from scipy.optimize import linear_sum_assignment
+
+            places = [starts[mover] for mover in movers]
+            costs = {place: self._costs_from(place)[nodes] for place in set(places)}
             rows, columns = linear_sum_assignment([costs[place] for place in places])
-            goals[movers[rows]] = vacant[columns]
+            for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+                goals[movers[row]] = nodes[column]
         return goals
 
     def _costs_from(self, start: int) -> Floats:

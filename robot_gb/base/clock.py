@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, PlainValidator, TypeAdapter, ValidationError
@@ -109,14 +110,14 @@ class Clock:
     def is_dated(self) -> bool:
         return "-" in self.begin
 
-    @property
+    @cached_property
     def start(self) -> datetime:
         """`begin`, on a made-up Monday if it has no date."""
         if self.is_dated:
             return datetime.fromisoformat(self.begin)
         return datetime.combine(_UNDATED, time.fromisoformat(self.begin))
 
-    @property
+    @cached_property
     def start_of_day(self) -> float:
         """`begin` in seconds after its midnight."""
         start = self.start

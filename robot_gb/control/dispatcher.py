@@ -9,12 +9,13 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from robot_gb.base.arrays import Ints, Records
+from robot_gb.base.arrays import Floats, Indices, Ints, Records
 from robot_gb.base.errors import IllegalMoveError
-from robot_gb.base.jit import kernel
+from robot_gb.base.jit import kernel, subkernel, unchecked
 from robot_gb.control.node import ControllerNode
 from robot_gb.control.plan import Plan
 from robot_gb.control.timetable import Course, Place
+from robot_gb.graph.heap import drop_first, push
 from robot_gb.rewards.observation import DOCK, LEG, WORK, Observation
 
 _LEGS_AHEAD = 1 << 15  # for the whole team
@@ -37,87 +38,127 @@ class _Ahead(NamedTuple):
     legs: Records
     counts: Ints
     cursors: Ints
+    ends: Ints
+    """The last round of those legs."""
     played: Ints
     """The last round that has been handed on."""
     nodes: Ints
+    battery: float
+
+
+class _Queue(NamedTuple):
+    """A heap of the robots, by the first round of the next part that each hands on."""
+
+    keys: Floats
+    robots: Indices
 
 
 class Dispatcher:
     def __init__(self, nodes: Sequence[ControllerNode], stage: Stage) -> None:
         self._nodes, self._stage, size = nodes, stage, len(nodes)
-        self._belief, horizon = nodes[0].belief, nodes[0].mission.horizon
-        self._team, self._pause = self._belief.team, max(256, horizon // _PAUSES)
+        belief, horizon = nodes[0].belief, nodes[0].mission.horizon
+        self._knowledge, self._team = belief.knowledge, belief.team
+        self._pause, battery = max(256, horizon // _PAUSES), stage.course.battery
         legs = np.zeros((size, int(np.clip(_LEGS_AHEAD // size, 16, 256))), LEG)
-        counts, cursors, played, self._ends = np.zeros((4, size), np.int64)
-        self._ahead = _Ahead(legs, counts, cursors, played, self._team.nodes)
-        self._batch = np.empty(legs.size, LEG)
-        self._places: list[Place] = [(each.belief.node, 0, stage.course.battery) for each in nodes]
+        counts, cursors, ends, played, self._due = np.zeros((5, size), np.int64)
+        self._ahead = _Ahead(legs, counts, cursors, ends, played, self._team.nodes, battery)
+        self._queue = _Queue(np.empty(size + 1), np.empty(size + 1, np.int32))
+        self._batch, self._rows = np.empty(0, LEG), list(legs)
+        self._take = unchecked(_take, self._ahead, self._queue, 0, 0, self._batch, self._due)
+        self._places: list[Place] = [(each.belief.node, 0, battery) for each in nodes]
         self._places_after = list(self._places)
+        self._waiting = list(range(size))
         self.now = 0
         """Up to this round nothing can be changed."""
         self.rounds = 0
         """Every robot's legs reach this round. One that is under way may hold it back."""
-        self.deciding = nodes[0]
 
     def step(self) -> Observation | None:
         """Play on until a robot's plan ends. None if all were under way meanwhile."""
-        due = np.flatnonzero(self._ends <= self.now).tolist()
-        for robot in due:
-            if count := self._ahead.counts[robot]:
-                self._nodes[robot].note_driven(self._ahead.legs[robot, :count])
+        ahead = self._ahead
+        for robot in self._waiting:
+            if count := ahead.counts.item(robot):
+                self._nodes[robot].note_driven(self._rows[robot][:count])
                 self._places[robot] = self._places_after[robot]
-        for robot in due:
+        for robot in self._waiting:
             self._lay_out(robot)
-        stop = min(int(self._ends.min()), (self.now // self._pause + 1) * self._pause)
-        taken = _take(self._ahead, self.now, stop, self._stage.course.battery, self._batch)
-        self.now, self.rounds = stop, int(self._ahead.played.min())
+        # Observations are views of this, so it is filled once and never written over.
+        if len(self._batch) < ahead.legs.size:
+            self._batch = np.empty(2 * ahead.legs.size, LEG)
+        pause = (self.now // self._pause + 1) * self._pause
+        self.now, self.rounds, taken, due = self._take(
+            ahead, self._queue, self.now, pause, self._batch, self._due
+        )
+        self._waiting = self._due[:due].tolist()
         if not taken:
             return None
-        legs = self._batch.take(self._batch["round"][:taken].argsort(kind="stable"))
+        legs, self._batch = self._batch[:taken], self._batch[taken:]
         observation = self._stage.draw(legs)
-        self._belief.knowledge.absorb(observation)
+        self._knowledge.absorb(observation)
         return observation
 
     def replan(self) -> None:
         """After a swap, cut the plans that are being driven as if it had been known all along."""
-        for robot in np.flatnonzero(self._ends > self.now).tolist():
+        for robot in np.flatnonzero(self._ahead.ends > self.now).tolist():
             if self._team.states[robot] == WORK:
                 self._lay_out(robot)
+        self._waiting = np.flatnonzero(self._ahead.ends <= self.now).tolist()
 
     def _lay_out(self, robot: int) -> None:
-        node = self.deciding = self._nodes[robot]
-        plan, legs = node.next_plan(), self._ahead.legs[robot]
+        node, ahead = self._nodes[robot], self._ahead
+        plan = node.next_plan()
         try:
-            count, after = self._stage.lay_out(plan, self._places[robot], legs)
+            count, after = self._stage.lay_out(plan, self._places[robot], self._rows[robot])
         except IllegalMoveError as error:
             raise IllegalMoveError(node.blame(str(error))) from None
-        self._ahead.counts[robot], self._ahead.cursors[robot] = count, 0
-        self._places_after[robot], self._ends[robot] = after, after[1]
+        ahead.counts[robot], ahead.cursors[robot], ahead.ends[robot] = count, 0, after[1]
+        self._places_after[robot] = after
         self._team.goals[robot], self._team.states[robot] = node.goal, plan.state
 
 
 @kernel
-def _take(ahead: _Ahead, now: int, stop: int, battery: float, batch: Records) -> int:
-    """Copies the parts of legs after `now` and up to `stop`, and returns how many they are.
+def _take(
+    ahead: _Ahead, queue: _Queue, now: int, pause: int, batch: Records, due: Ints
+) -> tuple[int, int, int, int]:
+    """Copies the parts of legs after `now` to `batch`, in order of round and robot.
 
-    A rest is taken whole, as nothing can happen in it.
+    It stops at `pause` or the first end of a plan, and lists in `due` the robots whose plans end
+    there. Returns that round, the round that all have reached, and how many parts and robots.
     """
-    taken = 0
-    for robot in range(len(ahead.counts)):
-        while ahead.cursors[robot] < ahead.counts[robot]:
-            leg = ahead.legs[robot, ahead.cursors[robot]]
-            first, end = max(leg["round"], now + 1), leg["round"] + leg["rounds"] - 1
+    stop, size = min(ahead.ends.min(), pause), len(ahead.counts)
+    queued = taken = waiting = 0
+    for robot in range(size):
+        queued = _enqueue(ahead, queue, queued, robot, now, stop)
+        if ahead.ends[robot] <= stop:
+            due[waiting], waiting = robot, waiting + 1
+    while queued:
+        robot = queue.robots[0]
+        drop_first(queue.keys, queue.robots, queued)
+        leg, queued = ahead.legs[robot, ahead.cursors[robot]], queued - 1
+        first, end = max(leg["round"], now + 1), leg["round"] + leg["rounds"] - 1
+        last = end if leg["state"] >= DOCK else min(end, stop)  # nothing can happen in a rest
+        batch[taken] = leg
+        part, taken = batch[taken], taken + 1
+        part["robot"], part["round"], part["rounds"] = robot, first, last - first + 1
+        part["travel"] = leg["travel"] if first == leg["round"] else 0
+        part["charge"] += (end - last) / ahead.battery if ahead.battery else 0.0
+        ahead.played[robot], ahead.nodes[robot] = last, leg["node"]
+        if last == end:
+            ahead.cursors[robot] += 1
+            queued = _enqueue(ahead, queue, queued, robot, now, stop)
+    return stop, ahead.played.min(), taken, waiting
+
+
+@subkernel
+def _enqueue(ahead: _Ahead, queue: _Queue, queued: int, robot: int, now: int, stop: int) -> int:
+    """Queues the robot if a part of its legs begins by `stop`. Returns how many are queued."""
+    while ahead.cursors[robot] < ahead.counts[robot]:
+        leg = ahead.legs[robot, ahead.cursors[robot]]
+        if leg["round"] + leg["rounds"] - 1 > now:
+            first = max(leg["round"], now + 1)
             if first > stop:
                 break
-            last = end if leg["state"] >= DOCK else min(end, stop)
-            if end > now:
-                batch[taken] = leg
-                part, taken = batch[taken], taken + 1
-                part["robot"], part["round"], part["rounds"] = robot, first, last - first + 1
-                part["travel"] = leg["travel"] if first == leg["round"] else 0
-                part["charge"] += (end - last) / battery if battery else 0.0
-                ahead.played[robot], ahead.nodes[robot] = last, leg["node"]
-            if last < end:
-                break
-            ahead.cursors[robot] += 1
-    return taken
+            push(queue.keys, queue.robots, queued, (first - now) * len(ahead.counts) + robot, robot)
+            return queued + 1
+        ahead.cursors[robot] += 1
+    return queued

@@ -10,7 +10,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Sparse, frozen_csr, private_copy, read_only
 from robot_gb.control.fleet import Fleet
-from robot_gb.control.homing import Homing
+from robot_gb.control.homing import Homing, Ways
 from robot_gb.control.plan import Notes, Plan
 from robot_gb.graph.edges import Edges
 from robot_gb.graph.hops import Hops, hops_by_time
@@ -54,12 +54,12 @@ class Mission:
     def size(self) -> int:
         return self.world.size
 
-    @property
+    @cached_property
     def edges(self) -> Edges:
         """G_c as kernels take it."""
         return self.once("edges", lambda: Edges.of(self.world.moves))
 
-    @property
+    @cached_property
     def move_rounds(self) -> Ints:
         """The rounds that each edge of `world.moves` takes: all 1, unless there is a speed."""
         return self.once("rounds", lambda: read_only(self.fleet.move_rounds(self.world.lengths)))
@@ -95,7 +95,8 @@ class Mission:
     def homing(self, robot: int = 0) -> Homing:
         """The rounds from every node to a robot's dock and back, if `fleet.docks` has any."""
         dock = self.fleet.docks[robot]
-        return self.once(dock, lambda: Homing.of(self.world.moves, self.move_rounds, dock))
+        ways = self.once(Ways, lambda: Ways(self.world.moves, self.move_rounds))
+        return self.once(dock, lambda: ways.homing(dock))
 
     def once(self, key: object, make: Callable[[], _Made]) -> _Made:
         """What `make` gives, worked out for the first robot of this run that asks."""

@@ -1,25 +1,21 @@
 """The controller node: it keeps the belief, and runs whichever controller has the turn."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
 import numpy as np
 
 from robot_gb.base.arrays import Records
-from robot_gb.base.errors import ControllerError, InputError, RobotGbError, StalledError, describe
-from robot_gb.base.plugins import PluginName
-from robot_gb.base.seeds import Stream
-from robot_gb.control.choice import ControllerChoice, make_controller
+from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.detours import OpenPart, direct_stretch, end_of_route
 from robot_gb.control.homing import Homing
 from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
 from robot_gb.control.sorties import Sorties
-from robot_gb.control.timing import NO_DOCK, Limits, fitted
+from robot_gb.control.timing import NO_DOCK, fitted
+from robot_gb.control.turns import Turns
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import DOCK, LOST, WORK, Observation
-
-MOST_EMPTY_PLANS = 1000
 
 
 class Journal(Protocol):
@@ -38,28 +34,28 @@ class ControllerNode:
     ) -> None:
         self.mission = mission
         self.belief = belief
-        self.choice = controller
         self.journal: Journal | None = None
         self.mates: Sequence[ControllerNode] = ()
         """The nodes of the other real robots in its team."""
-        self._seed = seed
-        self._swaps: dict[int, ControllerChoice] = {}
-        self._plans: Iterator[Plan] = iter(())
+        self._turns = Turns(mission, belief, controller, seed)
         self._plan: Plan | None = None
-        self._turn_end = mission.horizon
         self.closed: frozenset[int] = frozenset()
         self._open_part: OpenPart | None = None
         fleet = mission.fleet
         self._last_round = dict(fleet.losses).get(belief.robot, mission.horizon)
         self._sorties = Sorties(mission, belief) if fleet.docks else None
-        # Without these a plan takes just its own rounds, which is worth a shorter way.
-        self._timed = bool(fleet.speed or fleet.docks or fleet.losses or fleet.count > 1)
+        self.is_timed = bool(fleet.speed or fleet.docks or fleet.losses or fleet.count > 1)
+        """If not, a plan takes just its own rounds, which is worth a shorter way."""
         self._errand: Plan | None = None
         self._interrupted = False
         self._fenced_for = 1.0  # the slowness that `_barred` allows for
         belief.deadline = mission.horizon
-        self.swap(controller)
         self._fence_in()
+
+    @property
+    def choice(self) -> ControllerChoice:
+        """The controller that plays the next round."""
+        return self._turns.choice
 
     @property
     def goal(self) -> int:
@@ -69,50 +65,48 @@ class ControllerNode:
 
     def swap(self, controller: ControllerChoice, round: int | None = None) -> None:
         """Let `controller` play from `round` on, by default the next. A bad one changes nothing."""
-        done = self.belief.rounds
-        round = done + 1 if round is None else round
-        if round <= done:
-            raise InputError(f"cannot swap the controller at round {round}, which is over")
-        settings = make_controller(controller, self.mission)[0].model_dump(mode="json")
-        self._swaps[round] = ControllerChoice(name=controller.name, **settings)
-        if round == done + 1:
-            self.choice = self._swaps[round]
-        self._turn_end = min(self._turn_end, round - 1)
+        self._turns.schedule(controller, round)
 
     def next_plan(self) -> Plan:
         """The legs to drive now, cut at the horizon and at the next swap. Never empty.
 
         They may be the node's own: the way to the dock, the stay there, or the way back.
         """
-        if self._timed:
+        if self.is_timed:
             return self._next_timed_plan()
-        done = self.belief.rounds
-        if done >= self._turn_end:
+        done, turns = self.belief.rounds, self._turns
+        if done >= turns.end:
             self._start_controller()
-        plan = self._plan
-        if plan is None:
-            plan = self._plan = self._ask_controller()
-        if plan.duration > self._turn_end - done:
-            plan = self._plan = plan.between(0, self._turn_end - done)
+        if (plan := self._plan) is None:
+            plan = self._plan = turns.ask()
+            if self.journal:
+                self.journal.plan_made(done + 1, plan)
+        if plan.duration > turns.end - done:
+            plan = self._plan = plan.between(0, turns.end - done)
         return plan
 
     def observe(self, observation: Observation) -> None:
         """Take in legs that were driven as planned."""
-        belief, plan = self.belief, self._plan
-        before = belief.rounds
-        belief.node, belief.rounds = belief.knowledge.absorb(observation)
-        if self._timed:
+        node, round = self.belief.knowledge.absorb(observation)
+        if self.is_timed:
             self.note_driven(observation.legs)
-        elif plan is None or (driven := belief.rounds - before) >= plan.duration:
+        else:
+            self.note_arrival(node, round)
+
+    def note_arrival(self, node: int, round: int) -> None:
+        """`observe`, for a robot that is not timed, if the knowledge has its legs already."""
+        belief, plan = self.belief, self._plan
+        driven, belief.node, belief.rounds = round - belief.rounds, node, round
+        if plan is None or driven >= plan.duration:
             self._plan = None
         else:
             self._plan = plan.between(driven, plan.duration)
 
     def note_driven(self, legs: Records) -> None:
         """`observe`, for a team's robot: the shared knowledge has taken these legs in already."""
-        self._note_place(legs)
-        if (plan := self._plan) and legs["state"][-1] == WORK:
-            driven = int(legs["rounds"].sum())
+        state = self._note_place(legs)
+        if (plan := self._plan) and state == WORK:
+            driven = sum(legs["rounds"].tolist())
             self._plan = plan.between(driven, plan.duration) if driven < plan.duration else None
 
     def observe_detour(self, observation: Observation, passed: int | None = None) -> None:
@@ -141,11 +135,12 @@ class ControllerNode:
         # What they have in common may count on the plans that are dropped here.
         self.belief.team.shared = {}
         for mate in self.mates:
-            mate._turn_end = mate.belief.rounds
+            mate._turns.end_now()
 
     def take_up(self, mission: Mission, belief: Belief) -> None:
         """Go on with another map, range or clock. The controller starts afresh."""
-        self.mission, self.belief = mission, belief
+        self.mission = self._turns.mission = mission
+        self.belief = self._turns.belief = belief
         if self._sorties:
             self._sorties.take_up(mission, belief)
         self.close(self.closed)
@@ -163,30 +158,30 @@ class ControllerNode:
 
     def blame(self, fault: str) -> str:
         """A message that lays a fault at the present controller's door."""
-        name = PluginName.of(self.choice.name).shown
-        robot = f" of robot {self.belief.robot}" if self.mission.fleet.count > 1 else ""
-        return f"round {self.belief.rounds + 1}: controller {name}{robot} {fault}"
+        return self._turns.blame(fault)
 
     def _keep_out_of(self, places: Collection[int]) -> None:
         self.closed = frozenset(places)
         if self._sorties:
             self._sorties.close(places)
         self._fence_in()
-        self._turn_end = self.belief.rounds
+        self._turns.end_now()
 
     def _fence_in(self) -> None:
         barred = self.closed.union(self._sorties.out_of_reach() if self._sorties else ())
         self._barred = barred
         self._open_part = OpenPart(self.mission, self.belief, barred) if barred else None
 
-    def _note_place(self, legs: Records) -> None:
+    def _note_place(self, legs: Records) -> int:
+        """Returns the state of the last leg."""
         belief = self.belief
-        round, belief.node, rounds, _, _, _, charge, _, state = legs[-1].item()
+        round, belief.node, rounds, _, _, _, charge, _, state = legs.item(-1)
         belief.rounds = round + rounds - 1
         if self.mission.fleet.battery:
             belief.charge = charge
         if self._sorties:
             self._sorties.note(state)
+        return int(state)
 
     def _next_timed_plan(self) -> Plan:
         belief, sorties, horizon = self.belief, self._sorties, self.mission.horizon
@@ -201,7 +196,7 @@ class ControllerNode:
             else:
                 sorties.turn_home()
                 self._interrupted = True
-        part = fitted(errand, self.mission, belief, NO_DOCK, Limits(self._last_round, horizon))
+        part = fitted(errand, self.mission, belief, NO_DOCK, (self._last_round, horizon))
         return part if part.duration else Plan.stay(belief.node).in_state(errand.state)
 
     def _next_errand(self) -> Plan | None:
@@ -220,15 +215,16 @@ class ControllerNode:
             belief.deadline = sorties.deadline()
         if belief.rounds >= belief.deadline:
             return Plan(())
-        if belief.rounds >= self._turn_end:
+        if belief.rounds >= self._turns.end:
             self._start_controller()
         if self._plan is None:
-            self._plan, self._interrupted = self._ask_controller(), False
-        if self._plan.state == DOCK:
-            self._plan = None
-            return Plan(())
+            if (plan := self._turns.ask()).state == DOCK:
+                return plan
+            self._plan, self._interrupted = plan, False
+            if self.journal:
+                self.journal.plan_made(belief.rounds + 1, plan)
         to_dock = sorties.homing.to_dock if sorties else NO_DOCK
-        limits = Limits(min(self._turn_end, self._last_round), belief.deadline)
+        limits = min(self._turns.end, self._last_round), belief.deadline
         if not self._interrupted:
             part = fitted(self._plan, self.mission, belief, to_dock, limits)
             # From the dock there may be a quicker way than the controller's.
@@ -256,47 +252,6 @@ class ControllerNode:
         return list(self.mission.route(self.belief, goal).nodes.tolist())
 
     def _start_controller(self) -> None:
-        round = self.belief.rounds + 1
-        due = {first: self._swaps.pop(first) for first in sorted(self._swaps) if first <= round}
-        if due:
-            self.choice = due[max(due)]
-            self.belief.team.begin_turn(max(due))
-        self._turn_end = min([self.mission.horizon + 1, *self._swaps]) - 1
-        # A generator of its own, so that the route does not depend on how far its forerunner got.
-        rng = Stream.CONTROLLER.generator(self._seed, round, self.belief.robot)
-        mission = self.mission.with_rng(rng)
-        self._plans, self._plan = _plans(self.choice, mission, self.belief, self._open_part), None
-        if self.journal and due:
-            self.journal.controller_started(round, self.choice)
-
-    def _ask_controller(self) -> Plan:
-        empty = 0
-        try:
-            for plan in self._plans:
-                if not isinstance(plan, Plan):
-                    raise ControllerError(self.blame(f"yielded {plan!r:.60}, which is no Plan"))
-                if plan.duration:
-                    plan.state = WORK
-                    if self.journal:
-                        self.journal.plan_made(self.belief.rounds + 1, plan)
-                    return plan
-                if plan.state == DOCK and self._sorties:
-                    return plan
-                if (empty := empty + 1) == MOST_EMPTY_PLANS:
-                    raise StalledError(self.blame(f"made {empty} plans in a row that use no time"))
-        except RobotGbError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise ControllerError(self.blame(f"raised {describe(error)}")) from error
-        raise StalledError(self.blame("ran out of plans; yield them in a `while True` loop"))
-
-
-def _plans(
-    choice: ControllerChoice, mission: Mission, belief: Belief, part: OpenPart | None
-) -> Iterator[Plan]:
-    # Not a method: a generator that held the node would keep a large map alive after its run.
-    controller, mission = make_controller(choice, mission)
-    if part:
-        yield from part.plans(controller, mission.rng, belief)
-    else:
-        yield from controller.plans(mission, belief)
+        self._plan = None
+        if self._turns.start(self._open_part) and self.journal:
+            self.journal.controller_started(self.belief.rounds + 1, self.choice)

@@ -57,8 +57,10 @@ class Plan:
 
     def between(self, start: int, stop: int) -> "Plan":
         """What is left without the first `start` rounds, and without those after `stop`."""
-        rounds = np.diff(np.cumsum(self.rounds).clip(start, stop), prepend=start)
-        return Plan(self.nodes[rounds > 0], rounds[rounds > 0], self.notes).in_state(self.state)
+        ends = self.rounds.cumsum()
+        rounds = np.minimum(ends, stop) - np.maximum(ends - self.rounds, start)
+        kept = rounds > 0
+        return Plan(self.nodes[kept], rounds[kept], self.notes).in_state(self.state)
 
     def __repr__(self) -> str:
         return f"Plan({self.nodes}, {self.rounds})"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from robot_gb.base.arrays import Indices, Ints, Records, read_only
-from robot_gb.base.jit import kernel, subkernel
+from robot_gb.base.jit import kernel, subkernel, unchecked
 from robot_gb.control.mission import Mission
 from robot_gb.graph.edges import NO_EDGE, Edges, find_edge
 from robot_gb.rewards.observation import DOCK
@@ -89,9 +89,13 @@ def lay_out(
     return used, (here, now, level)
 
 
-@kernel
 def lay_out_alone(course: Course, order: Order, place: Place, legs: Records) -> tuple[int, Place]:
     """As much of a plan as fits into `legs`."""
+    return unchecked(_lay_out_alone, course, order, place, legs)(course, order, place, legs)
+
+
+@kernel
+def _lay_out_alone(course: Course, order: Order, place: Place, legs: Records) -> tuple[int, Place]:
     return lay_out(course, order, place, FAR, legs, 0, FAR)
 
 

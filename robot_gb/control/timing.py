@@ -1,11 +1,9 @@
 """How much of a plan fits into the time that a robot has, when moves take several rounds."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from robot_gb.base.arrays import Ints, read_only
-from robot_gb.base.jit import kernel
+from robot_gb.base.jit import kernel, unchecked
 from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
 from robot_gb.graph.edges import NO_EDGE, Edges, find_edge
@@ -14,18 +12,18 @@ from robot_gb.rewards.belief import Belief
 NO_DOCK = read_only(np.zeros(0, np.int64))
 
 
-class Limits(NamedTuple):
-    last_start: int
-    """No move begins after this round, and no stay goes on. A move that has begun is finished."""
-    deadline: int
-    """The robot must be able to reach its dock, if it has one, by the end of this round."""
+def fitted(
+    plan: Plan, mission: Mission, belief: Belief, to_dock: Ints, limits: tuple[int, int]
+) -> Plan:
+    """The start of a plan that keeps to two limits. It may be empty.
 
-
-def fitted(plan: Plan, mission: Mission, belief: Belief, to_dock: Ints, limits: Limits) -> Plan:
-    """The start of a plan that keeps to the limits. It may be empty."""
-    roads = mission.edges, mission.move_rounds, to_dock
-    legs, stay = _fit(*roads, (plan.nodes, plan.rounds), (belief.node, belief.rounds), *limits)
-    if legs == len(plan.nodes) and stay == plan.rounds[-1]:
+    No move begins after the first round of `limits`, and no stay goes on. By the end of the second
+    the robot must be able to reach its dock, if it has one, which takes `to_dock` rounds.
+    """
+    order, place = (plan.nodes, plan.rounds), (belief.node, belief.rounds)
+    facts = mission.edges, mission.move_rounds, to_dock, order, place, *limits
+    legs, stay = unchecked(_fit, *facts)(*facts)
+    if legs == len(plan.nodes) and stay == plan.rounds.item(-1):
         return plan
     rounds = plan.rounds[:legs].copy()
     rounds[-1:] = stay

@@ -7,19 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_gb.base.arrays import Floats, Ints, Records, read_only
-from robot_gb.base.jit import long_kernel, unchecked
+from robot_gb.base.jit import long_kernel, subkernel, unchecked
 from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation
 
 COUNT, OWN_COUNT, VISITS, LAST_VISIT = range(4)
 MEAN, DEVIATIONS, OWN_MEAN = range(3)
+_UNOBSERVED, _TOP = range(2)
 _UNKNOWN = -1
 
 Snapshot = Mapping[str, NDArray[Any]]
 
 
-class _Tables(NamedTuple):
+class Sums(NamedTuple):
+    """All that a plain `Knowledge` holds, as kernels take it."""
+
     counts: Ints
     moments: Floats
+    summary: Ints
+    """How many nodes have no sample, and the node with the highest mean if that is known."""
     low: float
     span: float
 
@@ -29,26 +34,30 @@ class Knowledge:
 
     def __init__(self, size: int, reward_range: tuple[float, float] = (0.0, 1.0)) -> None:
         self.low, self.span = float(reward_range[0]), float(reward_range[1] - reward_range[0])
-        self._tables = _Tables(
-            np.zeros((4, size), np.int64), np.zeros((3, size)), self.low, self.span
-        )
-        self.count, self.own_count, self.visits, self.last_visit = read_only(self._tables.counts)
-        self.mean, self.deviations, self.own_mean = read_only(self._tables.moments)
-        self.unobserved, self._top = size, _UNKNOWN
-        nothing = np.empty(0, LEG), np.empty(0, SIGHTING)
-        self._absorb = unchecked(_absorb, self._tables, *nothing, 0, 0)
+        tables = np.zeros((4, size), np.int64), np.zeros((3, size)), np.array([size, _UNKNOWN])
+        self._sums = Sums(*tables, self.low, self.span)
+        self.count, self.own_count, self.visits, self.last_visit = read_only(self._sums.counts)
+        self.mean, self.deviations, self.own_mean = read_only(self._sums.moments)
+        self._absorb = unchecked(_absorb, self._sums, np.empty(0, LEG), np.empty(0, SIGHTING))
 
     def absorb(self, observation: Observation) -> tuple[int, int]:
         """Take in at least one leg. Returns the last leg's node and last round."""
-        node, round, self.unobserved, self._top = self._absorb(
-            self._tables, observation.legs, observation.sightings, self.unobserved, self._top
-        )
-        return node, round
+        return self._absorb(self._sums, observation.legs, observation.sightings)
+
+    @property
+    def plain_sums(self) -> Sums | None:
+        """If `add_up` on these is all that `absorb` does, so that a kernel may do it instead."""
+        return self._sums if type(self).absorb is Knowledge.absorb else None
+
+    @property
+    def unobserved(self) -> int:
+        return self._sums.summary.item(_UNOBSERVED)
 
     def top_mean(self) -> float:
-        if self._top == _UNKNOWN:
-            self._top = int(self.mean.argmax())
-        return float(self.mean[self._top])
+        summary = self._sums.summary
+        if summary.item(_TOP) == _UNKNOWN:
+            summary[_TOP] = self.mean.argmax()
+        return self.mean.item(summary.item(_TOP))
 
     def noise(self) -> float:
         repeats = self._repeats()
@@ -81,22 +90,27 @@ class Knowledge:
         return np.zeros(len(self.count)), np.zeros(len(self.count), np.int64)
 
     def snapshot(self) -> Snapshot:
-        return {"counts": self._tables.counts.copy(), "moments": self._tables.moments.copy()}
+        return {"counts": self._sums.counts.copy(), "moments": self._sums.moments.copy()}
 
     def restore(self, snapshot: Snapshot) -> None:
-        self._tables.counts[:] = snapshot["counts"]
-        self._tables.moments[:] = snapshot["moments"]
-        self.unobserved, self._top = int((self.count == 0).sum()), _UNKNOWN
+        self._sums.counts[:] = snapshot["counts"]
+        self._sums.moments[:] = snapshot["moments"]
+        self._sums.summary[:] = (self.count == 0).sum(), _UNKNOWN
 
     def _repeats(self) -> int:
         return int(self.count.sum() - np.count_nonzero(self.count))
 
 
 @long_kernel
-def _absorb(
-    tables: _Tables, legs: Records, sightings: Records, unobserved: int, top: int
-) -> tuple[int, int, int, int]:
-    counts, moments, low, span = tables
+def _absorb(sums: Sums, legs: Records, sightings: Records) -> tuple[int, int]:
+    return add_up(sums, legs, sightings)
+
+
+@subkernel
+def add_up(sums: Sums, legs: Records, sightings: Records) -> tuple[int, int]:
+    """Returns the last leg's node and last round."""
+    counts, moments, summary, low, span = sums
+    unobserved, top = summary[_UNOBSERVED], summary[_TOP]
     here = now = first = 0
     for leg in legs:
         here, now = leg["node"], leg["round"] + leg["rounds"] - 1
@@ -124,4 +138,5 @@ def _absorb(
             elif top != _UNKNOWN and moments[MEAN, node] > moments[MEAN, top]:
                 top = node
         first += leg["sightings"]
-    return here, now, unobserved, top
+    summary[_UNOBSERVED], summary[_TOP] = unobserved, top
+    return here, now

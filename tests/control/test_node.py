@@ -129,3 +129,28 @@ def test_a_plan_is_cut_by_rounds():
 def test_a_controller_needs_plans():
     with pytest.raises(TypeError, match="plans"):
         Controller()
+
+
+@given(seeds, st.sampled_from(NAMES), st.integers(1, 400))
+def test_playing_in_batches_changes_neither_the_run_nor_the_belief(seed, name, pause):
+    swaps = [{"round": 150, "controller": "local-ucb"}]
+    plain, batched = (
+        session_on(random_graph(seed, 9), controller=name, horizon=400, seed=seed, swaps=swaps)
+        for _ in range(2)
+    )
+    batched.may_batch = True
+    batched.advance(pause)
+    assert legs_of(batched).tolist() == legs_of(plain).tolist()
+    assert sightings_of(batched).tolist() == sightings_of(plain).tolist()
+    assert len(batched.heard) <= 2 < len(plain.heard)
+    for key, array in plain.node.belief.snapshot().items():
+        assert batched.node.belief.snapshot()[key].tolist() == array.tolist()
+
+
+def test_batches_go_on_past_a_full_buffer():
+    plain, batched = (
+        session_on(nx.complete_graph(4), controller="local-ucb", horizon=40_000) for _ in range(2)
+    )
+    batched.may_batch = True
+    assert legs_of(batched).tobytes() == legs_of(plain).tobytes()
+    assert 1 < len(batched.heard) < 10

@@ -32,6 +32,9 @@ class Session:
         self.recorder: Recorder | None = None
         self.listen: Callable[[Observation], object] = lambda observation: None
         """Is given every observation."""
+        self.may_batch = False
+        """Whether `listen` can wait for many plans' legs at once, and do without them if the
+        controller fails. A recorder cannot."""
 
     @property
     def rounds(self) -> int:
@@ -80,8 +83,13 @@ class Session:
                 if observation := dispatcher.step():
                     listen(observation)
             return
-        next_plan, observe = self.node.next_plan, self.node.observe
+        node = self.node
+        next_plan, observe = node.next_plan, node.observe
         try:
+            if self.may_batch and simulator.can_execute_many(node):
+                for batch in simulator.execute_many(node, until):
+                    listen(batch)
+                return
             while simulator.rounds < until:
                 observation = simulator.execute(next_plan(), until)
                 if observation is None:

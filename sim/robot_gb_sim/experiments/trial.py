@@ -110,7 +110,7 @@ def _play(session: Session) -> tuple[Any, ...]:
 
     began, curve = thread_time(), Curve(curve_rounds(mission.horizon))
     scorekeeper = Scorekeeper(scenario, score, curve)
-    session.listen = scorekeeper.add
+    session.listen, session.may_batch = scorekeeper.add, True
     journals = [_Episodes(node.belief) for node in session.nodes]
     for node, journal in zip(session.nodes, journals, strict=True):
         node.journal = journal

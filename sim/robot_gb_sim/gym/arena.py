@@ -64,6 +64,7 @@ class Arena:
         """The most nodes that a round can detect."""
         # Every mask is a window on this, so a hub does not cost its degree for each node.
         self._masks = np.repeat(np.array([1, 0], np.int8), self.actions)
+        self.waiting_mask = self._masks[self.actions - 1 :][: self.actions]
         self.place, self._step_to = cache(self._at), cache(Plan.stay)
         self.camera = Camera(self._first) if render_mode else None
 

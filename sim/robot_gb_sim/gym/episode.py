@@ -1,18 +1,19 @@
 """An episode with a clock, docks or a team. A step lasts until some robot's leg ends."""
 
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 from gymnasium.error import ResetNeeded
 
 from robot_gb.base.arrays import Floats, Ints, Records, read_only
-from robot_gb.base.jit import kernel
+from robot_gb.base.jit import kernel, unchecked
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import LEG, LOST, WORK, Observation
 from robot_gb_sim.engine.scorekeeper import Scorekeeper
 from robot_gb_sim.engine.simulator import Simulator
 from robot_gb_sim.gym.arena import Arena, Info, View
-from robot_gb_sim.gym.robot import Leg, SteeredRobot
+from robot_gb_sim.gym.robot import SteeredRobot
 
 
 class Outcome(NamedTuple):
@@ -36,18 +37,18 @@ class Episode:
             for robot, node in enumerate(self._nodes)
         ]
         self._charges = [1.0] * len(self._nodes)
-        self._blank = np.full((len(self._nodes), arena.width), -1, np.int64)
+        self._shape = len(self._nodes), arena.width
         self._now, self._horizon, self.over = 0, mission.horizon, False
 
     def beginning(self) -> Outcome:
-        return self._outcome(Observation.nothing(), [], 0)
+        return self._outcome(Observation.nothing(), {}, 0)
 
     def step(self, actions: list[int]) -> Outcome:
         """The action of a robot that is in the middle of something is passed over."""
         if self.over:
             raise ResetNeeded("the episode is over; call reset")
-        for action in (min(actions), max(actions)):
-            self._arena.refuse_unknown(action)
+        self._arena.refuse_unknown(min(actions))
+        self._arena.refuse_unknown(max(actions))
         for robot, action in zip(self.robots, actions, strict=True):
             if not robot.legs:
                 robot.act(action)
@@ -61,64 +62,73 @@ class Episode:
                 info["regret"] = regret
         return outcome
 
-    def _play(self) -> tuple[Observation, list[float]]:
-        """Up to the next end of a leg. Returns the legs that began, and their switching costs."""
-        heads = [robot.legs[0] for robot in self.robots]
-        before, now = self._now, min([leg[0] + leg[2] for leg in heads]) - 1
-        begun: list[tuple[Leg, float]] = []
-        for index, (robot, leg) in enumerate(zip(self.robots, heads, strict=True)):
+    def _play(self) -> tuple[Observation, dict[int, float]]:
+        """Up to the next end of a leg. Returns the legs that began, and what moves cost."""
+        before = self._now
+        ends = [(leg := robot.legs[0])[0] + leg[2] - 1 for robot in self.robots]
+        now, begun, costs = min(ends), [], {}
+        for index, robot in enumerate(self.robots):
+            leg = robot.legs[0]
             if before < leg[0] <= now:
-                begun.append((leg, robot.costs.popleft()))
+                begun.append(leg)
                 self._nodes[index] = leg[1]
-            if leg[0] + leg[2] == now + 1:
+                if cost := robot.costs.popleft():
+                    costs[index] = cost
+            if ends[index] == now:
                 self._charges[index] = leg[6]
                 robot.legs.popleft()
                 if not robot.legs:
                     robot.look_ahead()
         self._now = now
         if not begun:
-            return Observation.nothing(), []
+            return Observation.nothing(), costs
         if now > before + 1:
-            begun.sort(key=lambda pair: pair[0][0])
-        seen = self._simulator.draw(np.array([leg for leg, _ in begun], LEG))
+            begun.sort(key=itemgetter(0))
+        seen = self._simulator.draw(np.array(begun, LEG))
         self._scorekeeper.add(seen)
         if self._arena.camera:
             self._arena.camera.see(seen)
-        return seen, [cost for _, cost in begun]
+        return seen, costs
 
-    def _outcome(self, seen: Observation, costs: list[float], rounds: int) -> Outcome:
-        now, robots, rewards = self._now, self.robots, [0.0] * len(self.robots)
-        detected, samples = self._blank.copy(), np.zeros(self._blank.shape)
-        for leg, cost in zip(seen.legs.tolist(), costs, strict=True):
-            rewards[leg[7]] = leg[4] - cost
-        _tabulate(seen.legs, seen.sightings, detected, samples)
+    def _outcome(self, seen: Observation, costs: dict[int, float], rounds: int) -> Outcome:
+        now, robots, shape = self._now, self.robots, self._shape
+        detected, samples, rewards = np.empty(shape, np.int64), np.zeros(shape), np.zeros(shape[0])
+        times, charges = np.empty((len(robots), 2), np.int64), np.array(self._charges)[:, None]
+        tables = detected, samples, rewards
+        unchecked(_tabulate, seen.legs, seen.sightings, tables)(seen.legs, seen.sightings, tables)
+        for index, cost in costs.items():
+            rewards[index] -= cost
+        times[:, 0] = now
+        times[:, 1] = [robot.deadline - now if robot.deadline > now else 0 for robot in robots]
         states = [robot.legs[0][8] if robot.legs else WORK for robot in robots]
-        times = np.array([(now, max(0, robot.deadline - now)) for robot in robots], np.int64)
-        charges = np.array(self._charges)[:, None]
+        # Not strict, since an array takes a microsecond to say that it has ended.
+        rows = zip(self._nodes, detected, samples, states, charges, times, strict=False)
         views = [
             {
                 "node": node,
-                "detected": detected[index],
-                "samples": samples[index],
-                "state": states[index],
-                "charge": charges[index],
-                "time": times[index],
+                "detected": nodes,
+                "samples": values,
+                "state": state,
+                "charge": charge,
+                "time": time,
             }
-            for index, node in enumerate(self._nodes)
+            for node, nodes, values, state, charge, time in rows
         ]
         if len(robots) > 1:
             team = read_only(np.array(self._nodes, np.int64))  # one for all
             for view in views:
                 view["team"] = team
         infos = [{"action_mask": robot.mask(), "rounds": rounds} for robot in robots]
-        return Outcome(views, rewards, [state == LOST for state in states], infos)
+        return Outcome(views, rewards.tolist(), [state == LOST for state in states], infos)
 
 
 @kernel
-def _tabulate(legs: Records, sightings: Records, detected: Ints, samples: Floats) -> None:
-    """A row for each robot."""
-    first = 0
+def _tabulate(legs: Records, sightings: Records, tables: tuple[Ints, Floats, Floats]) -> None:
+    """Fills in what each robot detected, its samples and its reward, a row for each."""
+    (detected, samples, rewards), first = tables, 0
+    detected.fill(-1)
     for leg in legs:
+        rewards[leg["robot"]] = leg["reward"]
         for column in range(leg["sightings"]):
             detected[leg["robot"], column] = sightings[first + column]["node"]
             samples[leg["robot"], column] = sightings[first + column]["total"]

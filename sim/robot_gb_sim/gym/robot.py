@@ -1,13 +1,14 @@
 """A robot that an agent steers, and that is brought home in time whatever the agent does."""
 
 from collections import deque
+from functools import cache, partial
 
 import numpy as np
 
 from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
 from robot_gb.control.sorties import Sorties
-from robot_gb.control.timing import NO_DOCK, Limits, fitted
+from robot_gb.control.timing import NO_DOCK, fitted
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import LEG, LOST, WORK
 from robot_gb_sim.engine.simulator import Simulator
@@ -33,6 +34,7 @@ class SteeredRobot:
         self.costs: deque[float] = deque()
         """The switching cost of each."""
         self.deadline = self._sorties.deadline() if self._sorties else mission.horizon
+        self._longest_trip = cache(partial(_longest_trip, arena, self._to_dock))
         self.look_ahead()
 
     def look_ahead(self) -> None:
@@ -46,11 +48,10 @@ class SteeredRobot:
     def mask(self) -> ActionMask:
         arena, belief = self._arena, self._belief
         if self.legs:
-            (mask := np.zeros(arena.actions, np.int8))[0] = 1
-            return mask
+            return arena.waiting_mask.copy()
         place = arena.place(belief.node)
         mask = place.mask.copy()
-        if self.deadline - belief.rounds <= self._longest_trip():
+        if self.deadline - belief.rounds <= self._longest_trip(belief.node):
             mask[: len(place.nodes)] = list(map(self._fits, place.nodes, place.travel))
         if self._to_dock and self._may_dock():
             mask[-1] = 1
@@ -79,13 +80,7 @@ class SteeredRobot:
 
     def _fits(self, node: int, travel: int) -> bool:
         way_home = self._to_dock[node] if self._to_dock else 0
-        return bool(self._belief.rounds + travel + 1 + way_home <= self.deadline)
-
-    def _longest_trip(self) -> int:
-        """The most rounds that any move from here could add, with the way home."""
-        place = self._arena.place(self._belief.node)
-        way_home = max(map(self._to_dock.__getitem__, place.nodes)) if self._to_dock else 0
-        return max(place.travel) + way_home
+        return self._belief.rounds + travel + way_home < self.deadline
 
     def _may_dock(self) -> bool:
         belief = self._belief
@@ -97,7 +92,7 @@ class SteeredRobot:
         assert sorties
         sorties.turn_home()
         while belief.rounds < min(horizon, self._last_round) and (errand := sorties.errand()):
-            part = fitted(errand, self._mission, belief, NO_DOCK, Limits(self._last_round, horizon))
+            part = fitted(errand, self._mission, belief, NO_DOCK, (self._last_round, horizon))
             self._lay_out(part if part.duration else Plan.stay(belief.node).in_state(errand.state))
             sorties.note(self.legs[-1][-1])
         self.deadline = sorties.deadline()
@@ -113,3 +108,9 @@ class SteeredRobot:
             before, here = self._arena.place(here), leg[1]
             self.legs.append(leg)
             self.costs.append(before.costs[before.nodes.index(here)])
+
+
+def _longest_trip(arena: Arena, to_dock: memoryview | None, node: int) -> int:
+    """The most rounds that any move from `node` could add, with the way home."""
+    place = arena.place(node)
+    return max(place.travel) + (max(map(to_dock.__getitem__, place.nodes)) if to_dock else 0)

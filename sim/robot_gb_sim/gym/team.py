@@ -89,14 +89,15 @@ class TeamEnv(ParallelEnv[str, View, Any]):  # type: ignore[misc, unused-ignore]
         )
         terminated = self._by_agent(lost)
         truncated = {agent: episode.over and not gone for agent, gone in terminated.items()}
-        result = self._by_agent(views), self._by_agent(rewards), terminated, truncated
-        outcome = *result, self._by_agent(infos)
-        self.agents = [agent for agent, gone in terminated.items() if not (gone or episode.over)]
-        return outcome
+        observed, paid, told = self._by_agent(views), self._by_agent(rewards), self._by_agent(infos)
+        self.agents = [] if episode.over else [a for a, gone in terminated.items() if not gone]
+        return observed, paid, terminated, truncated, told
 
     def render(self) -> Any:
         """Return an RGB picture of 640 by 480 pixels, or None without a `render_mode`."""
         return self._arena.camera.picture() if self._arena.camera else None
 
     def _by_agent(self, values: list[_Each]) -> dict[str, _Each]:
+        if len(self.agents) == len(values):
+            return dict(zip(self.agents, values, strict=True))
         return {agent: values[self._numbers[agent]] for agent in self.agents}

@@ -11,6 +11,7 @@ from robot_gb.base.held import Held
 from robot_gb.base.jit import inlined, subkernel
 from robot_gb.control.timetable import Course, Order, Place, lay_out
 from robot_gb.graph.edges import NO_EDGE, Edges
+from robot_gb.rewards.knowledge import Sums, add_up
 from robot_gb.rewards.observation import DOCK, Observation
 from robot_gb.rewards.schedule import Schedule
 from robot_gb_sim.truth.draws import State, binomial, state_at
@@ -50,6 +51,19 @@ class Task(NamedTuple):
     """With room for twice as many as `legs`, and for one more view."""
 
 
+class Solo(NamedTuple):
+    """All that `drive_alone` needs besides a plan, so that a call hands over next to nothing."""
+
+    course: Course
+    senses: Senses
+    legs: Records
+    sightings: Records
+    sums: Sums
+    """The robot's knowledge, to which each leg is added as it is drawn."""
+    progress: Ints
+    """The robot's node and rounds, and the legs and the sightings in the buffers."""
+
+
 # The legs that are drawn, the legs that are laid out, and the sightings in the buffers.
 Used = tuple[int, int, int]
 Result = tuple[int, int, Place]
@@ -73,6 +87,8 @@ class Truth(ABC):
     facts: tuple[Any, ...]
     kernel: Callable[..., Result]
     """`drive` with its first two arguments filled in."""
+    solo_kernel: Callable[..., tuple[int, int]] | None = None
+    """The same of `drive_alone`, for a model whose knowledge is plain sums."""
     complete: Callable[[Observation], None] | None = None
     """Fills in what the kernel left blank."""
 
@@ -115,13 +131,40 @@ def drive(
     Returns the legs and the sightings in the buffers, and where the robot is.
     """
     course, senses = task.rules.value
-    drawn, laid, sightings = used
-    laid, place = lay_out(
-        course, order, place, until, task.legs, laid, 2 * len(task.legs) - sightings
-    )
+    drawn, laid, seen = used
+    laid, place = lay_out(course, order, place, until, task.legs, laid, 2 * len(task.legs) - seen)
+    seen = _draw(observe, collect, facts, senses, task.legs[drawn:laid], task.sightings, seen)
+    return laid, seen, place
+
+
+@inlined
+def drive_alone(
+    observe: Observe, collect: Collect, facts: Any, solo: Solo, order: Order, until: int
+) -> tuple[int, int]:
+    """`drive`, for a lone robot without a battery. Returns its node and rounds."""
+    course, senses, legs, sightings, sums, progress = solo
+    place, drawn, first = (progress[0], progress[1], 0.0), progress[2], progress[3]
+    laid, place = lay_out(course, order, place, until, legs, drawn, 2 * len(legs) - first)
+    seen = _draw(observe, collect, facts, senses, legs[drawn:laid], sightings, first)
+    add_up(sums, legs[drawn:laid], sightings[first:])
+    progress[0], progress[1], progress[2], progress[3] = place[0], place[1], laid, seen
+    return place[0], place[1]
+
+
+@inlined
+def _draw(
+    observe: Observe,
+    collect: Collect,
+    facts: Any,
+    senses: Senses,
+    legs: Records,
+    buffer: Records,
+    sightings: int,
+) -> int:
+    """Fills in the legs, and appends to `buffer[:sightings]`. Returns how many it then holds."""
     views = senses.views
-    for index in range(drawn, laid):
-        leg = task.legs[index]
+    for index in range(len(legs)):
+        leg = legs[index]
         leg["sightings"], leg["reward"] = 0, 0.0
         if leg["state"] >= DOCK:
             continue
@@ -133,7 +176,7 @@ def drive(
             if count:
                 other = int(views.indices[edge])
                 state, total, squares = observe(facts, state, other, count, end)
-                seen = task.sightings[sightings]
+                seen = buffer[sightings]
                 seen["node"], seen["count"] = other, count
                 seen["total"], seen["squares"] = total, squares
                 sightings += 1
@@ -147,4 +190,4 @@ def drive(
         unpaid = leg["travel"] + rounds - paid
         if unpaid:
             leg["reward"] += unpaid * senses.bottom
-    return laid, sightings, place
+    return sightings

@@ -7,19 +7,22 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records, read_only
 from robot_gb.base.given import Given
-from robot_gb.base.jit import inlined, long_kernel, subkernel
+from robot_gb.base.held import Held
+from robot_gb.base.jit import inlined, kernel, long_kernel, subkernel
 from robot_gb.control.timetable import Order, Place
 from robot_gb.rewards.fixed import Fixed
 from robot_gb.rewards.model import RewardModel, best_sum
-from robot_gb.rewards.observation import DOCK
+from robot_gb.rewards.observation import DOCK, WORK
 from robot_gb_sim.truth.draws import State, binomial, chi_square, normal
 from robot_gb_sim.truth.drive import (
     Result,
+    Solo,
     Task,
     Terms,
     Truth,
     Used,
     drive,
+    drive_alone,
     paid_rounds,
     with_tolls,
 )
@@ -41,6 +44,7 @@ class FixedTruth(Truth):
         means = terms.schedule.means_at(1)
         laws = np.column_stack([means, sigmas_of(model, len(means))])
         self.kernel, self.facts = _drive, _Facts(read_only(laws), *model.range)
+        self.solo_kernel = _drive_alone
         self.bottom, self._tolls = model.range[0], terms.tolls if terms.tolls.any() else None
         best = best_sum(means, terms.robots, self.bottom) / terms.robots
         self._gaps, self._widest_gap = best - means, best - self.bottom
@@ -88,6 +92,14 @@ def _collect(
 @long_kernel
 def _drive(facts: _Facts, task: Task, order: Order, place: Place, used: Used, until: int) -> Result:
     return drive(_observe, _collect, facts, task, order, place, used, until)
+
+
+@kernel
+def _drive_alone(
+    run: Held[tuple[_Facts, Solo]], nodes: Ints, stays: Ints, until: int
+) -> tuple[int, int]:
+    facts, solo = run.value
+    return drive_alone(_observe, _collect, facts, solo, (nodes, stays, WORK), until)
 
 
 @subkernel
