@@ -1,20 +1,24 @@
-"""Standard ROS 2 messages, as objects of the rosbags library."""
+"""Standard ROS 2 messages, as objects of the rosbags library.
 
+A function that yields messages refills one object, so serialise each before taking the next.
+"""
+
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import repeat
 from math import cos, sin
 from typing import Any
 
 import numpy as np
 from rosbags.typesys import Stores, get_typestore
 
-from robot_gb.base.arrays import Floats, Ints, row_of_entries
+from robot_gb.base.arrays import Floats, Ints, Records, row_of_entries
 from robot_gb.graph.courses import Courses
 from robot_gb.graph.floor import FREE, UNKNOWN
 from robot_gb.graph.world import World
 from robot_gb.rewards.observation import DOCK
 
 STORE = get_typestore(Stores.ROS2_JAZZY)
-_UNSURE = np.zeros(9)
 
 
 def ground(world: World, time: int) -> Any:
@@ -30,41 +34,53 @@ def ground(world: World, time: int) -> Any:
 
 
 def stamped_poses(times: Ints, points: Floats, yaws: Floats) -> list[Any]:
-    stamped, pose = _type("geometry_msgs/PoseStamped"), cache(_pose)
-    poses = map(pose, *points.T.tolist(), yaws.tolist())
-    return list(map(stamped, map(_header, times.tolist()), poses))
+    stamps = map(_type("builtin_interfaces/Time"), *np.array(divmod(times, 10**9)).tolist())
+    headers = map(_type("std_msgs/Header"), stamps, repeat("map"))
+    poses = map(cache(_pose), *points.T.tolist(), yaws.tolist())
+    return list(map(_type("geometry_msgs/PoseStamped"), headers, poses))
 
 
-def path(stamped: list[Any]) -> Any:
-    return _type("nav_msgs/Path")(stamped[0].header, stamped)
+def path(poses: list[Any]) -> Any:
+    return _type("nav_msgs/Path")(poses[0].header, poses)
 
 
-def transform(body: str, stamped: Any) -> Any:
+def transforms(body: str, poses: list[Any]) -> Iterator[Any]:
     """From `map` to the frame `body`."""
-    at, turn = stamped.pose.position, stamped.pose.orientation
-    shift = _type("geometry_msgs/Transform")(_vector(at.x, at.y), turn)
-    link = _type("geometry_msgs/TransformStamped")(stamped.header, body, shift)
-    return _type("tf2_msgs/TFMessage")([link])
+    shift = _type("geometry_msgs/Transform")(offset := _vector(), None)
+    link = _type("geometry_msgs/TransformStamped")(None, body, shift)
+    message = _type("tf2_msgs/TFMessage")([link])
+    for stamped in poses:
+        link.header, shift.rotation = stamped.header, stamped.pose.orientation
+        offset.x, offset.y = stamped.pose.position.x, stamped.pose.position.y
+        yield message
 
 
-def fix(body: str, stamped: Any, longitude: float, latitude: float) -> Any:
-    header = _type("std_msgs/Header")(stamped.header.stamp, body)
-    status = _type("sensor_msgs/NavSatStatus")(0, 0)
-    return _type("sensor_msgs/NavSatFix")(header, status, latitude, longitude, np.nan, _UNSURE, 0)
+def fixes(body: str, poses: list[Any], lonlat: Floats) -> Iterator[Any]:
+    header, status = _header(0, body), _type("sensor_msgs/NavSatStatus")(0, 0)
+    message = _type("sensor_msgs/NavSatFix")(header, status, 0, 0, np.nan, np.zeros(9), 0)
+    for stamped, place in zip(poses, lonlat.tolist(), strict=True):
+        header.stamp, (message.longitude, message.latitude) = stamped.header.stamp, place
+        yield message
 
 
-def battery(body: str, time: int, charge: float, state: int) -> Any:
+def battery_states(body: str, times: Iterable[int], legs: Records) -> Iterator[Any]:
     """Only the share and the status are known, and the message has NaN for the rest."""
     kind, cells = _type("sensor_msgs/BatteryState"), np.zeros(0, np.float32)
-    status = kind.POWER_SUPPLY_STATUS_DISCHARGING
-    if state == DOCK:
-        status = kind.POWER_SUPPLY_STATUS_CHARGING if charge < 1 else kind.POWER_SUPPLY_STATUS_FULL
-    unknown = [np.nan] * 6
-    return kind(_header(time, body), *unknown, charge, status, 0, 0, True, cells, cells, "", "")
+    statuses = np.select(
+        [legs["state"] != DOCK, legs["charge"] < 1],
+        [kind.POWER_SUPPLY_STATUS_DISCHARGING, kind.POWER_SUPPLY_STATUS_CHARGING],
+        kind.POWER_SUPPLY_STATUS_FULL,
+    )
+    header = _header(0, body)
+    message = kind(header, *[np.nan] * 7, 0, 0, 0, True, cells, cells, "", "")
+    for time, charge, status in zip(times, legs["charge"].tolist(), statuses.tolist(), strict=True):
+        header.stamp.sec, header.stamp.nanosec = divmod(time, 10**9)
+        message.percentage, message.power_supply_status = charge, status
+        yield message
 
 
-def number(value: float) -> Any:
-    return _type("std_msgs/Float64")(value)
+def numbers(values: Floats) -> Iterator[Any]:
+    return map(_type("std_msgs/Float64"), values.tolist())
 
 
 def _roads(world: World, time: int) -> Any:

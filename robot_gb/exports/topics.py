@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import repeat
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -53,29 +53,26 @@ def _robot_messages(
         yield from _entries(f"{space}/path", arrivals[:1], [ros_messages.path(poses)])
         series = [
             _entries(f"{space}/pose", arrivals, poses),
-            _entries("/tf", arrivals, map(ros_messages.transform, repeat(body), poses)),
+            _entries("/tf", arrivals, ros_messages.transforms(body, poses)),
         ]
         if run.world.projection:
-            fixes = map(ros_messages.fix, repeat(body), poses, *lonlat.T.tolist())
+            fixes = ros_messages.fixes(body, poses, lonlat)
             series.append(_entries(f"{space}/fix", arrivals, fixes))
-        rewards = map(ros_messages.number, legs["reward"].tolist())
-        series.append(_entries(f"{space}/reward", ends, rewards))
+        series.append(_entries(f"{space}/reward", ends, ros_messages.numbers(legs["reward"])))
         if not np.isnan(regrets).any():
-            totals = np.cumsum(np.r_[regret, regrets])[1:].tolist()
-            series.append(_entries(f"{space}/total_regret", ends, map(ros_messages.number, totals)))
+            totals = np.cumsum(np.r_[regret, regrets])[1:]
+            series.append(_entries(f"{space}/total_regret", ends, ros_messages.numbers(totals)))
             regret = totals[-1]
         if run.mission.fleet.battery:
-            facts = ends, legs["charge"].tolist(), legs["state"].tolist()
-            states = map(ros_messages.battery, repeat(body), *facts)
+            states = ros_messages.battery_states(body, ends, legs)
             series.append(_entries(f"{space}/battery_state", ends, states))
-        for of_leg in zip(*series, strict=True):
-            yield from of_leg
+        yield from chain.from_iterable(zip(*series, strict=True))
 
 
 def _entries(topic: str, times: Iterable[int], messages: Iterable[Any]) -> Iterator[Entry]:
+    serialised = ros_messages.STORE.serialize_cdr
     for time, message in zip(times, messages, strict=True):
-        kind = message.__msgtype__
-        yield time, topic, kind, ros_messages.STORE.serialize_cdr(message, kind)
+        yield time, topic, (kind := message.__msgtype__), serialised(message, kind)
 
 
 class _Heading:
