@@ -200,8 +200,11 @@ def _draw_floor(axes: Axes, floor: Floor, view: Floats | None, cells: _Cells | N
     right, top = left + colours.shape[1] * step, bottom + colours.shape[0] * step
     x, y, yaw = floor.origin
     placed = Affine2D().scale(floor.resolution).rotate(yaw).translate(x, y)
+    # Smoothing keeps thin walls in a floor that shrinks. One that is enlarged it only blurs.
+    is_enlarged = (1.5 * np.array(kinds.shape[::-1]) <= axes.bbox.size).all()
     axes.imshow(
         colours,
+        interpolation="nearest" if is_enlarged else None,
         origin="lower",
         extent=(left, right, bottom, top),
         transform=placed + axes.transData,

@@ -18,6 +18,7 @@ STYLE: dict[Any, Any] = {
     "text.usetex": False,
     "font.size": 9,
     "text.color": INK,
+    "axes.titley": 1.0,  # or every tick is laid out once more, to keep a title clear of it
     "axes.labelcolor": FAINT,
     "axes.edgecolor": ROAD,
     "xtick.color": FAINT,
@@ -38,7 +39,10 @@ def any_script(style: dict[Any, Any]) -> Iterator[None]:
 
 @any_script(STYLE)
 def save(figure: Figure, path: Path) -> None:
-    figure.savefig(path, dpi=130, facecolor="white")
+    """As PNG, SVG or PDF, by the path's ending."""
+    # The usual level takes a third longer, for a file that is a sixth smaller.
+    quick = {"pil_kwargs": {"compress_level": 3}} if path.suffix.lower() == ".png" else {}
+    figure.savefig(path, dpi=130, facecolor="white", **quick)
 
 
 def shown(text: str, longest: int = 24) -> str:

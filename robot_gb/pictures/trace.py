@@ -184,6 +184,7 @@ def draw_curves(axes: Axes, traces: Sequence[Trace], colours: Sequence[str]) -> 
         axes.set_xlabel("round")
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], integer=True))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5]))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     axes.grid(axis="y", color=ROAD, alpha=0.4)
     axes.spines[["top", "right", "left"]].set_visible(False)
