@@ -1,66 +1,87 @@
 """Time and peak memory of every export, at a usual size and at ten times that.
 
-Run `python benchmarks/exporting.py [--legs N] [EXPORT ...]`. Routes are random walks on the bundled
-California map, and learned maps are of square grids. Each export is a `robot-gb export` process of
-its own: its wall time and peak resident set include Python's start and the imports (Linux only).
+Run `python benchmarks/exporting.py [WORD]` for the rows whose name has that word. A command's time
+and memory include Python's start and the imports, and the times through Python do not.
 """
 
-from argparse import ArgumentParser
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator
+from functools import partial
 from math import isqrt
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any
 
-from measure import command, print_table
+from measure import apart, command, print_table, seconds
 
-ROUTES = (".csv", ".csv --every-round", ".jsonl", ".geojson", ".gpx", ".yaml", ".mcap")
-PICTURES = (".png", ".svg", ".pdf")
-LEARNED = (".csv --belief", ".geojson --belief")
-
-
-class Row(NamedTuple):
-    export: str
-    size: int
-    """Legs, or for a learned map nodes."""
-    seconds: float
-    megabytes: float
-    file_megabytes: float
+EXPORTS = {
+    "100,000 legs": (
+        *(".csv", ".csv --every-round", ".jsonl", ".geojson", ".gpx", ".kml", ".yaml", ".mcap"),
+        *(".png", ".svg", ".pdf", ".html"),
+    ),
+    "10 robots": (".csv --every-round", ".geojson", ".gpx", ".kml", ".mcap", ".png", ".html"),
+    "100 sorties": (".plan", ".waypoints"),
+    "10,000 nodes": (".csv --belief", ".geojson --belief", ".png --belief", ".html"),
+}
 
 
-def rows(
-    legs: int = 100_000, exports: Sequence[str] = ROUTES + PICTURES + LEARNED
-) -> Iterator[Row]:
-    for size in legs, 10 * legs:
-        with TemporaryDirectory() as scratch:
-            for export in exports:
-                learned = export in LEARNED
-                run = Path(scratch, "grid" if learned else "walk")
-                count = isqrt(size // 10) ** 2 if learned else size
-                if not run.exists():
-                    _store_run(run, count, learned)
-                ending, *options = export.split()
-                target = Path(scratch, f"export{ending}")
-                seconds, megabytes = command("export", run, "--to", target, *options)
-                yield Row(export, count, seconds, megabytes, target.stat().st_size / 2**20)
-                target.unlink()
-
-
-def _store_run(folder: Path, count: int, learned: bool) -> None:
-    words = ["california", "--controller=random", f"--horizon={count}"]
-    if learned:
-        side, grid = isqrt(count), folder.with_suffix(".map")
+def settings(name: str, scale: int, folder: Path) -> dict[str, Any]:
+    """Of a run that has `scale` times what its name says."""
+    if name == "100,000 legs":
+        return {"map": "california", "controller": "random", "horizon": 100_000 * scale}
+    if name == "10,000 nodes":
+        side, grid = isqrt(10_000 * scale), folder / f"grid{scale}.map"
         header = f"type octile\nheight {side}\nwidth {side}\nmap\n"
         grid.write_text(header + ("." * side + "\n") * side)
-        words = [str(grid), f"--horizon={count}"]
-    command("run", *words, "--seed=31", "--headless", "--out", folder)
+        return {"map": grid, "horizon": side**2}
+    drone = {"speed": 12, "battery": "25min", "dock": "base", "altitude": 60}
+    town = {"map": "town", "begin": "2027-03-01 08:00"}
+    if name == "10 robots":
+        team = drone | {"count": 10 * scale}
+        return town | {"robot": team, "controller": "random", "horizon": "3h"}
+    return town | {"robot": drone, "horizon": f"{100 * 22.5 * scale:g}min"}
+
+
+def store_run(name: str, scale: int, folder: Path) -> None:
+    from robot_gb_sim.launch_file import load_launch
+    from robot_gb_sim.runner import play
+
+    launch = load_launch(None, settings(name, scale, folder) | {"seed": 31})
+    play(launch, out=folder / str(scale), picture=False)
+
+
+def through_python(folder: Path, exports: list[str]) -> list[tuple[float, float]]:
+    from robot_gb import export
+
+    times = []
+    for ending, *options in map(str.split, exports):
+        flags = {option[2:].replace("-", "_"): True for option in options}
+        write = partial(export, to=folder / f"export{ending}", force=True, **flags)
+        # The first of the two small ones imports the libraries.
+        times.append(
+            (seconds(partial(write, folder / "1"), 2), seconds(partial(write, folder / "10")))
+        )
+    return times
+
+
+def rows(word: str = "") -> Iterator[tuple[object, ...]]:
+    for name, all_exports in EXPORTS.items():
+        if not (exports := [each for each in all_exports if word in f"{each} {name}"]):
+            continue
+        with TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            for scale in 1, 10:
+                apart(store_run, name, scale, folder)
+            calls = apart(through_python, folder, exports)[0]
+            for export, times in zip(exports, calls, strict=True):
+                ending, *options = export.split()
+                small, large = (
+                    command("export", folder / scale, "--to", f"export{ending}", *options)
+                    for scale in ("1", "10")
+                )
+                yield f"`{export}`", name, *times, small[0], large[0], small[1], large[1]
 
 
 if __name__ == "__main__":
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--legs", type=int, default=100_000)
-    parser.add_argument("exports", nargs="*", default=ROUTES + PICTURES + LEARNED)
-    given = parser.parse_args()
-    header = "export", "legs or nodes", "seconds", "peak MB", "file MB"
-    measured = rows(given.legs, given.exports)
-    print_table(header, ((f"`{name}`", f"{size:,}", *rest) for name, size, *rest in measured))
+    header = "export", "of", "Python s", "10x", "command s", "10x", "peak MB", "10x"
+    print_table(header, rows(*sys.argv[1:]))
