@@ -15,10 +15,12 @@ def storable(note: Any, depth: int = 0) -> Any:
     kind = type(note)
     if note is None or kind in (float, bool) or (kind is int and -(2**63) <= note < 2**63):
         return note
+    if kind is str:
+        return _text(note)
     if kind is np.ndarray and note.ndim and note.dtype in (np.int64, np.int32, np.float64):
         return note.copy()
     if depth < _DEEPEST:
-        if isinstance(note, Mapping):
+        if kind is dict or isinstance(note, Mapping):
             return {_text(key): storable(item, depth + 1) for key, item in note.items()}
         if isinstance(note, np.ndarray):
             return storable(note.tolist(), depth + 1)
