@@ -4,8 +4,10 @@ import math
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import Field, PlainValidator, TypeAdapter, ValidationError
 
@@ -27,6 +29,7 @@ _UNITS = {
 }
 _PART = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*([a-z]+)\s*")
 _TIME_OF_DAY = re.compile(r"(\d{1,2})(?:[:.h](\d\d))?(?::(\d\d))?\s*([ap]m)?")
+_ZONED = re.compile(r"(.*\d)\s*[ \[]([A-Za-z]+/[\w/+-]+|UTC)\]?")
 _ROUNDS = TypeAdapter(Annotated[Count, Field(le=MOST_ROUNDS)])
 
 
@@ -104,7 +107,7 @@ class Clock:
     period: float | None = None
     """A round's length in seconds. Without it a run has rounds and no times."""
     begin: str = "00:00"
-    """A date and time as in ISO 8601, or a time of day alone."""
+    """A time of day, or a date and time as in ISO 8601 with any `[Europe/Berlin]` after it."""
 
     @property
     def is_dated(self) -> bool:
@@ -112,10 +115,16 @@ class Clock:
 
     @cached_property
     def start(self) -> datetime:
-        """`begin`, on a made-up Monday if it has no date."""
+        """`begin` with its offset from UTC, if any. Without a date, it is on a made-up Monday."""
         if self.is_dated:
-            return datetime.fromisoformat(self.begin)
+            return datetime.fromisoformat(self.begin.partition("[")[0])
         return datetime.combine(_UNDATED, time.fromisoformat(self.begin))
+
+    @cached_property
+    def zone(self) -> ZoneInfo | None:
+        """Where the robots work, if `begin` says. Shifts then follow its summer time."""
+        name = self.begin.partition("[")[2].removesuffix("]")
+        return ZoneInfo(name) if name else None
 
     @cached_property
     def start_of_day(self) -> float:
@@ -146,7 +155,8 @@ class Clock:
 
     def moment(self, round: float) -> datetime:
         """The date and time at the end of `round`."""
-        return self.start + timedelta(seconds=round * (self.period or 1.0))
+        moment = self.start + timedelta(seconds=round * (self.period or 1.0))
+        return moment.astimezone(self.zone) if self.zone else moment
 
     def shift_at(self, shift: Shift, round: int) -> tuple[int, int]:
         """The first and last round of the shift that holds `round`, or else of the next one."""
@@ -155,19 +165,31 @@ class Clock:
         day = math.floor(((round - 1) * self.period - offset) / DAY) - 1
         while True:
             begins = offset + day * DAY
-            first = math.ceil(begins / self.period - 1e-6) + 1
-            if (last := math.floor((begins + shift.length) / self.period + 1e-6)) >= round:
+            first = math.ceil(self._elapsed(begins) / self.period - 1e-6) + 1
+            last = math.floor(self._elapsed(begins + shift.length) / self.period + 1e-6)
+            if last >= max(round, first):
                 return first, last
             day += 1
+
+    def _elapsed(self, on_the_wall: float) -> float:
+        """The seconds that have really passed when a wall clock has gone on by so many."""
+        if self.zone is None:
+            return on_the_wall
+        shown = self.start.replace(tzinfo=self.zone) + timedelta(seconds=on_the_wall)
+        return (shown - self.start).total_seconds()
 
 
 def spelled_begin(value: Any) -> str:
     """The `begin` of a launch file as `Clock` holds it."""
     if isinstance(value, date) and not isinstance(value, datetime):
         value = datetime.combine(value, time())
+    if isinstance(value, datetime) and isinstance(value.tzinfo, ZoneInfo):
+        return f"{value.isoformat()}[{value.tzinfo.key}]"
     if isinstance(value, datetime | time):
         return value.isoformat()
     text = str(value).strip()
+    if zoned := _ZONED.fullmatch(text):
+        return spelled_begin(_in_zone(Clock(begin=spelled_begin(zoned[1])), zoned[2]))
     try:
         if ":" in text and "-" not in text and "/" not in text:
             return (datetime.min + timedelta(seconds=seconds_into_day(text))).time().isoformat()
@@ -175,5 +197,18 @@ def spelled_begin(value: Any) -> str:
         return datetime.fromisoformat(padded).isoformat()
     except ValueError:
         raise ValueError(
-            "should be a date and time like 2027-03-01 22:00, or a time of day"
+            "should be a date and time like 2027-03-01 22:00 Europe/Berlin, with or without the "
+            "zone, or a time of day"
         ) from None
+
+
+def _in_zone(clock: Clock, name: str) -> datetime:
+    if not clock.is_dated:
+        raise ValueError("has a time zone, so it needs a date too, as in 2027-03-01 22:00")
+    known = {each.lower(): each for each in available_timezones()}
+    if name.lower() not in known:
+        nearest = get_close_matches(name.lower(), known, n=1)
+        cure = f"did you mean {known[nearest[0]]}?" if nearest else "write one like Europe/Berlin"
+        raise ValueError(f"has the unknown time zone {name}; {cure}")
+    zone, start = ZoneInfo(known[name.lower()]), clock.start
+    return start.astimezone(zone) if start.tzinfo else start.replace(tzinfo=zone)

@@ -123,7 +123,10 @@ class Plugins(Generic[_Plugin]):
         try:
             return _import_file(Path(name.file)) if name.file else import_module(name.place)
         except (Exception, SystemExit) as error:
-            raise InputError(f"{self.key}: cannot load {name.place}: {describe(error)}") from error
+            cause = describe(error)
+            if isinstance(error, ModuleNotFoundError) and name.file:
+                cause += ". If that is a file of yours, add its folder to PYTHONPATH"
+            raise InputError(f"{self.key}: cannot load {name.place}: {cause}") from error
 
 
 def name_for(kind: type) -> str:

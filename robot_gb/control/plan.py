@@ -47,7 +47,10 @@ class Plan:
 
     @classmethod
     def dock(cls) -> "Plan":
-        """Go home now, and recharge. Before any work, it means to rest until the next shift."""
+        """Go home now, and recharge. Without a dock, this is an empty plan.
+
+        Before any work, it means to rest until the next shift, or to the horizon if there is none.
+        """
         return cls(()).in_state(DOCK)
 
     def in_state(self, state: int) -> "Plan":

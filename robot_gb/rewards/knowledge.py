@@ -57,7 +57,7 @@ class Knowledge:
         summary = self._sums.summary
         if summary.item(_TOP) == _UNKNOWN:
             summary[_TOP] = self.mean.argmax()
-        return self.mean.item(summary.item(_TOP))
+        return float(self.mean[summary.item(_TOP)])
 
     def noise(self) -> float:
         repeats = self._repeats()

@@ -1,9 +1,9 @@
 """What is installed: what `robot-gb list` prints."""
 
-import inspect
 from collections.abc import Iterator
-from types import SimpleNamespace
-from typing import Any, get_type_hints
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
 
 from robot_gb.base.bundled import bundled_launch_files
 from robot_gb.base.errors import InputError
@@ -35,19 +35,24 @@ def catalogue() -> str:
 
 
 def describe_plugin(name: str, among: Plugins[Any] | None = None) -> Iterator[str]:
-    """Lines that say what a plug-in does, and give each own setting's type, default and help."""
+    """Lines that say what a plug-in does, and give each own setting's default and help."""
     among = among or kind_of(name)
     plugin = among.find(name)
     yield f"  {name}: {first_paragraph(plugin.__doc__)}".rstrip(": ")
     for key, field in plugin.model_fields.items():
         if key in among.base.model_fields:
             continue
-        kind = _type_name(field.annotation)
-        default = "" if field.is_required() else f" = {field.default}"
-        yield f"      {key}: {kind}{default}  {first_paragraph(field.description)}".rstrip()
+        yield f"      {key}{_default(field)}  {first_paragraph(field.description)}".rstrip()
 
 
-def _type_name(annotation: object) -> str:
-    """Without the validators that `Annotated` holds."""
-    hints = get_type_hints(SimpleNamespace(__annotations__={"plain": annotation}))
-    return inspect.formatannotation(hints["plain"])
+def _default(field: FieldInfo) -> str:
+    """As it would be typed, with any other choices."""
+    if field.is_required():
+        return " (required)"
+    value = field.get_default(call_default_factory=True)
+    shown = f"{value:g}" if isinstance(value, float) else str(value)
+    words = {None: "null", True: "true", False: "false"}
+    shown = words[value] if value is None or isinstance(value, bool) else shown
+    choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+    others = ", ".join(str(choice) for choice in choices if choice != value)
+    return f" = {shown} (or {others})" if others else f" = {shown}"

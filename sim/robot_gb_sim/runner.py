@@ -14,7 +14,7 @@ from robot_gb.exports.race import write_race
 from robot_gb.files.run_names import PICTURE
 from robot_gb.runs.folder import new_folder, refuse_used_folder
 from robot_gb.stored_run import Run
-from robot_gb_sim.engine.progress import ProgressBar
+from robot_gb_sim.engine.progress import progress_bar
 from robot_gb_sim.engine.scenario import build_scenario
 from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_launch, load_map_launch
@@ -109,7 +109,7 @@ def _drive(sessions: list[Session], folders: list[Path], window: bool) -> bool:
                 watch(sessions)
                 return False
             total = sum(session.scenario.mission.horizon for session in sessions)
-            with ProgressBar("rounds", total, lambda: sum(each.rounds for each in sessions)):
+            with progress_bar("rounds", total, lambda: sum(each.rounds for each in sessions)):
                 for session in sessions:
                     session.advance()
         except KeyboardInterrupt:

@@ -1,7 +1,7 @@
 import json
-import re
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -138,7 +138,7 @@ def test_map_json_is_one_object(cli):
 def test_list_shows_settings_with_their_defaults(cli):
     out = cli("list")[1]
     assert "ucb-ggmax" in out
-    assert "scale: float = 1.0" in out
+    assert "scale = 1  " in out
     assert "cannot load" not in out
 
 
@@ -147,8 +147,10 @@ def test_help_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
-def test_a_setting_s_type_is_listed_without_its_validators(cli):
-    _, listed, _ = cli("list", "patrol")
-    assert re.search(
-        r"max_wait: (Union\[int, str, NoneType]|int \| str \| None) = None  The most", listed
-    )
+def test_a_default_is_listed_as_it_is_typed(cli):
+    assert "max_wait = null  The most" in cli("list", "patrol")[1]
+    assert "tour = true  Begin" in cli("list", "g-ucb")[1]
+
+
+def test_the_version_is_the_installed_one(cli):
+    assert cli("--version")[1].split() == ["robot-gb", version("robot-gb")]

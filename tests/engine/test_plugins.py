@@ -11,6 +11,7 @@ import pytest
 from robot_gb import (
     Controller,
     ControllerError,
+    InputError,
     Plan,
     PluginError,
     RewardField,
@@ -19,6 +20,7 @@ from robot_gb import (
     Sensor,
     Words,
 )
+from robot_gb.rewards.fixed import Fixed
 from robot_gb.rewards.observation import LEG, joined
 from robot_gb_sim import check_plugin, run
 from robot_gb_sim.engine.scenario import build_scenario
@@ -201,3 +203,13 @@ def test_a_race_leaves_one_table_and_one_picture(cli):
     regret = float(rows[2][rows[0].index("regret")])
     assert regret == Run("race/2-ucb-gg").totals.regret
     assert Path("race/race.png").stat().st_size > 10_000
+
+
+def test_a_subclass_of_a_built_in_model_cannot_lose_its_own_methods_in_silence():
+    class Fading(Fixed):
+        def means(self, field, rng):
+            while True:
+                yield (field := field / 2)
+
+    with pytest.raises(InputError, match="its own `means`"):
+        session_on(map="line", rewards={"dynamics": Fading})

@@ -13,7 +13,7 @@ def check(
     ],
     assignments: Annotated[
         list[str] | None,
-        Argument(metavar="[KEY:=VALUE]...", help="Its settings, as in controller.scale:=0.3."),
+        Argument(metavar="KEY:=VALUE", help="Its settings, as in controller.scale:=0.3."),
     ] = None,
 ) -> None:
     """Try a controller, reward model, sensor or field on awkward worlds.

@@ -25,9 +25,7 @@ def export(
     to: To,
     assignments: Annotated[
         list[str] | None,
-        Argument(
-            metavar="[KEY:=VALUE]...", help="For flight plans: robot.altitude, robot.autopilot."
-        ),
+        Argument(metavar="KEY:=VALUE", help="For flight plans: robot.altitude, robot.autopilot."),
     ] = None,
     every_round: EveryRound = False,
     belief: Annotated[

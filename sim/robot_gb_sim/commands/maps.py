@@ -17,11 +17,12 @@ def describe(
     assignments: options.Assignments = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     picture: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw G_c, G_r and the rewards over the map.")
+        Path | None,
+        Option(metavar="FILE", help="Draw the moves, the sensor's views and the rewards."),
     ] = None,
     theory: Annotated[bool, Option("--theory", help="Add the theorems' quantities.")] = False,
 ) -> None:
-    """Show how a map and its rewards are read: nodes, edges, bounds and p*."""
+    """Show how a map and its rewards are read: its nodes, moves, size and sensor."""
     from robot_gb_sim.map_report import describe_map, rewards_source
 
     settings = options.overrides(assignments)

@@ -9,12 +9,12 @@ Map = Annotated[str, Argument(metavar="MAP", help="A map file, or a bundled name
 LaunchFile = Annotated[str, Argument(metavar="FILE", help="A launch file, or a bundled name.")]
 Assignments = Annotated[
     list[str] | None,
-    Argument(metavar="[KEY:=VALUE]...", help="Any launch setting, as in sensor.radius:=2."),
+    Argument(metavar="KEY:=VALUE", help="Any launch setting, as in sensor.radius:=2."),
 ]
 ControllerName = Annotated[
     str | None, Option(metavar="NAME", help="An installed name, module:Class or file.py:Class.")
 ]
-Horizon = Annotated[str | None, Option(metavar="T", help="How many rounds.")]
+Horizon = Annotated[str | None, Option(metavar="T", help="How long: rounds, or a time such as 8h.")]
 Seed = Annotated[str | None, Option(metavar="N", help="The same seed gives the same route.")]
 Headless = Annotated[bool, Option("--headless", help="Open no window.")]
 Out = Annotated[

@@ -1,23 +1,37 @@
 """A progress bar on stderr that looks at the work, so that the work never stops to report."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Event, Thread
 
-from rich.console import Console, RenderableType
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+_QUIET_SECONDS = 1.0  # a shorter job needs no bar, nor the time that importing one takes
+_REFRESH_SECONDS = 0.1
 
 
-class ProgressBar(Progress):
-    """Use it in a `with` block. It shows on a terminal only, and clears itself."""
+@contextmanager
+def progress_bar(label: str, total: int, done: Callable[[], int]) -> Iterator[None]:
+    """It shows on a terminal only, and clears itself."""
+    over = Event()
+    painter = Thread(target=_paint, args=(label, total, done, over), daemon=True)
+    painter.start()
+    try:
+        yield
+    finally:
+        over.set()
+        painter.join()
 
-    def __init__(self, label: str, total: int, done: Callable[[], int]) -> None:
-        self._done = done
-        console = Console(file=sys.__stderr__)
-        columns = label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-        super().__init__(*columns, console=console, transient=True, disable=not console.is_terminal)
-        self.add_task(label, total=total)
 
-    def get_renderables(self) -> Iterable[RenderableType]:
-        for task in self.task_ids:
-            self.update(task, completed=self._done())
-        return super().get_renderables()
+def _paint(label: str, total: int, done: Callable[[], int], over: Event) -> None:
+    if over.wait(_QUIET_SECONDS):
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    if not (console := Console(file=sys.__stderr__)).is_terminal:
+        return
+    columns = label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, auto_refresh=False) as bar:
+        task = bar.add_task(label, total=total)
+        while not over.wait(_REFRESH_SECONDS):
+            bar.update(task, completed=done(), refresh=True)

@@ -52,7 +52,7 @@ class Simulator:
             np.zeros(mission.size * (robots > 1), np.int64),
         )
         self._senses, self._rules = senses, hold((self.course, senses))
-        self._renew_buffers()
+        self._legs_used, self._sightings_used = self._renew_buffers()
         example = self._facts, self._task, _NO_ORDER, _NOWHERE, (0, 0, 0), 0
         self._drive = unchecked(truth.kernel, *example, variant=scenario.schedule.values.dtype)
 

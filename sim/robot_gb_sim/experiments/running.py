@@ -9,7 +9,7 @@ from typing import Any
 
 from robot_gb.base.arrays import Ints
 from robot_gb.base.errors import InputError
-from robot_gb_sim.engine.progress import ProgressBar
+from robot_gb_sim.engine.progress import progress_bar
 from robot_gb_sim.experiments import workers
 from robot_gb_sim.experiments.cluster import run_on_cluster
 from robot_gb_sim.experiments.entrants import as_settings
@@ -94,7 +94,7 @@ def compare(
         _notices.info(f"{folder.path} already holds {outcomes.count} of {study.size} runs.")
 
     lost: list[Failure] = []
-    progress = ProgressBar("runs", study.size, lambda: outcomes.count + len(lost))
+    progress = progress_bar("runs", study.size, lambda: outcomes.count + len(lost))
     with progress, closing(_reports(study, outcomes.missing(), jobs, cluster)) as reports:
         for report in reports:
             if isinstance(report, Failure):

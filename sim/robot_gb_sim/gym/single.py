@@ -18,6 +18,9 @@ from robot_gb_sim.gym.episode import Episode
 class RobotGbEnv(gymnasium.Env[View, Any]):
     """One robot. Action 0 stays, k moves to the k-th neighbour by index, and any last one docks.
 
+    Docking takes it home to recharge, and is masked at the dock on a full battery. A move is masked
+    if the robot could not then get home in time, or could not arrive by the horizon.
+
     A step is a round or, in real time, a whole move. `launch` is a launch file or a bundled name,
     and `settings` are laid over it. Without one, `map` may be a NetworkX graph. With neither, it is
     the bundled house. `render_mode` is `rgb_array` or None.

@@ -12,6 +12,8 @@ from robot_gb.base.plugins import same_plugin
 from robot_gb.base.settings import Settings, checked
 from robot_gb.files.text import is_file
 from robot_gb.files.yaml import parse_yaml, read_yaml
+from robot_gb.graph.families import FAMILIES
+from robot_gb.maps.load import BUNDLED_MAPS
 from robot_gb.rewards.model import REWARD_MODELS
 from robot_gb.sensors.sensor import SENSORS
 from robot_gb_sim.launch_file.paths import absolute_paths
@@ -46,6 +48,8 @@ def find_launch_file(name: str) -> Path:
     if name in bundled:
         return bundled[name]
     cure = "check the path" if Path(name).suffix else suggest(name, bundled)
+    if name.lower() in (*BUNDLED_MAPS, *FAMILIES):
+        cure = f"it is a map, so use `robot-gb run {name}`"
     raise InputError(f"{name}: no such launch file; {cure}")
 
 

@@ -9,6 +9,7 @@ from robot_gb.base.jit import inlined, long_kernel, subkernel
 from robot_gb.control.timetable import Order, Place
 from robot_gb.rewards.drift import Drift, best_sums
 from robot_gb.rewards.observation import DOCK
+from robot_gb.rewards.payment import paid_rounds
 from robot_gb.rewards.schedule import Schedule, mean_in, period_of
 from robot_gb_sim.truth.draws import State
 from robot_gb_sim.truth.drive import (
@@ -18,7 +19,6 @@ from robot_gb_sim.truth.drive import (
     Truth,
     Used,
     drive,
-    paid_rounds,
     with_tolls,
 )
 from robot_gb_sim.truth.fixed import samples, sigmas_of

@@ -8,11 +8,12 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records
 from robot_gb.base.held import Held
-from robot_gb.base.jit import inlined, subkernel
+from robot_gb.base.jit import inlined
 from robot_gb.control.timetable import Course, Order, Place, lay_out
 from robot_gb.graph.edges import NO_EDGE, Edges
 from robot_gb.rewards.knowledge import Sums, add_up
 from robot_gb.rewards.observation import DOCK, Observation
+from robot_gb.rewards.payment import paid_rounds
 from robot_gb.rewards.schedule import Schedule
 from robot_gb_sim.truth.draws import State, binomial, state_at
 
@@ -103,16 +104,6 @@ def with_tolls(regrets: Floats, tolls: Floats | None, edges: Indices) -> Floats:
         moves = edges != NO_EDGE
         regrets[moves] += tolls[edges[moves]]
     return regrets
-
-
-@subkernel
-def paid_rounds(paid_until: Ints, node: int, rounds: int, end: int) -> int:
-    """A node pays once a round, to whoever came first. Give it the legs in order."""
-    if not len(paid_until):
-        return rounds
-    paid = max(0, min(rounds, end - paid_until[node]))
-    paid_until[node] = max(paid_until[node], end)
-    return paid
 
 
 @inlined

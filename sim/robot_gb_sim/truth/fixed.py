@@ -13,6 +13,7 @@ from robot_gb.control.timetable import Order, Place
 from robot_gb.rewards.fixed import Fixed
 from robot_gb.rewards.model import RewardModel, best_sum
 from robot_gb.rewards.observation import DOCK, WORK
+from robot_gb.rewards.payment import paid_rounds
 from robot_gb_sim.truth.draws import State, binomial, chi_square, normal
 from robot_gb_sim.truth.drive import (
     Result,
@@ -23,7 +24,6 @@ from robot_gb_sim.truth.drive import (
     Used,
     drive,
     drive_alone,
-    paid_rounds,
     with_tolls,
 )
 

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from robot_gb.base.errors import StorageError
-from robot_gb_sim.engine.progress import ProgressBar
+from robot_gb_sim.engine.progress import progress_bar
 from robot_gb_sim.viewer.canvas import Size
 from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.screen import Screen
@@ -36,7 +36,7 @@ def write_video(screen: Screen, path: Path, seconds: float) -> None:
         for done, time in enumerate(times):  # noqa: B007
             yield draw(time)
 
-    with ProgressBar("frames", len(times), lambda: done):
+    with progress_bar("frames", len(times), lambda: done):
         if path.suffix.lower() == ".gif":
             _write_gif(pictures(), path, rate, size, _palette(draw, times))
         else:
