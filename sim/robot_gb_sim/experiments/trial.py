@@ -102,11 +102,12 @@ def _play(session: Session) -> tuple[Any, ...]:
     scenario, mission = session.scenario, session.scenario.mission
     model = mission.model
     log = SortieLog(mission, scenario.start) if has_yardsticks(mission) else None
+    regrets = session.simulator.regrets  # not the session, which would then be in a cycle
 
     def score(legs: Records, edges: Indices) -> Floats:
         if log:
             log.add(legs)
-        return session.simulator.regrets(legs, edges)
+        return regrets(legs, edges)
 
     began, curve = thread_time(), Curve(curve_rounds(mission.horizon))
     scorekeeper = Scorekeeper(scenario, score, curve)
