@@ -15,6 +15,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
 from robot_gb.base.errors import InputError, suggest
+from robot_gb.base.help_texts import help_texts
 from robot_gb.base.settings import checked
 from robot_gb.ros import wire
 from robot_gb.ros.settings import RosSettings
@@ -59,7 +60,7 @@ class Endpoint:
     def _declare(self, values: dict[str, Any]) -> None:
         given = self.settings.model_dump(exclude_unset=True)
         for key, value in values.items():
-            about = RosSettings.model_fields[key].description
+            about = help_texts(RosSettings)[key]
             descriptor = ParameterDescriptor(description=about, read_only=True, dynamic_typing=True)
             given[key] = self.node.declare_parameter(key, value, descriptor).value
         self.settings = checked(RosSettings, given, "ROS parameters")

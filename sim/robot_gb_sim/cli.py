@@ -4,6 +4,7 @@ import atexit
 import gc
 import logging
 import sys
+from threading import Timer
 from typing import Annotated
 
 import typer
@@ -22,6 +23,8 @@ from robot_gb_sim.commands import (
     running,
 )
 from robot_gb_sim.terminal import controls_spelled_out
+
+_SHORT_RUN_SECONDS = 3.0
 
 app = typer.Typer(
     help="Simulate a robot that learns the most rewarding place on a map.",
@@ -62,11 +65,19 @@ app.command("fetch")(fetch.fetch)
 app.add_typer(ros.app, name="ros")
 
 
-@controls_spelled_out()
-def main() -> None:
-    # Searching the libraries' objects for cycles would take a fifth of a short run.
+def _put_off_garbage_collection() -> None:
+    """Searching the libraries' objects for cycles would take a fifth of a short run."""
+    gc.disable()
+    later = Timer(_SHORT_RUN_SECONDS, gc.enable)
+    later.daemon = True
+    later.start()
     gc.set_threshold(10_000)
     atexit.register(gc.freeze)
+
+
+@controls_spelled_out()
+def main() -> None:
+    _put_off_garbage_collection()
     notices = logging.getLogger("robot_gb")
     notices.setLevel(logging.INFO)
     notices.addHandler(to_stderr := logging.StreamHandler())

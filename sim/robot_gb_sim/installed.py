@@ -7,6 +7,7 @@ from pydantic.fields import FieldInfo
 
 from robot_gb.base.bundled import bundled_launch_files
 from robot_gb.base.errors import InputError
+from robot_gb.base.help_texts import help_texts
 from robot_gb.base.plugins import Plugins
 from robot_gb.base.wording import first_paragraph
 from robot_gb.graph.families import FAMILIES
@@ -42,7 +43,7 @@ def describe_plugin(name: str, among: Plugins[Any] | None = None) -> Iterator[st
     for key, field in plugin.model_fields.items():
         if key in among.base.model_fields:
             continue
-        yield f"      {key}{_default(field)}  {first_paragraph(field.description)}".rstrip()
+        yield f"      {key}{_default(field)}  {help_texts(plugin)[key]}".rstrip()
 
 
 def _default(field: FieldInfo) -> str:
