@@ -53,11 +53,11 @@ def with_decimal_points(column: list[str], separator: str, table: Sequence[str])
 
 def _thousands_mark(column: list[str], joined: str) -> str | None:
     """Only a cell with two marks, such as `1.234,5`, shows it, and the others must agree."""
-    if not (twice := re.search(r"([.,])\d{3}[.,]\d", joined)):
-        return None
-    group = twice[1]
-    agreed = all(_GROUPED[group].fullmatch(cell) for cell in column if group in cell)
-    return group if agreed else None
+    for group, grouped in _GROUPED.items():
+        twice = re.search(rf"[{group}]\d\d\d[.,]\d", joined)
+        if twice and all(grouped.fullmatch(cell) for cell in column if group in cell):
+            return group
+    return None
 
 
 def _all_either(column: list[str], mark: str) -> bool:

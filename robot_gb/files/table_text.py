@@ -4,7 +4,7 @@ import csv
 import re
 from array import array
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from robot_gb.files.text import lines_of
 
 _SEPARATORS = ",;\t| "
 _TITLE_LINES, _HEADER_LENGTH = 100, 20_000
+_BATCH = 256  # rows that are checked at once
 # Other headings under which a column is found, if none has its own name.
 _SYNONYMS = {
     "source": ("from", "src", "u", "node1", "fromnodeid"),
@@ -50,9 +51,16 @@ def find_header(text: str, *layouts: Sequence[str]) -> Header | None:
     """The first line that has all the columns of one of `layouts`."""
     lines = [line.strip(" \n")[:_HEADER_LENGTH] for line in islice(lines_of(text), _TITLE_LINES)]
     fewest = min(map(len, layouts))
+    # Only a line that holds the name of a column is worth splitting.
+    firsts = [layout[0] if layout else "" for layout in layouts]
+    names = "|".join(re.escape(name) for key in firsts for name in (key, *_SYNONYMS.get(key, ())))
+    holds_name, gaps = re.compile(names).search, re.compile(r"[\W_]+")
+    likely = [
+        (n, line) for n, line in enumerate(lines, 1) if holds_name(gaps.sub("", line.lower()))
+    ]
     # Spaces come last, since a title such as "Cost from source to target" is made of them.
     for separators in _SEPARATORS[:-1], _SEPARATORS[-1]:
-        for number, line in enumerate(lines, 1):
+        for number, line in likely:
             for separator in separators:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
                 headings = headings_of(cells) if len(cells) >= fewest else []
@@ -115,20 +123,38 @@ def split_rows(
     )
     cells: list[str] = []
     lines = array("i")
+    line = skipped
     try:
-        for row in rows:
-            if len(row) != width or not row[0].strip() or row[0][0] == "#":
+        while batch := list(islice(rows, _BATCH)):
+            if skipped + rows.line_num == line + len(batch) and _are_whole(batch, width):
+                cells += chain.from_iterable(batch)
+                lines.extend(range(line + 1, line + len(batch) + 1))
+                line += len(batch)
+                continue
+            for row in batch:
+                line += 1 + "".join(row).count("\n")
                 if not "".join(row).strip() or _is_comment(row, width):
                     continue
                 if "".join(row[width:]).strip():
-                    raise csv.Error(f"{len(row)} cells in a table of {width} columns")
-                row = (row + [""] * width)[:width]
-            cells += row
-            lines.append(skipped + rows.line_num)
+                    raise _row_error(path, line, f"{len(row)} cells in a table of {width} columns")
+                cells += (row + [""] * width)[:width]
+                lines.append(line)
     except csv.Error as error:
-        cure = "write decimals with a point, and put text that holds a separator in quotes"
-        raise InputError(f"{path}: line {skipped + rows.line_num}: {error}; {cure}") from None
+        raise _row_error(path, skipped + rows.line_num, error) from None
     return cells, lines
+
+
+def _are_whole(rows: list[list[str]], width: int) -> bool:
+    """Whether none is too short or long, and none may be empty or a comment."""
+    if set(map(len, rows)) != {width}:
+        return False
+    firsts = [row[0] for row in rows]
+    return all(map(str.strip, firsts)) and "#" not in "".join(firsts)
+
+
+def _row_error(path: Path, line: int, cause: object) -> InputError:
+    cure = "write decimals with a point, and put text that holds a separator in quotes"
+    return InputError(f"{path}: line {line}: {cause}; {cure}")
 
 
 def _plain(title: str) -> str:

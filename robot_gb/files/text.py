@@ -8,7 +8,7 @@ import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase, StringIO
+from io import BufferedIOBase, IncrementalNewlineDecoder, StringIO
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -96,11 +96,11 @@ def _decoded(data: bytes) -> str:
         data,
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         steps=1,
-        chunk_size=1,
+        chunk_size=0,
         threshold=100,
         preemptive_behaviour=False,
     ).best()
-    return "\0" if match is None else str(match).replace("\r\n", "\n").replace("\r", "\n")
+    return "\0" if match is None else IncrementalNewlineDecoder(None, True).decode(str(match), True)
 
 
 def blocks_of(text: str, start: int = 0) -> Iterator[str]:

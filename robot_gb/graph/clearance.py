@@ -12,10 +12,12 @@ from robot_gb.graph.floor import FREE, KEEP_OUT, Floor
 # In pixels. Far above rounding error, so that a line which grazes a corner always counts as a hit.
 _GRAZE = 1e-4
 
+_Spot = tuple[float, float]
+
 
 def drivable(floor: Floor, spots: Floats, pairs: ArrayLike, radius: float) -> Mask:
     """Can a disc slide between each pair of `spots`? Spots and radius are in pixels."""
-    return _clear(floor, spots, pairs, _margin(radius), FREE)
+    return _clear(floor, spots, pairs, margin_of(radius), FREE)
 
 
 def visible(floor: Floor, spots: Floats, pairs: ArrayLike) -> Mask:
@@ -28,7 +30,7 @@ def roomy_pixels(floor: Floor, radius: float) -> Mask:
 
     The disc can slide between any two of them that share a side.
     """
-    margin = _margin(radius)
+    margin = margin_of(radius)
     wide = np.pad(floor.pixels == FREE, 1)
     roomy, width = wide.copy(), 0
     # Row by row from the disc's top to its middle, where it is widest.
@@ -41,7 +43,7 @@ def roomy_pixels(floor: Floor, radius: float) -> Mask:
     return roomy
 
 
-def _margin(radius: float) -> float:
+def margin_of(radius: float) -> float:
     """A disc that fits exactly does fit, but a point must not touch."""
     return max(radius - _GRAZE, _GRAZE)
 
@@ -61,31 +63,40 @@ def _sweep_all(
 ) -> None:
     for line in range(len(ends)):
         a, b = ends[line, 0], ends[line, 1]
-        if spots[a, 1] > spots[b, 1]:
-            a, b = b, a
-        x, y = spots[a, 0], spots[a, 1]
-        dx, dy = spots[b, 0] - x, spots[b, 1] - y
-        clear = (
-            margin < min(x, x + dx)
-            and max(x, x + dx) < pixels.shape[1] - margin
-            and margin < y
-            and y + dy < pixels.shape[0] - margin
-        )
-        row, slope = int(y - margin), dx / dy
-        while clear and row <= y + dy + margin:
-            # The stretch of the line that comes within `margin` of this row.
-            left, right = x, x + dx
-            if dy > 1e-9:
-                left = x + slope * max(row - margin - y, 0.0)
-                right = x + slope * min(row + 1 + margin - y, dy)
-            for column in range(int(min(left, right) - margin), int(max(left, right) + margin) + 1):
-                pixel = pixels[row, column]
-                blocks = pixel != FREE and pixel != passable
-                if blocks and _touches(x - column - 0.5, y - row - 0.5, dx, dy, margin):
-                    clear = False
-                    break
-            row += 1
-        out[line] = clear
+        start, end = (spots[a, 0], spots[a, 1]), (spots[b, 0], spots[b, 1])
+        out[line] = is_clear(pixels, passable, start, end, margin)
+
+
+@subkernel
+def is_clear(
+    pixels: NDArray[np.uint8], passable: int, start: _Spot, end: _Spot, margin: float
+) -> bool:
+    """Whether all pixels within `margin` of the line are free or of the kind `passable`."""
+    if start[1] > end[1]:
+        start, end = end, start
+    x, y = start
+    dx, dy = end[0] - x, end[1] - y
+    clear = (
+        margin < min(x, x + dx)
+        and max(x, x + dx) < pixels.shape[1] - margin
+        and margin < y
+        and y + dy < pixels.shape[0] - margin
+    )
+    row, slope = int(y - margin), dx / dy
+    while clear and row <= y + dy + margin:
+        # The stretch of the line that comes within `margin` of this row.
+        left, right = x, x + dx
+        if dy > 1e-9:
+            left = x + slope * max(row - margin - y, 0.0)
+            right = x + slope * min(row + 1 + margin - y, dy)
+        for column in range(int(min(left, right) - margin), int(max(left, right) + margin) + 1):
+            pixel = pixels[row, column]
+            blocks = pixel != FREE and pixel != passable
+            if blocks and _touches(x - column - 0.5, y - row - 0.5, dx, dy, margin):
+                clear = False
+                break
+        row += 1
+    return clear
 
 
 @subkernel

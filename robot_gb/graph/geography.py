@@ -62,8 +62,12 @@ def placed(
         return world
     lengths = world.lengths
     if measure_edges and world.bends is None:
-        tails, heads = world.xy[row_of_entries(world.moves)], world.xy[world.moves.indices]
-        lengths = metres_between(frame, tails, heads)
+        # Geodesics are costly, so an edge and its way back share one.
+        ends = row_of_entries(world.moves).astype(np.int64), world.moves.indices
+        keys = np.minimum(*ends) * world.size + np.maximum(*ends)
+        links, link = np.unique(keys, return_inverse=True)
+        ones, others = (world.xy.take(nodes, axis=0) for nodes in np.divmod(links, world.size))
+        lengths = metres_between(frame, ones, others)[link]
     elif measure_edges:
         lengths = world.edge_lines().lengths(partial(metres_between, frame))
     points = to_points(frame, world.xy)

@@ -96,8 +96,8 @@ class World:
             known[:, 0] = 0 if costs is None else costs
             known[:, 1] = 0 if lengths is None else lengths
             known = np.tile(known, (1 + two_way, 1))
-            order = np.lexsort((known[:, 1], known[:, 0], keys))
-            keys, known = keys[order], known[order]
+            order = _best_first(keys, known)
+            keys, known = keys[order], known.take(order, axis=0)
         first = keys >= 0
         first[1:] &= keys[1:] != keys[:-1]
         if bends is not None:
@@ -172,6 +172,16 @@ class World:
             left_out=[*compress(self.ids, (renumbered < 0).tolist()), *self.left_out],
             left_out_points=None if self.points is None else np.delete(self.all_points, nodes, 0),
         )
+
+
+def _best_first(keys: Ints, known: Floats) -> Ints:
+    """The order of the keys, and among equal ones that of the rows of `known`."""
+    order = keys.argsort()
+    repeats = np.flatnonzero(np.diff(keys[order]) == 0)
+    places = np.union1d(repeats, repeats + 1)
+    tied = order[places]
+    order[places] = tied[np.lexsort((tied, known[tied, 1], known[tied, 0], keys[tied]))]
+    return order
 
 
 def _edge_keys(tails: Ints, heads: Ints, size: int, two_way: bool) -> Ints:

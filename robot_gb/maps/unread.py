@@ -66,7 +66,7 @@ _FORMATS = (
     (
         "a TopoJSON or Esri JSON file",
         ".topojson",
-        r'\A\{(?s:.*)("type"\s*:\s*"topology"|"geometrytype"\s*:\s*"esri)',
+        r'\A\{(?s:.*)"(type"\s*:\s*"topology"|geometrytype"\s*:\s*"esri)',
         "convert it with `ogr2ogr map.geojson FILE`",
     ),
     (

@@ -59,11 +59,12 @@ def outdoor_pixels(free: Mask, resolution: float, *, surely: bool = False) -> Ma
 
 
 def _blocks_with_any(mask: Mask, step: int) -> Mask:
-    blocks = np.zeros([math.ceil(size / step) for size in mask.shape], bool)
-    for row, column in np.ndindex(step, step):
-        part = mask[row::step, column::step]
-        blocks[: len(part), : part.shape[1]] |= part
-    return blocks
+    for _ in range(2):
+        blocks = mask[::step].copy()
+        for row in range(1, step):
+            blocks[: len(mask[row::step])] |= mask[row::step]
+        mask = blocks.T
+    return mask
 
 
 def _rooms(walls: Mask, clearance: Floats, largest: float, block: float) -> Mask:
@@ -75,7 +76,7 @@ def _rooms(walls: Mask, clearance: Floats, largest: float, block: float) -> Mask
         rolled = _joined_to_corner(fits)
         inner = fits & ~rolled & (clearance > _WIDER * radius)
         # A corridor may be no wider than its front door. It is known by the rooms that open on it.
-        if radius * block <= _WIDER * _WIDEST_CORRIDOR / 2:
+        if radius * block <= _WIDER * _WIDEST_CORRIDOR / 2 and rooms.any():
             inner |= ndimage.binary_dilation(rooms) & ~rooms & ~walls
         if inner.any():
             swept = (ndimage.distance_transform_edt(~rolled) <= radius + 0.5) & ~walls

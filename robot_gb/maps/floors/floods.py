@@ -3,61 +3,100 @@
 Pixels are numbered row by row, with the border that `roomy_pixels` adds.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Mask
-from robot_gb.base.jit import kernel
+from robot_gb.base.jit import kernel, subkernel
 from robot_gb.graph.clearance import drivable
 from robot_gb.graph.floor import Floor
 
+# In place of a pixel's entry: the robot does not fit there, or no flood has come yet.
+_BLOCKED, _DRY = -2, -1
 
-@dataclass(frozen=True, eq=False)
-class Flood:
-    """A forest with an entry per pixel. Each tree grew from a node, or on floor that has none."""
 
-    spots: Floats
+class Flood(NamedTuple):
+    """A forest with an entry per pixel. Each tree grew from a node, or on floor that has none.
+
+    A pixel goes to the nearest node, and of equally near ones to that whose seed comes first.
+    """
+
     width: int
     leaps: Ints
+    """See `find_leaps`."""
     entry_of_pixel: Indices
+    at_border: Mask
+    """True at least where the pixel to the right, or the one above, is another tree's."""
     pixel: Indices
     parent: Indices
     depth: Indices
     owner: Indices
     """The tree's node; where there is none, a negative number of its own."""
+    seed: Indices
+    """The pixel at the tree's root."""
+    turn: Indices
+    """Rises in the order in which a tree reached its entries."""
 
     @classmethod
-    def of(cls, floor: Floor, roomy: Mask, leaps: Ints, spots: Floats, radius: float) -> "Flood":
-        width = roomy.shape[1]
-        seeds, owners = _seeds(floor, roomy, spots, radius)
-        pixel, parent, depth, owner = np.zeros((4, np.count_nonzero(roomy)), np.int32)
-        pixel[: len(seeds)], owner[: len(seeds)] = seeds, owners
-        entries = np.full(roomy.size, -1, np.int32)
-        entries[seeds] = parent[: len(seeds)] = np.arange(len(seeds))
-        _spread(roomy.ravel(), width, leaps, len(seeds), entries, pixel, parent, depth, owner)
-        return cls(spots, width, leaps, entries, pixel, parent, depth, owner)
+    def of(cls, floor: Floor, roomy: Mask, spots: Floats, radius: float) -> "Flood":
+        """The floods of the nodes at `spots` over the `roomy` pixels."""
+        size, leaps = np.count_nonzero(roomy), find_leaps(floor, roomy, radius)
+        entries = np.add(roomy.ravel(), _BLOCKED, dtype=np.int32)
+        trees = np.empty((6, size), np.int32)
+        flood = cls(roomy.shape[1], leaps, entries, np.zeros(size, np.bool_), *trees)
+        seeds, nodes = _seeds(floor, flood, spots, radius)
+        entries[seeds] = np.arange(len(seeds))
+        flood._grow(seeds, nodes, len(seeds))
+        return flood
 
-    def trail(self, entry: int) -> Floats:
-        """From the tree's node, if it has one, over the centres of pixels to the entry's."""
-        entries = [entry]
-        for _ in range(self.depth[entry]):
-            entries.append(self.parent[entries[-1]])
-        centres = _centres(self.pixel[entries[::-1]], self.width)
-        node = self.owner[entry]
-        return centres if node < 0 else np.vstack((self.spots[node], centres))
+    def add_nodes(self, floor: Floor, spots: Floats, first: int, radius: float) -> None:
+        """Nodes from the number `first` on take the pixels that are nearest to them."""
+        seeds, nodes = _seeds(floor, self, spots[first:], radius)
+        self._grow(seeds, first + nodes, len(self.pixel))
 
-    def borders(self, nodes: Mask) -> Ints:
-        """Two rows of entries, one step apart, where the tree of one of `nodes` meets another."""
-        ones, others = self.entry_of_pixel[self.leaps].astype(np.int64).T
-        apart = self.owner[ones] != self.owner[others]
-        found = [(ones[apart], others[apart])]
-        for offset in 1, self.width:
-            others = self.entry_of_pixel[self.pixel + offset]
-            ones = np.flatnonzero((others >= 0) & (self.owner[others] != self.owner))
-            found.append((ones, others[ones]))
-        pairs = np.concatenate(found, axis=1)
-        return pairs.compress(nodes[self.owner[pairs]].any(axis=0), axis=1)
+    def _grow(self, seeds: Ints, nodes: Ints, known: int) -> None:
+        """`known` is the number of entries that have a pixel."""
+        queue = np.empty_like(self.pixel)
+        queue[: len(seeds)] = roots = self.entry_of_pixel[seeds]
+        self.pixel[roots] = self.seed[roots] = seeds
+        self.depth[roots], self.owner[roots] = 0, nodes
+        _spread(self, queue, len(seeds), known)
+
+    def shortest_first(self, pairs: Ints) -> Ints:
+        """Pairs of entries one step apart, by the length of the way between their two nodes."""
+        ones, others = pairs.T
+        steps = self.pixel[others] - self.pixel[ones]
+        kind = (steps == 1) + 2 * (steps == self.width)
+        # Ties go to leaps, then to the pair that a flood from all the nodes would reach first.
+        ties = [key[ones] * (kind > 0) for key in (self.turn, self.seed, self.depth)]
+        return pairs[np.lexsort((*ties, kind, self.depth[ones] + self.depth[others]))]
+
+    def farthest(self, least: float) -> Ints:
+        """The last entry of each tree that is deeper than `least`."""
+        far = np.flatnonzero(self.depth > least)
+        far = far[np.argsort(-self.turn[far])]
+        return far[np.unique(self.owner[far], return_index=True)[1]]
+
+
+@subkernel
+def write_trail(flood: Flood, spots: Floats, one: int, other: int, trail: Floats) -> int:
+    """The way from the node of entry `one`, over the centres of pixels, to that of `other`.
+
+    It ends at `one` if `other` is negative. Returns the index of its last point in `trail`.
+    """
+    middle: int = flood.depth[one] + (flood.owner[one] >= 0)
+    for entry, place, back in (one, middle, -1), (other, middle + 1, 1):
+        if entry < 0:
+            return middle
+        node = flood.owner[entry]
+        for _ in range(flood.depth[entry] + 1):
+            pixel, entry = flood.pixel[entry], flood.parent[entry]
+            trail[place, 0], trail[place, 1] = pixel % flood.width - 0.5, pixel // flood.width - 0.5
+            place += back
+        if node >= 0:
+            trail[place, 0], trail[place, 1] = spots[node, 0], spots[node, 1]
+    return place
 
 
 def find_leaps(floor: Floor, roomy: Mask, radius: float) -> Ints:
@@ -86,17 +125,15 @@ def _centres(pixels: Ints | Indices, width: int) -> Floats:
     return np.asarray(np.column_stack(np.divmod(pixels, width)[::-1]) - 0.5, np.float64)
 
 
-def _seeds(floor: Floor, roomy: Mask, spots: Floats, radius: float) -> tuple[Ints, Ints]:
-    """Distinct pixels, and the nodes that can drive straight to them."""
-    seeds = np.full(len(spots), -1)
-    for shift in ((0, 0), (-0.5, -0.5), (-0.5, 0.499), (0.499, -0.5), (0.499, 0.499)):
-        nodes = np.flatnonzero(seeds < 0)
-        columns, rows = (spots[nodes] + shift + 1).astype(np.int64).T
-        fits = roomy[rows, columns]
-        nodes, columns, rows = nodes[fits], columns[fits], rows[fits]
-        ends = np.column_stack((spots[nodes], columns - 0.5, rows - 0.5)).reshape(-1, 2)
-        clear = drivable(floor, ends, np.arange(len(ends)), radius)
-        seeds[nodes[clear]] = (rows * roomy.shape[1] + columns)[clear]
+def _seeds(floor: Floor, flood: Flood, spots: Floats, radius: float) -> tuple[Ints, Ints]:
+    """Distinct pixels in rising order, and the nodes that can drive straight to them."""
+    seeds, (x, y) = np.full(len(spots), -1), spots.T
+    for right, up in ((0, 0), (-0.5, -0.5), (-0.5, 0.499), (0.499, -0.5), (0.499, 0.499)):
+        pixels = (y + up + 1).astype(np.int64) * flood.width + (x + right + 1).astype(np.int64)
+        nodes = np.flatnonzero((seeds < 0) & (flood.entry_of_pixel.take(pixels) != _BLOCKED))
+        ends = np.hstack((spots[nodes], _centres(pixels[nodes], flood.width))).reshape(-1, 2)
+        nodes = nodes[drivable(floor, ends, np.arange(len(ends)), radius)]
+        seeds[nodes] = pixels[nodes]
     # A newer node takes a pixel over, so that no second one is ever put there.
     nodes = np.flatnonzero(seeds >= 0)[::-1]
     pixels, first = np.unique(seeds[nodes], return_index=True)
@@ -104,37 +141,49 @@ def _seeds(floor: Floor, roomy: Mask, spots: Floats, radius: float) -> tuple[Int
 
 
 @kernel
-def _spread(
-    roomy: Mask,
-    width: int,
-    leaps: Ints,
-    found: int,
-    entries: Indices,
-    pixel: Indices,
-    parent: Indices,
-    depth: Indices,
-    owner: Indices,
-) -> None:
-    """Breadth first from the `found` seeds, then from each pixel that they did not reach."""
-    scan = 0
-    for entry in range(len(pixel)):
-        if entry == found:
-            while not roomy[scan] or entries[scan] >= 0:
+def _spread(flood: Flood, queue: Indices, found: int, known: int) -> None:
+    """Breadth first from the `found` seeds, then from each pixel that is still dry."""
+    width, leaps, entries, at_border, pixel, parent, depth, owner, seed, turn = flood
+    scan, done = 0, 0
+    while done < found or known < len(pixel):
+        if done == found:
+            while entries[scan] != _DRY:
                 scan += 1
-            entries[scan], pixel[entry], owner[entry] = entry, scan, -1 - entry
-            found += 1
-        here, sides = pixel[entry], (-width, -1, 1, width)
-        # Only a pixel at the rim can have leaps, and a bisection finds its first.
-        rim = not (roomy[here - width] & roomy[here - 1] & roomy[here + 1] & roomy[here + width])
-        first, last = 0, len(leaps) if rim else 0
-        while first < last:
-            middle = (first + last) // 2
-            first, last = (middle + 1, last) if leaps[middle, 0] < here else (first, middle)
-        while last < len(leaps) and leaps[last, 0] == here:
-            last += 1
+            entries[scan], queue[found] = known, known
+            pixel[known], depth[known], owner[known], seed[known] = scan, 0, -1 - known, scan
+            found, known = found + 1, known + 1
+        entry = queue[done]
+        here, node, root, further = pixel[entry], owner[entry], seed[entry], depth[entry] + 1
+        turn[entry], done, sides = done, done + 1, (-width, -1, 1, width)
+        first = last = 0
+        if len(leaps):
+            first = last = _first_leap(leaps, entries, width, here)
+            while last < len(leaps) and leaps[last, 0] == here:
+                last += 1
         for way in range(4 + last - first):
-            beside = here + sides[way] if way < 4 else leaps[first + way - 4, 1]
-            if roomy[beside] and entries[beside] < 0:
-                entries[beside], pixel[found], parent[found] = found, beside, entry
-                depth[found], owner[found] = depth[entry] + 1, owner[entry]
-                found += 1
+            there = here + sides[way] if way < 4 else leaps[first + way - 4, 1]
+            beside = entries[there]
+            if beside == _DRY:
+                beside = entries[there] = known
+                pixel[known], known = there, known + 1
+            elif beside == _BLOCKED or owner[beside] == node:
+                continue
+            elif owner[beside] >= 0 and further + (root > seed[beside]) > depth[beside]:
+                at_border[entry if there > here else beside] = True
+                continue
+            queue[found], parent[beside], depth[beside] = beside, entry, further
+            owner[beside], seed[beside] = node, root
+            found += 1
+
+
+@subkernel
+def _first_leap(leaps: Ints, entries: Indices, width: int, here: int) -> int:
+    """By bisection. Only a pixel that has a blocked one beside it can have any."""
+    first, last = 0, 0
+    for side in -width, -1, 1, width:
+        if entries[here + side] == _BLOCKED:
+            last = len(leaps)
+    while first < last:
+        middle = (first + last) // 2
+        first, last = (middle + 1, last) if leaps[middle, 0] < here else (first, middle)
+    return first

@@ -66,7 +66,7 @@ def with_tinted_rooms(
     """Of a picture: a building that is filled with a middling colour may be floor or a block."""
     tinted, place = floor.pixels == UNKNOWN, settings.around if start is None else start
     wanted = settings.outdoors or (settings.outdoors is None and _is_free(floor, place))
-    if wanted or tinted.mean() < _LEAST_TINTED or not _has_margin(floor):
+    if wanted or np.count_nonzero(tinted) < _LEAST_TINTED * tinted.size or not _has_margin(floor):
         return floor
     from robot_gb.maps.floors.building import outdoor_pixels
 

@@ -38,9 +38,8 @@ def framed_building(free: Mask, resolution: float, lines: int = 2) -> Framed | N
         outdoors[inside] = within.outdoors
         return Framed(outdoors, within.sure)
     # Inner walls join the outer wall of a building, but at most a title block joins a frame.
-    pieces, _ = ndimage.label(np.pad(~page, 1, constant_values=True), np.ones((3, 3)))
-    drawn = pieces[1:-1, 1:-1] > 1
-    if 2 * drawn.sum() <= np.count_nonzero(~page):
+    drawn = _apart_from_edge(~page)
+    if 2 * np.count_nonzero(drawn) <= page.size - np.count_nonzero(page):
         return None
     ground = outdoor_pixels(~drawn, resolution)
     if ground is None or not _LEAST_SHARE < ground.mean() < 1 - _LEAST_SHARE:
@@ -51,6 +50,15 @@ def framed_building(free: Mask, resolution: float, lines: int = 2) -> Framed | N
     sure = bool(3 * thick.sum() > drawn.sum())
     on_paper = min(edge.mean() for edge in (free[0], free[-1], free[:, 0], free[:, -1])) > 0.5
     return Framed(outdoors, sure) if sure or on_paper else None
+
+
+def _apart_from_edge(ink: Mask) -> Mask:
+    from scipy import ndimage
+
+    if not (ink[[0, -1]].any() or ink[:, [0, -1]].any()):
+        return ink
+    pieces, _ = ndimage.label(np.pad(ink, 1, constant_values=True), np.ones((3, 3)))
+    return np.asarray(pieces[1:-1, 1:-1] > 1)
 
 
 def _between_rules(free: Mask) -> tuple[slice, int] | None:

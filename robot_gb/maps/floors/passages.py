@@ -2,15 +2,21 @@
 
 Every node floods the pixels on which the robot fits. Where two floods meet, the robot can drive
 from one node to the other; if the graph knows no way nearly as short, that passage is added.
+Lengths are in pixels.
 """
 
-import numpy as np
-from scipy.sparse import csr_array
+import math
+from typing import NamedTuple
 
-from robot_gb.base.arrays import Floats, Ints, Mask
-from robot_gb.graph.clearance import drivable
-from robot_gb.graph.floor import Floor
-from robot_gb.maps.floors.floods import Flood, find_leaps
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_gb.base.arrays import Floats, Ints, Mask, read_only
+from robot_gb.base.jit import kernel, subkernel
+from robot_gb.graph.clearance import is_clear, margin_of
+from robot_gb.graph.floor import FREE, Floor
+from robot_gb.maps.floors.floods import Flood, write_trail
+from robot_gb.maps.floors.growing_graph import GrowingGraph, add_edge, add_node, is_within, mark
 
 # In cells: the longest new edge, and the reach of a dead end that gets nodes of its own.
 _LONGEST_EDGE = 1.5
@@ -19,135 +25,148 @@ _DEAD_END = 2.5
 # through a door close by would do. From added nodes it is longer, or they would crowd round doors.
 _GRID_DETOUR = 0.5
 _DETOUR = 2.0
+_NO_ENTRY = -1
+
+
+class _Ground(NamedTuple):
+    pixels: NDArray[np.uint8]
+    margin: float
+    """How far the robot's centre keeps from walls."""
+    step: float
+    """The side of a cell."""
+    grid_nodes: int
 
 
 def open_passages(
     floor: Floor, roomy: Mask, spots: Floats, pairs: Ints, step: float, radius: float
 ) -> tuple[Floats, Ints]:
-    """The nodes' positions and two-way edges, with the new ones last. Lengths are in pixels."""
-    graph = _Graph(floor, spots, pairs, step, radius)
-    leaps = find_leaps(floor, roomy, radius)
+    """The nodes' positions and two-way edges, with the new ones last."""
+    pixels = read_only(np.ascontiguousarray(floor.pixels))
+    ground = _Ground(pixels, margin_of(radius), float(step), len(spots))
+    graph, flood = GrowingGraph.of(spots, pairs), Flood.of(floor, roomy, spots, radius)
     # Floods only shrink, so two that were found well joined need no second look.
-    busy, known, changed = set[int](), 0, True
-    while changed:
-        flood = Flood.of(floor, roomy, leaps, graph.spots(), radius)
-        unsettled = np.arange(len(flood.spots)) >= known
-        unsettled[list(busy)] = True
-        busy, known = _join_floods(graph, flood, unsettled), len(flood.spots)
-        changed = bool(busy) or _follow_dead_ends(graph, flood)
-        del flood  # before the next one takes as much memory again
-    return graph.spots(), np.concatenate((pairs, graph.new_pairs()))
+    unsettled = np.ones(len(spots), np.bool_)
+    while True:
+        flooded, edges = len(graph.spots()), len(graph.pairs())
+        graph = _with_passages(graph, ground, flood, _meetings(graph, ground, flood, unsettled))
+        if len(graph.pairs()) == edges:
+            far = flood.farthest(_DEAD_END * step + 2)
+            graph = _with_passages(graph, ground, flood, np.c_[far, np.full(len(far), _NO_ENTRY)])
+        if len(graph.pairs()) == edges:
+            return graph.spots(), graph.pairs().astype(np.int64)
+        flood.add_nodes(floor, graph.spots(), flooded, radius)
+        unsettled = graph.take_marks()
 
 
-class _Graph:
-    """The grid, and what has been added to it."""
-
-    def __init__(self, floor: Floor, spots: Floats, pairs: Ints, step: float, radius: float):
-        self.floor, self.step, self.radius = floor, step, radius
-        self.grid_spots = spots
-        ends = (pairs.ravel(), pairs[:, ::-1].ravel())
-        self.grid = csr_array((np.ones(pairs.size, np.bool_), ends), (len(spots), len(spots)))
-        self._starts, self._heads = self.grid.indptr.data, self.grid.indices.data  # quick to slice
-        self.new_spots: list[Floats] = []
-        self.new_edges: dict[int, list[int]] = {}
-
-    def spots(self) -> Floats:
-        return np.concatenate((self.grid_spots, np.reshape(self.new_spots, (-1, 2))))
-
-    def new_pairs(self) -> Ints:
-        pairs = [(tail, head) for tail, heads in self.new_edges.items() for head in heads]
-        return np.array(pairs, np.int64).reshape(-1, 2)
-
-    def add_node(self, spot: Floats) -> int:
-        self.new_spots.append(spot.copy())
-        return len(self.grid_spots) + len(self.new_spots) - 1
-
-    def add_edge(self, one: int, other: int) -> None:
-        self.new_edges.setdefault(one, []).append(other)
-        self.new_edges.setdefault(other, []).append(one)
-
-    def neighbours(self, node: int) -> list[int]:
-        added = self.new_edges.get(node, [])
-        if node >= len(self.grid_spots):
-            return added
-        return [*added, *self._heads[self._starts[node] : self._starts[node + 1]]]
-
-    def within(self, start: int, goal: int, hops: int) -> bool:
-        seen, ring = {start}, {start}
-        for _ in range(hops):
-            ring = {beside for node in ring for beside in self.neighbours(node)} - seen
-            if goal in ring:
-                return True
-            seen |= ring
-        return False
-
-    def lay(self, start: int, trail: Floats, goal: int) -> None:
-        """Join two nodes by few, even edges along `trail`, which runs from one to the other."""
-        node, at, last = start, 0, len(trail) - 1
-        while True:
-            ahead = np.append(np.arange(at + 1, min(at + int(6 * self.step), last)), last)
-            out = self._lengths(trail, at, ahead)
-            if np.isfinite(out[-1]):
-                break
-            longer = np.maximum(out, self._lengths(trail, last, ahead))
-            if np.isfinite(longer).any():
-                at = ahead[longer.argmin()]
-            else:
-                at = ahead[out <= max(self.step, out[0])][-1]
-            previous, node = node, self.add_node(trail[at])
-            self.add_edge(previous, node)
-        self.add_edge(node, goal)
-
-    def _lengths(self, trail: Floats, start: int, ends: Ints) -> Floats:
-        """Of the edges from one point of the trail; infinite where there can be none."""
-        lengths: Floats = np.hypot(*(trail[ends] - trail[start]).T)
-        usable = lengths <= max(_LONGEST_EDGE * self.step, np.hypot(1, 2))
-        pairs = np.column_stack((np.full(usable.sum(), start), ends[usable]))
-        usable[usable] = drivable(self.floor, trail, pairs, self.radius)
-        lengths[~usable] = np.inf
-        return lengths
+def _meetings(graph: GrowingGraph, ground: _Ground, flood: Flood, nodes: Mask) -> Ints:
+    """The pairs of entries where the flood of one of `nodes` meets one that may need a passage."""
+    leaps = flood.entry_of_pixel[flood.leaps]
+    owners = flood.owner[leaps]
+    apart = np.flatnonzero(owners[:, 0] != owners[:, 1])
+    lacking = np.zeros((2, len(flood.pixel)), np.bool_)
+    _find_lacking(graph, ground, flood, nodes, lacking)
+    found = [leaps[apart[nodes[owners[apart]].any(axis=1)]]]
+    for ones, offset in zip(map(np.flatnonzero, lacking), (1, flood.width), strict=True):
+        found.append(np.column_stack((ones, flood.entry_of_pixel[flood.pixel[ones] + offset])))
+    return flood.shortest_first(np.concatenate(found, dtype=np.int64))
 
 
-def _join_floods(graph: _Graph, flood: Flood, nodes: Mask) -> set[int]:
-    """Add the passages that `nodes` lack, shortest first. Returns the nodes round the new ones."""
-    busy: set[int] = set()
-    for one, other, length in _meetings(graph, flood, nodes):
+@kernel
+def _find_lacking(
+    graph: GrowingGraph, ground: _Ground, flood: Flood, nodes: Mask, lacking: Mask
+) -> None:
+    """Marks the entries that lack a passage to the pixel on their right, and to the one above."""
+    for one in range(len(flood.pixel)):
+        for way in range(2 * flood.at_border[one]):
+            other = flood.entry_of_pixel[flood.pixel[one] + (flood.width if way else 1)]
+            start, goal = flood.owner[one], flood.owner[one if other < 0 else other]
+            if start != goal and (nodes[start] or nodes[goal]):
+                lacking[way, one] = not _is_joined(graph, ground, flood, one, int(other))
+
+
+@subkernel
+def _is_joined(graph: GrowingGraph, ground: _Ground, flood: Flood, one: int, other: int) -> bool:
+    """Whether the graph has a way nearly as short as the one through these two entries."""
+    start, goal = flood.owner[one], flood.owner[other]
+    cells = (flood.depth[one] + flood.depth[other] + 1) / ground.step
+    spare = _GRID_DETOUR if start < ground.grid_nodes and goal < ground.grid_nodes else _DETOUR
+    hops = int(cells + spare + 0.5)
+    return is_within(graph, start, goal, hops if hops > 2 else 2)
+
+
+def _with_passages(graph: GrowingGraph, ground: _Ground, flood: Flood, ends: Ints) -> GrowingGraph:
+    trail = np.empty((2 * flood.depth.max(initial=0) + 4, 2))
+    while len(ends):
+        graph = graph.with_room_for(len(trail))
+        ends = ends[_add_passages(graph, ground, flood, ends, trail) :]
+    return graph
+
+
+@kernel
+def _add_passages(
+    graph: GrowingGraph, ground: _Ground, flood: Flood, ends: Ints, trail: Floats
+) -> int:
+    """One through each pair of entries that needs it, or to the dead end of a lone entry.
+
+    Returns how many of `ends` it had room for.
+    """
+    for done in range(len(ends)):
+        if graph.counts[0] + len(trail) > len(graph.xy):
+            return done
+        if graph.counts[1] + 2 * len(trail) > len(graph.heads):
+            return done
+        one, other = ends[done, 0], ends[done, 1]
         start, goal = int(flood.owner[one]), int(flood.owner[other])
-        # A trail beside a new one may lead through the same door, so it waits for a new flood.
-        if start in busy or goal in busy:
+        # A trail beside a new one may lead through the same door, so it waits for the next flood.
+        if other != _NO_ENTRY and (
+            graph.marked[start]
+            or graph.marked[goal]
+            or _is_joined(graph, ground, flood, one, other)
+        ):
             continue
-        spare = _GRID_DETOUR if max(start, goal) < len(graph.grid_spots) else _DETOUR
-        if not graph.within(start, goal, int(length / graph.step + spare + 0.5)):
-            graph.lay(start, np.vstack((flood.trail(one), flood.trail(other)[::-1])), goal)
-            busy.update((start, goal), graph.neighbours(start), graph.neighbours(goal))
-    return busy
+        last = write_trail(flood, graph.xy, one, other, trail)
+        if start < 0:
+            start = add_node(graph, trail[0, 0], trail[0, 1])
+        if other == _NO_ENTRY:
+            goal = add_node(graph, trail[last, 0], trail[last, 1])
+        node, at = start, np.int64(0)  # a plain 0 would compile `_next_stop` twice
+        while node != goal:
+            at = _next_stop(ground, trail, at, last)
+            previous, node = (
+                node,
+                goal if at == last else add_node(graph, trail[at, 0], trail[at, 1]),
+            )
+            add_edge(graph, previous, node)
+        if other != _NO_ENTRY:
+            mark(graph, start)
+            mark(graph, goal)
+    return len(ends)
 
 
-def _meetings(graph: _Graph, flood: Flood, nodes: Mask) -> list[list[int]]:
-    """The two entries and the length of the shortest way between each pair of floods that meet."""
-    ones, others = flood.borders(nodes)
-    lengths = flood.depth[ones] + flood.depth[others] + 1
-    starts, goals = flood.owner[ones].astype(np.int64), flood.owner[others].astype(np.int64)
-    low, high = np.minimum(starts, goals), np.maximum(starts, goals)
-    # Most are neighbours on the grid, or have one in common.
-    _, first, pair = np.unique(low * len(flood.spots) + high, True, True)
-    low, high, close = low[first], high[first], np.zeros(len(first), np.bool_)
-    if (old := high < len(graph.grid_spots)).any():
-        shared = graph.grid[low[old]].multiply(graph.grid[high[old]]).tocsr()
-        close[old] = graph.grid[low[old], high[old]] | (np.diff(shared.indptr) > 0)
-    order = np.flatnonzero(~close[pair])
-    order = order[lengths[order].argsort(kind="stable")]
-    order = order[np.sort(np.unique(pair[order], return_index=True)[1])]
-    meetings: list[list[int]] = np.column_stack((ones, others, lengths))[order].tolist()
-    return meetings
+@subkernel
+def _next_stop(ground: _Ground, trail: Floats, at: int, last: int) -> int:
+    """The point of the trail to which an edge from `at` leads, so that edges are few and even."""
+    if _edge_length(ground, trail, at, last) < math.inf:
+        return last
+    halfway, shortest, onward, reach = -1, math.inf, at + 1, ground.step
+    for ahead in range(at + 1, min(at + int(6 * ground.step), last)):
+        out = _edge_length(ground, trail, at, ahead)
+        if ahead == at + 1:
+            reach = max(reach, out)
+        if out <= reach:
+            onward = ahead
+        if out < shortest:
+            longer = max(out, _edge_length(ground, trail, last, ahead))
+            if longer < shortest:
+                halfway, shortest = ahead, longer
+    return onward if halfway < 0 else halfway
 
 
-def _follow_dead_ends(graph: _Graph, flood: Flood) -> bool:
-    """Lead each flood that ran far to its farthest pixel. Were there any?"""
-    far = np.flatnonzero(flood.depth > _DEAD_END * graph.step + 2)[::-1]
-    owners, first = np.unique(flood.owner[far], return_index=True)
-    for owner, entry in zip(owners.tolist(), far[first].tolist(), strict=True):
-        trail = flood.trail(entry)
-        start = owner if owner >= 0 else graph.add_node(trail[0])
-        graph.lay(start, trail, graph.add_node(trail[-1]))
-    return bool(len(far))
+@subkernel
+def _edge_length(ground: _Ground, trail: Floats, one: int, other: int) -> float:
+    """Between two points of the trail; infinite where there can be no edge."""
+    start, end = (trail[one, 0], trail[one, 1]), (trail[other, 0], trail[other, 1])
+    length = math.hypot(end[0] - start[0], end[1] - start[1])
+    if length > max(_LONGEST_EDGE * ground.step, math.hypot(1, 2)):
+        return math.inf
+    return length if is_clear(ground.pixels, FREE, start, end, ground.margin) else math.inf

@@ -1,6 +1,7 @@
 """Grids of characters: Moving AI `.map` files, and floors typed by hand."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from robot_gb.base.errors import InputError
 from robot_gb.base.limits import MAX_PIXELS, check_limit
-from robot_gb.files.text import read_text
+from robot_gb.files.text import lines_of, read_text
 from robot_gb.graph.floor import FREE, KEEP_OUT, UNKNOWN, WALL, Floor
 from robot_gb.graph.world import World
 from robot_gb.maps.floors.grid import grid_world
@@ -27,14 +28,14 @@ def looks_like_grid(head: str) -> bool:
     """Whether a file that starts with this text is a grid, and not a list of edges."""
     if re.match(r"\s*type\s+octile", head, re.IGNORECASE):
         return True
-    lines = [line.strip() for line in head.split("\n") if line.strip()]
+    lines = list(islice(filter(None, map(str.strip, lines_of(head))), 200))
     # Rows are mostly not letters or digits, whatever typing errors they hold.
     rows = sum(
-        3 * sum(map(str.isalnum, line)) < len(line)
-        for line in lines[:200]
+        3 * len(re.sub(r"[\W_]+", "", line)) < len(line)
+        for line in lines
         if "#" in line or "." in line
     )
-    return 2 * rows > len(lines[:200]) and not re.search(r"(?m)^\s*\d\S*\s+\d", head)
+    return 2 * rows > len(lines) and not re.search(r"(?m)^\s*\d\S*\s+\d", head)
 
 
 def read_text_grid(path: Path, settings: MapSettings) -> World:

@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain, count, repeat
+from itertools import count, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ class Edges(NamedTuple):
 
     path: Path
     ids: list[str]
+    """Those of a `table` come as its rows have them, with repeats."""
     ends: Ints
     """Rows of two indices into `ids`."""
     costs: Floats | None = None
@@ -46,8 +47,9 @@ def edges_in(table: Table, settings: MapSettings) -> Edges:
         logging.getLogger("robot_gb").info(
             f"{table.path}: 'weight' is unused. For switching costs, head it 'cost'."
         )
-    pairs = zip(table.text("source"), table.text("target"), strict=True)
-    return Edges(table.path, *number_nodes(chain.from_iterable(pairs)), costs, table)
+    ids = [""] * (2 * len(table))
+    ids[::2], ids[1::2] = table.text("source"), table.text("target")
+    return Edges(table.path, ids, np.arange(len(ids)).reshape(-1, 2), costs, table)
 
 
 def number_nodes(names: Iterable[str]) -> tuple[list[str], Ints]:
@@ -78,6 +80,8 @@ def listing_of(edges: Edges, settings: MapSettings, node_file: str | Path | None
         nodes = read_table(node_file, ("id", "x", "y"), ("id", "lon", "lat"), ("id",))
         listing = joined(nodes, edges, settings)
     elif ids:
+        if table is not None:
+            ids, ends = number_nodes(ids)
         listing = Listing(path, ids, ends, not settings.directed, costs=costs)
     else:
         raise InputError(f"{path}: holds no edges; list one per line")
@@ -112,12 +116,12 @@ def joined(table: Table, edges: Edges, settings: MapSettings) -> Listing:
         row = next(row for row, name in enumerate(listed) if index[name] != row)
         cause = f"node '{listed[row]}' is also on line {table.lines[row]}; remove one"
         raise table.error(index[listed[row]], cause)
+    nodes = np.fromiter(map(index.get, ids, repeat(-1)), np.int64, len(ids))
     # A table that went through floats has `1.0` where the other has `1`.
-    for name in set(ids).difference(index):
-        twin = name.removesuffix(".0") if name.endswith(".0") else f"{name}.0"
-        if twin in index and name.removesuffix(".0").isdecimal():
-            index[name] = index[twin]
-    renumbered = np.fromiter(map(index.get, ids, repeat(-1)), np.int64, len(ids))[ends]
+    for place in np.flatnonzero(nodes < 0).tolist():
+        if (whole := ids[place].removesuffix(".0")).isdecimal():
+            nodes[place] = index.get(f"{whole}.0" if whole == ids[place] else whole, -1)
+    renumbered = nodes[ends]
     if len(unknown := np.argwhere(renumbered < 0)):
         row, end = unknown[0]
         line = "" if rows is None else f" line {rows.lines[row]}:"

@@ -3,9 +3,10 @@
 import logging
 import re
 from array import array
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,20 +41,23 @@ def read_osm(path: Path, settings: MapSettings) -> World:
     try:
         things: Any = osmium.FileProcessor(file, osmium.osm.NODE | osmium.osm.WAY)
         for thing in things.with_filter(osmium.filter.KeyFilter("highway", "barrier")):
-            tags = dict(islice(thing.tags, len(thing.tags)))  # running off their end is slow
-            if thing.is_node():
-                if osm_tags.blocks(tags, settings.ways):
+            tags = tuple(islice(listed := thing.tags, len(listed)))  # running off their end is slow
+            if isinstance(thing, osmium.osm.Node):
+                if osm_tags.blocks(dict(tags), settings.ways):
                     barriers.append(thing.id)
-            elif not (thing.visible and osm_tags.is_built(tags)) or thing.id in deleted:
                 continue
-            elif osm_tags.is_usable(tags, settings.ways):
-                refs.extend([node.ref for node in thing.nodes])
-                counts.append(len(thing.nodes))
-                directions.append(osm_tags.direction(tags, on_foot))
-                names.append(composed(tags.get("name", "")))
-                limits.check_graph(0, len(refs), path, _CURE)
-            else:
+            way = _judged(tags, settings.ways, on_foot)
+            if way is None or not thing.visible or (deleted and thing.id in deleted):
+                continue
+            if not way.usable:
                 unusable += 1
+                continue
+            members = thing.nodes
+            counts.append(len(members))
+            refs.extend([members[place].ref for place in range(counts[-1])])
+            directions.append(way.direction)
+            names.append(way.name)
+            limits.check_limit(len(refs), limits.MAX_EDGES, "edges", path, _CURE)
         ids, nodes = np.unique(np.asarray(refs, np.int64), return_inverse=True)
         limits.check_graph(len(ids), 0, path, _CURE)
         xy = _locations(file, ids)
@@ -92,6 +96,21 @@ def read_osm(path: Path, settings: MapSettings) -> World:
         rooms=[names[way] for way in street.tolist()],
     )
     return on_earth(world, path)
+
+
+class _Way(NamedTuple):
+    usable: bool
+    direction: int
+    name: str
+
+
+@lru_cache(4096)
+def _judged(pairs: tuple[tuple[str, str], ...], ways: str | None, on_foot: bool) -> _Way | None:
+    """None for a way that is not built. Many ways have the same tags."""
+    if not osm_tags.is_built(tags := dict(pairs)):
+        return None
+    name = composed(tags.get("name", ""))
+    return _Way(osm_tags.is_usable(tags, ways), osm_tags.direction(tags, on_foot), name)
 
 
 def _locations(file: Any, ids: Ints) -> Floats:

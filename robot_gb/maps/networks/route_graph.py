@@ -24,31 +24,36 @@ def read_route_graph(path: Path, document: dict[str, Any], settings: MapSettings
     """Coordinates are metres whatever `crs` says. An edge's own coordinates and id are unused."""
     places: dict[str, list[float]] = {}
     names: list[str] = []
-    edges: list[tuple[str, str, str]] = []
+    ends: list[str] = []
+    edge_features: list[int] = []
     for number, feature in enumerate(document["features"], 1):
-        where = f"{path}: feature {number}"
         properties, geometry = _member(feature, "properties"), _member(feature, "geometry")
-        if geometry.get("type") == "Point":
-            node = _id(properties, "id", where)
-            if node in places:
-                raise InputError(f"{where}: a second node has the id {node}; renumber one")
-            places[node] = _position(geometry.get("coordinates"), where)
-            name = properties.get("name") or _member(properties, "metadata").get("name")
-            names.append(composed(name) if isinstance(name, str) else "")
-        elif geometry.get("type") not in ("Polygon", "MultiPolygon"):
-            edges.append(
-                (_id(properties, "startid", where), _id(properties, "endid", where), where)
-            )
-    limits.check_graph(len(places), len(edges), path)
+        try:
+            if (kind := geometry.get("type")) == "Point":
+                node = _id(properties, "id")
+                if node in places:
+                    raise ValueError(f"a second node has the id {node}; renumber one")
+                places[node] = _position(geometry.get("coordinates"))
+                name = properties.get("name") or _member(properties, "metadata").get("name")
+                names.append(composed(name) if isinstance(name, str) else "")
+            elif kind not in ("Polygon", "MultiPolygon"):
+                ends += _id(properties, "startid"), _id(properties, "endid")
+                edge_features.append(number)
+        except ValueError as error:
+            raise InputError(f"{path}: feature {number}: {error}") from None
+    limits.check_graph(len(places), len(edge_features), path)
     index = {node: number for number, node in enumerate(places)}
-    for *ends, where in edges:
-        for end in ends:
-            if end not in index:
-                raise InputError(f"{where}: no Point has the id {end}; add it or remove the edge")
+    nodes = [index.get(end, -1) for end in ends]
+    if -1 in nodes:
+        lost = nodes.index(-1)
+        raise InputError(
+            f"{path}: feature {edge_features[lost // 2]}: no Point has the id {ends[lost]}; "
+            "add it or remove the edge"
+        )
     return World.from_edges(
         list(places),
-        [index[edge[0]] for edge in edges],
-        [index[edge[1]] for edge in edges],
+        nodes[::2],
+        nodes[1::2],
         two_way=settings.directed is False,
         xy=np.array(list(places.values()), np.float64).reshape(-1, 2),
         rooms=names if any(names) else None,
@@ -60,17 +65,18 @@ def _member(parent: object, key: str) -> dict[str, Any]:
     return member if isinstance(member, dict) else {}
 
 
-def _id(properties: dict[str, Any], key: str, where: str) -> str:
+def _id(properties: dict[str, Any], key: str) -> str:
     value = properties.get(key)
-    if isinstance(value, float) and value.is_integer():  # as GIS tools save a column of numbers
+    # GIS tools save a column of whole numbers as floats.
+    if type(value) is int or (type(value) is float and value.is_integer()):
         return str(int(value))
-    if type(value) in (int, str) and value != "":
-        return composed(str(value))
-    raise InputError(f"{where}: properties.{key} should be a node's id, not {value!r:.40}")
+    if type(value) is str and value:
+        return composed(value)
+    raise ValueError(f"properties.{key} should be a node's id, not {value!r:.40}")
 
 
-def _position(coordinates: object, where: str) -> list[float]:
+def _position(coordinates: object) -> list[float]:
     xy = coordinates[:2] if isinstance(coordinates, list) else []
     if len(xy) < 2 or not all(type(v) in (int, float) and abs(v) <= limits.MAX_METRES for v in xy):
-        raise InputError(f"{where}: coordinates should be [x, y], not {coordinates!r:.40}")
+        raise ValueError(f"coordinates should be [x, y], not {coordinates!r:.40}")
     return xy
