@@ -1,27 +1,31 @@
-"""Finds the buildings drawn on open ground, and so what is outdoors.
-
-A room is a space that a disc fits in but cannot roll into from beyond the image, and whose outline
-is mostly wall. Discs of growing size are tried, so cracks and doors of any usual width are shut.
-"""
+"""Finds the buildings drawn on open ground, and so what is outdoors."""
 
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
-from robot_gb.base.arrays import Floats, Mask
+from robot_gb.base.arrays import Mask
+from robot_gb.maps.floors.regions import (
+    ALL_ROUND,
+    Parts,
+    extents,
+    holding,
+    joined_to_corner,
+    widened,
+)
+from robot_gb.maps.floors.rooms import (
+    NARROWEST_ROOM,
+    THICKEST_WALL,
+    WIDEST_CORRIDOR,
+    find_rooms,
+    with_bays,
+    with_doorways,
+)
 
-# In metres. Two walls that are further apart than the widest door enclose nothing.
-_WIDEST_DOOR, _NARROWEST_ROOM, _THICKEST_WALL = 6.0, 2.5, 0.5
-_WIDEST_CORRIDOR = 3.0
-_MOST_OPEN = 1 / 4  # of the way round a room
-_WIDER = 1.25  # each disc than the last, and a room than its door
 # The search runs on about this many blocks of pixels, unless they would be over this many metres.
 _BLOCKS, _LARGEST_BLOCK = 40_000, 0.4
-_ALL_ROUND = np.ones((3, 3), bool)
-
-_Numbers = NDArray[np.integer]
+_LARGEST_LETTER = 2.0  # metres
 
 
 def outdoor_pixels(free: Mask, resolution: float, *, surely: bool = False) -> Mask | None:
@@ -32,84 +36,71 @@ def outdoor_pixels(free: Mask, resolution: float, *, surely: bool = False) -> Ma
     step = math.ceil(math.sqrt(free.size / _BLOCKS))
     step = max(1, min(step, int(_LARGEST_BLOCK / resolution + 1e-9)))
     block = step * resolution
-    pieces, _ = ndimage.label(_blocks_with_any(~free, step), _ALL_ROUND)
-    walls = (_extents(pieces).max(axis=1) > 1)[pieces]  # without stray pixels
-    largest = min(_WIDEST_DOOR / 2 / block, min(walls.shape) / 2)
-    margin = math.ceil(largest) + 2
-    inner = (slice(margin, -margin),) * 2
-    padded = np.pad(walls, margin)
-    clearance = np.asarray(ndimage.distance_transform_edt(~padded))
-    rooms = _rooms(padded, clearance, largest, block) if walls.any() else padded
-    if not rooms.any():
+    pieces, walls = _drawn(~free, step)
+    if not walls.any() or not (rooms := find_rooms(walls, block)).any():
         return None
-    outside = _joined_to_corner(~padded & ~rooms)[inner]
-    rooms, roomy = rooms[inner], clearance[inner] * block >= _NARROWEST_ROOM / 2
-    if not surely and (
-        not _is_mostly_building(outside, rooms, roomy) or _is_cropped(pieces, outside, rooms, block)
-    ):
+    if not surely and _is_cropped(pieces, _outside(walls, rooms), rooms, block):
         return None
+    rooms = with_bays(walls, rooms, block)
+    if not surely and not _is_mostly_building(walls, rooms, block):
+        return None
+
+    # A label before an open door encloses a porch, which goes when the letters are rubbed out.
+    if _has_loose_outer_wall(pieces, _outside(walls, rooms), rooms, block):
+        _, bare = _drawn(~free & ~_letters(~free, resolution), step)
+        if bare.any() and (bare != walls).any():
+            kept = with_bays(bare, find_rooms(bare, block), block)
+            by_letters = widened(walls & ~bare, math.ceil(WIDEST_CORRIDOR / block))
+            if kept.any() and (kept | by_letters)[rooms].all():
+                walls, rooms = bare, kept
+    rooms = with_doorways(walls, rooms)
 
     def pixels(blocks: Mask) -> Mask:
         return blocks.repeat(step, axis=0).repeat(step, axis=1)[: len(free), : free.shape[1]]
 
     # The blocks that a wall runs through are shared out pixel by pixel.
-    undecided = free & ~pixels(rooms)
-    outdoors: Mask = ndimage.binary_dilation(pixels(outside), iterations=2 * step, mask=undecided)
+    outside, undecided = pixels(_outside(walls, rooms)), free & ~pixels(rooms)
+    outdoors: Mask = ndimage.binary_dilation(outside, iterations=2 * step, mask=undecided)
     return outdoors & free
 
 
-def _blocks_with_any(mask: Mask, step: int) -> Mask:
+def _drawn(ink: Mask, step: int) -> tuple[Parts, Mask]:
+    """The connected pieces of the blocks that hold ink, and those that are no stray pixels."""
     for _ in range(2):
-        blocks = mask[::step].copy()
+        blocks = ink[::step].copy()
         for row in range(1, step):
-            blocks[: len(mask[row::step])] |= mask[row::step]
-        mask = blocks.T
-    return mask
+            blocks[: len(ink[row::step])] |= ink[row::step]
+        ink = blocks.T
+    pieces, _ = ndimage.label(ink, ALL_ROUND)
+    return pieces, (extents(pieces).max(axis=1) > 1)[pieces]
 
 
-def _rooms(walls: Mask, clearance: Floats, largest: float, block: float) -> Mask:
-    """The smallest disc that a room keeps out shuts it closest to its door."""
-    outside = _joined_to_corner(~walls)
-    rooms, radius = ~walls & ~outside, 1.0
-    while radius <= largest:
-        fits = (clearance > radius) & ~rooms
-        rolled = _joined_to_corner(fits)
-        inner = fits & ~rolled & (clearance > _WIDER * radius)
-        # A corridor may be no wider than its front door. It is known by the rooms that open on it.
-        if radius * block <= _WIDER * _WIDEST_CORRIDOR / 2 and rooms.any():
-            inner |= ndimage.binary_dilation(rooms) & ~rooms & ~walls
-        if inner.any():
-            swept = (ndimage.distance_transform_edt(~rolled) <= radius + 0.5) & ~walls
-            spaces, count = ndimage.label(~walls & ~rooms & ~swept)
-            openings = np.bincount(spaces[ndimage.binary_dilation(swept)], minlength=count + 1)
-            sides = _extents(spaces)
-            shut = (openings <= _MOST_OPEN * 2 * sides.sum(axis=1)) & _holding(spaces, inner)
-            rooms |= shut[spaces]
-        radius *= _WIDER
-    return rooms
+def _outside(walls: Mask, rooms: Mask) -> Mask:
+    return joined_to_corner(np.pad(~walls & ~rooms, 1, constant_values=True))[1:-1, 1:-1]
 
 
-def _is_mostly_building(outside: Mask, rooms: Mask, roomy: Mask) -> bool:
+def _is_mostly_building(walls: Mask, rooms: Mask, block: float) -> bool:
     """Hollow shelves and pillars are no buildings, and a shed does not make its yard outdoors."""
-    things, _ = ndimage.label(~outside, _ALL_ROUND)
+    things, _ = ndimage.label(~_outside(walls, rooms), ALL_ROUND)
     areas = np.bincount(things.ravel())
     areas[0] = 0
-    buildings = _holding(things, rooms & roomy)
+    roomy = np.asarray(ndimage.distance_transform_edt(~walls)) * block >= NARROWEST_ROOM / 2
+    buildings = holding(things, rooms & roomy)
     # A model maze has no space as wide as a room, but it is nearly all that its picture shows.
     main = areas.argmax()
-    inside, box = np.count_nonzero(rooms & (things == main)), _extents(things)[main].prod()
+    inside, box = np.count_nonzero(rooms & (things == main)), extents(things)[main].prod()
     buildings[main] |= 4 * inside > box and 30 * inside > rooms.size
     return bool(2 * areas[buildings].sum() > areas.sum())
 
 
-def _is_cropped(pieces: _Numbers, outside: Mask, rooms: Mask, block: float) -> bool:
+def _is_cropped(pieces: Parts, outside: Mask, rooms: Mask, block: float) -> bool:
     """Whether a wall that bounds no room runs off the image: then the floor goes on beyond it."""
-    thick = math.ceil(_THICKEST_WALL / block)
+    thick = math.ceil(THICKEST_WALL / block)
     # Stairs and porches belong to the building, though their lines leave no room between them.
-    bulks, _ = ndimage.label(ndimage.binary_opening(~outside, _ALL_ROUND, thick))
-    near = ndimage.maximum_filter(rooms | _holding(bulks, rooms)[bulks], 2 * thick + 1)
+    bulks, _ = ndimage.label(ndimage.binary_opening(~outside, ALL_ROUND, thick))
+    near = widened(rooms | holding(bulks, rooms)[bulks], thick)
     # A label may touch the edge too, but it is short and stands apart.
-    counts = _holding(pieces, near)[:, None] | (2 * _extents(pieces) > pieces.shape)
+    counts = holding(pieces, near)[:, None] | (2 * extents(pieces) > pieces.shape)
     counts[0] = False
     loose = pieces * ~near
     for axis in 0, 1:
@@ -120,19 +111,15 @@ def _is_cropped(pieces: _Numbers, outside: Mask, rooms: Mask, block: float) -> b
     return False
 
 
-def _joined_to_corner(mask: Mask) -> Mask:
-    parts, _ = ndimage.label(mask)
-    return np.asarray(parts == parts[0, 0])
+def _has_loose_outer_wall(pieces: Parts, outside: Mask, rooms: Mask, block: float) -> bool:
+    """Whether a piece that could be a label parts a room from the outside."""
+    between = holding(pieces, widened(rooms, 1)) & holding(pieces, widened(outside, 1))
+    return bool((between & (extents(pieces).min(axis=1) * block <= _LARGEST_LETTER)).any())
 
 
-def _holding(parts: _Numbers, mask: Mask) -> Mask:
-    """Which of the numbered parts the mask reaches into. Part 0 is the background."""
-    holding = np.bincount(parts[mask], minlength=parts.max() + 1) > 0
-    holding[0] = False
-    return holding
-
-
-def _extents(parts: _Numbers) -> _Numbers:
-    """The height and width of each numbered part."""
-    boxes = ndimage.find_objects(parts)
-    return np.array([(0, 0), *([side.stop - side.start for side in box] for box in boxes)])
+def _letters(ink: Mask, resolution: float) -> Mask:
+    """Letters and dots. Of the small marks, only a piece of wall is long and fills its box."""
+    marks, _ = ndimage.label(ink, ALL_ROUND)
+    sides, areas = extents(marks), np.bincount(marks[ink], minlength=1)
+    lengths, hollow = sides.max(axis=1) * resolution, 10 * areas < 9 * sides.prod(axis=1)
+    return ink & (lengths <= np.where(hollow, _LARGEST_LETTER, THICKEST_WALL))[marks]

@@ -9,6 +9,7 @@ import numpy as np
 
 from robot_gb.files.text import composed
 from robot_gb.graph.world import World
+from robot_gb.maps.floors.box_search import BoxSearch
 from robot_gb.maps.floors.grid import grid_world
 from robot_gb.maps.floors.images import read_greys
 from robot_gb.maps.floors.outdoors import without_outdoors
@@ -33,11 +34,10 @@ def read_occupancy_map(
     world = grid_world(floor, settings, path)
     if not boxes or world.xy is None:
         return world
-    rooms = np.full(world.size, "", object)
+    rooms, nodes = np.full(world.size, "", object), BoxSearch(world.xy)
     for name, (low, high) in boxes.items():
-        inside = ((low <= world.xy) & (world.xy <= high)).all(axis=1)
-        rooms[inside] = name
-        if not inside.any():
+        rooms[inside := nodes.within(*low, *high)] = name
+        if not len(inside):
             notice = f"{path}: the room {name!r:.40} holds no place for the robot."
             logging.getLogger("robot_gb").info(notice)
     return replace(world, rooms=rooms.tolist())

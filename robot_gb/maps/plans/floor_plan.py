@@ -16,6 +16,7 @@ from robot_gb.base.wording import counted
 from robot_gb.graph.floor import FREE, UNKNOWN, WALL, Floor
 from robot_gb.graph.geography import Frame, frame_for, to_xy
 from robot_gb.graph.world import World
+from robot_gb.maps.floors.box_search import BoxSearch
 from robot_gb.maps.floors.grid import default_cell, grid_world
 from robot_gb.maps.floors.raster import covered_pixels, touched_pixels
 from robot_gb.maps.named_points import with_named_points
@@ -178,14 +179,10 @@ def _blank_floor(
 def _room_names(rooms: list[Piece], world: World) -> list[str]:
     """Where rooms overlap, the smallest one counts."""
     assert world.points is not None
-    order = world.points[:, 0].argsort()
-    x, y = world.points[order].T
-    names = np.full(world.size, "", object)
+    names, nodes = np.full(world.size, "", object), BoxSearch(world.points)
     for room in sorted(rooms, key=lambda room: -room.shape.area):
-        left, bottom, right, top = room.shape.bounds
-        near = np.arange(x.searchsorted(left), x.searchsorted(right, "right"))
-        near = near[(bottom <= y[near]) & (y[near] <= top)]
-        names[order[near[shapely.intersects_xy(room.shape, x[near], y[near])]]] = room.name
+        near = nodes.within(*room.shape.bounds)
+        names[near[shapely.intersects_xy(room.shape, *world.points[near].T)]] = room.name
     return list(names)
 
 

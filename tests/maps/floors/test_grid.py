@@ -182,3 +182,21 @@ def test_the_bundled_house_is_whole_and_has_rooms():
     assert not world.left_out
     assert world.rooms[world.xy.sum(axis=1).argmin()] == "living room"
     assert "" not in world.rooms
+
+
+@pytest.mark.parametrize(("cell", "radius"), [(8, 0), (8, 1), (20, 1), (20, 3)])
+def test_doors_closer_than_a_cell_cost_no_long_detour(cell, radius):
+    """They may share an edge, as the two sides of a table's leg do."""
+    rng, door = np.random.default_rng(cell + radius), 2 * radius + 2
+    for _ in range(15):
+        walls = np.zeros((7 * cell, 6 * cell), bool)
+        wall, first = rng.integers(2 * cell, 3 * cell, 2)
+        doors = first, first + door + rng.integers(1, 2 * cell)
+        walls[:, wall] = True
+        for low in doors:
+            walls[low : low + door, wall] = False
+        world = grid(walls, cell=cell, robot_radius=radius)
+        crossings = shapely.intersection(edge_lines(world), shapely.box(wall, 0, wall + 1, 999))
+        for low in doors:
+            middle = shapely.Point(wall + 0.5, low + door / 2)
+            assert np.nanmin(shapely.distance(crossings, middle)) <= 1.5 * cell

@@ -261,3 +261,57 @@ def test_a_building_filled_with_a_middling_colour_is_refused_until_it_is_decided
         as_picture(tmp_path, pixels)
     assert as_picture(tmp_path, pixels, outdoors=False).size == 423
     assert as_picture(tmp_path, pixels, outdoors=True).size == 590
+
+
+def drawn(*boxes, gaps=()):
+    """Walls round boxes that are given in metres, on 36 by 26 m of paper at 10 cm a pixel."""
+    picture = Image.new("L", (360, 260), 255)
+    for box in boxes:
+        ImageDraw.Draw(picture).rectangle([10 * (side + 3) for side in box], outline=0, width=2)
+    for box in gaps:
+        ImageDraw.Draw(picture).rectangle([10 * (side + 3) for side in box], 255)
+    return picture
+
+
+def nodes_of(folder, picture):
+    return as_picture(folder, np.array(picture), resolution=0.1).size
+
+
+@pytest.mark.parametrize(
+    ("door", "through", "angle"), [(5, 0, 0), (15, 0, 0), (9, 1, 0), (9, 0, 25)]
+)
+def test_a_hall_beside_an_office_is_indoors_however_wide_its_door(tmp_path, door, through, angle):
+    rooms, gaps = [(0, 0, 30, 20), (0, 0, 5, 8)], [(4, 3, 6, 4)]
+    closed = drawn(*rooms, gaps=gaps)
+    gaps += [(12, y - 1, 12 + door, y + 1) for y in (20, 0)[: 1 + through]]
+    closed, opened = (
+        nodes_of(tmp_path, picture.rotate(angle, fillcolor=255, expand=True))
+        for picture in (closed, drawn(*rooms, gaps=gaps))
+    )
+    assert opened == pytest.approx(closed, rel=0.02)
+
+
+def test_a_bay_is_indoors_but_a_recess_between_rooms_is_not(tmp_path):
+    doors = [(9, 2, 11, 3), (19, 2, 21, 3)]
+    wings, front = [(0, 0, 10, 16), (20, 0, 30, 16)], (10.2, 15, 19.8, 17)
+    closed = nodes_of(tmp_path, drawn(*wings, (10, 0, 20, 16), gaps=doors))
+    bay = drawn(*wings, (10, 0, 20, 16), gaps=[*doors, front])
+    assert nodes_of(tmp_path, bay) == pytest.approx(closed, rel=0.03)
+    recess = drawn(*wings, (10, 0, 20, 6), (-3, 8, 0, 8.1), gaps=doors)
+    world = as_picture(tmp_path, np.array(recess), resolution=0.1, outdoors=False)
+    assert world.floor.pixels[::-1][140, 180] != FREE
+    assert world.size == pytest.approx(closed - 25 * 25, rel=0.03)
+
+
+@pytest.mark.parametrize(("away", "height"), [(0.6, 1), (1.2, 1), (2, 1.5)])
+def test_a_label_before_an_open_door_adds_no_porch(tmp_path, away, height):
+    picture = drawn((0, 0, 20, 12), gaps=[(8, 11, 9, 13)])
+    plain, font = nodes_of(tmp_path, picture), ImageFont.load_default(10 * height)
+    ImageDraw.Draw(picture).text((115, 10 * (15 + away)), "Main entrance", 0, font, "mt")
+    assert nodes_of(tmp_path, picture) == plain
+
+
+def test_a_dotted_wall_is_no_label(tmp_path):
+    gaps = [(x + 0.3, 11, x + 0.5, 13) for x in np.arange(0, 19.5, 0.6)]
+    closed = nodes_of(tmp_path, drawn((0, 0, 20, 12)))
+    assert nodes_of(tmp_path, drawn((0, 0, 20, 12), gaps=gaps)) == pytest.approx(closed, rel=0.04)
