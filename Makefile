@@ -30,7 +30,7 @@ regret: .venv/has-regret
 	$(BIN)/python benchmarks/tracking.py --runs 3
 	$(BIN)/python benchmarks/planning.py
 
-bench: .venv/has-all .venv-peers/has-peers
+bench: .venv/has-all .venv-peers/has-peers .venv-0.2.0/has-product
 	$(BIN)/python benchmarks/bench.py
 
 $(BIN)/python:
@@ -47,4 +47,11 @@ $(BIN)/python:
 .venv-peers/has-peers:
 	$(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/python -m pip install --quiet minigrid ir-sim
+	touch $@
+
+# The release that the benchmarks take as a second yardstick.
+.venv-0.2.0/has-product:
+	$(PYTHON) -m venv .venv-0.2.0
+	git archive --prefix robot-gb/ --output .venv-0.2.0/source.tar bdf6faa
+	.venv-0.2.0/bin/python -m pip install --quiet '.venv-0.2.0/source.tar[gym]'
 	touch $@

@@ -48,7 +48,7 @@ def command(*words: object, program: Path = ROBOT_GB, **environment: str) -> Cos
         process = subprocess.Popen(
             [program, *map(str, words)],
             cwd=folder,
-            env=os.environ | environment,
+            env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | environment,  # as when installed
             stdout=said,
             stderr=said,
         )

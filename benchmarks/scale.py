@@ -39,12 +39,21 @@ def rows() -> Iterator[tuple[object, ...]]:
     for power in (5, 9):
         cost = run("house", "--controller", "ucb-ggmax", "--horizon", 10**power)
         yield f"`ucb-ggmax`, our house, 10^{power} rounds", *cost
+    command("launch", "night-shift", "--headless", "--horizon", "2d")
+    for name, days in ("a fortnight", 14), ("a year", 365):
+        cost = command("launch", "night-shift", "--headless", "--horizon", f"{days}d")
+        yield f"`night-shift`, {name}", *cost
     with TemporaryDirectory() as folder:
         hall, network = Path(folder, "hall.yaml"), Path(folder, "roads.txt")
         apart(warehouse, hall, 100)
         floor = hall, "map.cell:=0.4", "sensor.radius:=2"
         yield "`map`, 100 m warehouse, 2 m sensor", *command("map", *floor)
         yield "`lp-gg` there, 10^5 rounds", *run(*floor, "--controller", "lp-gg")
+        cleaners = "robot:={count: 100, speed: 0.3, battery: 90min, recharge: 45min}"
+        dirt = "rewards:={dynamics: regrow, field: patches, per: 1h}"
+        run("house", cleaners, dirt, "--horizon", "3h")  # compiles, if need be
+        cost = run(hall, "map.cell:=0.4", cleaners, dirt, "--horizon", "1d")
+        yield "`patrol` there, 100 robots with batteries, a day", *cost
         apart(road_network, network, 2_000_000)
         yield "`map`, two million road nodes", *command("map", network)
         yield "one OSSP between opposite corners (the search alone)", *apart(longest_ossp, network)

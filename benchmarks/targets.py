@@ -1,135 +1,119 @@
-"""Speed beside the peers, as ratios within one run: `python benchmarks/targets.py`."""
+"""Speed beside the peers and 0.2.0, as ratios within one run: `python benchmarks/targets.py`."""
 
 import os
 import subprocess
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
-from measure import apart, command, print_table, public_map, seconds
+import timed_jobs as jobs
+from measure import ROBOT_GB, apart, command, print_table, public_map
 
-PEERS = Path(__file__).resolve().parent.parent / ".venv-peers/bin/python"
+HERE = Path(__file__).resolve().parent
+PEERS = HERE.parent / ".venv-peers/bin/python"
+EARLIER = HERE.parent / ".venv-0.2.0/bin/python"
 NO_PYPLOT_WINDOW = {"MPLBACKEND": "Agg"}
 # The controller, the grid's side, the target, and Graph-Bandit's rate as measured beside M.
 GRIDS = [
-    ("g-ucb", 10, 20, 2.1),
-    ("g-ucb", 30, 12, 0.058),
-    ("local-ucb", 10, 7, 3.0),
-    ("q-learning", 10, 4, 1.3),
+    ("g-ucb", 10, "20 M", 2.1),
+    ("g-ucb", 30, "12 M", 0.058),
+    ("local-ucb", 10, "7 M; 1.5x 0.2.0", 3.0),
+    ("q-learning", 10, "4 M", 1.3),
 ]
 
 
-def peer(name: str) -> float:
-    words = [PEERS, Path(__file__).with_name("peers.py"), name]
-    said = subprocess.run(words, capture_output=True, check=True, env=os.environ | NO_PYPLOT_WINDOW)
-    return float(said.stdout.split()[-1])
+class Row(NamedTuple):
+    work: str
+    measured: str
+    ratio: str = ""
+    earlier: str = ""
+    target: str = ""
+    peer: str = ""
 
 
-def grid(side: int) -> dict[str, Any]:
-    world = {"map": {"file": "grid", "size": side}, "sensor": {"model": "none"}}
-    return world | {"rewards": {"field": "uniform"}, "horizon": 20_000}
+def printed(python: Path, *words: object) -> float:
+    environment = os.environ | NO_PYPLOT_WINDOW
+    said = subprocess.check_output([python, *map(str, words)], cwd=HERE, env=environment)
+    return float(said.split()[-1])
 
 
-def california(roads: str) -> dict[str, Any]:
-    world = {"map": roads, "sensor": {"radius": 4000}}
-    return world | {"rewards": {"field": "uniform"}, "horizon": 10**6}
+def earlier(job: Callable[..., float], *arguments: Any) -> float:
+    """What one of `timed_jobs` gives under 0.2.0."""
+    return printed(EARLIER, "-c", f"import timed_jobs; print(timed_jobs.{job.__name__}{arguments})")
 
 
-def rounds_a_second(settings: dict[str, Any], controller: str, runs: int, jobs: int = 1) -> float:
-    """All of a call to `compare`, reading the map included."""
-    from joblib.externals.loky import get_reusable_executor
+def rates() -> Iterator[Row]:
+    yardstick = max(printed(PEERS, "peers.py", "minigrid") for _ in range(3))
+    yield Row("M: Minigrid", f"{yardstick:,.0f} steps/s", "1 M")
 
-    from robot_gb_sim import compare
+    def new(work: str, target: str, peer: str, *job: Any, before: float = 0.0) -> Row:
+        rate = apart(*job)[0]
+        against = f"{rate / before:.2f}x its rate" if before else ""
+        return Row(work, f"{rate:,.0f}/s", f"{rate / yardstick:.3g} M", against, target, peer)
 
-    compare(settings, controllers=[controller], runs=jobs, jobs=jobs, horizon=50_000)
-    work = seconds(lambda: compare(settings, controllers=[controller], runs=runs, jobs=jobs), 2)
-    get_reusable_executor(reuse=True).shutdown()  # or this process waits for its idle workers
-    return runs * settings["horizon"] / work
+    def old(work: str, target: str, peer: str, *job: Any) -> Row:
+        return new(work, target, peer, *job, before=earlier(*job))
 
-
-def writing_share(settings: dict[str, Any]) -> float:
-    """The part of a stored run's time that the same run without a folder does not need."""
-    from robot_gb_sim.engine.scenario import build_scenario
-    from robot_gb_sim.engine.session import Session
-    from robot_gb_sim.launch_file import load_launch
-    from robot_gb_sim.runner import play
-
-    launch, number = load_launch(None, settings | {"controller": "ucb-ggmax"}), count()
-    with TemporaryDirectory() as folder:
-        stored = seconds(lambda: play(launch, out=f"{folder}/{next(number)}", picture=False), 4)
-    return 1 - seconds(lambda: Session(build_scenario(launch)).advance(), 4) / stored
-
-
-def gym_steps_a_second() -> float:
-    import gymnasium
-    import numpy as np
-
-    world = gymnasium.make("robot_gb_sim.gym:RobotGb-v0")
-    actions = np.random.default_rng(0).integers(world.action_space.n, size=50_000).tolist()
-
-    def episode() -> None:
-        world.reset(seed=0)
-        for action in actions:
-            world.step(action)
-
-    return len(actions) / seconds(episode, 3)
-
-
-def frames_a_second(map: str) -> float:
-    import drawing
-
-    return drawing.frames_a_second(map)
-
-
-def rows() -> Iterator[tuple[object, ...]]:
-    yardstick = max(peer("minigrid") for _ in range(3))
-    yield "M: Minigrid", f"{yardstick:,.0f} steps/s", "1 M", "", "", ""
-
-    def rate(work: str, target: int, rival: str, *job: Any) -> tuple[object, ...]:
-        speed, memory = apart(*job)
-        return work, f"{speed:,.0f}/s", f"{speed / yardstick:.1f} M", f"{target} M", rival, memory
-
-    for controller, side, target, rival in GRIDS:
-        job = rounds_a_second, grid(side), controller, 30
-        yield rate(f"`{controller}`, {side} by {side}", target, f"Graph-Bandit, {rival} M", *job)
+    for controller, side, target, peer in GRIDS:
+        job = jobs.rounds_a_second, jobs.grid(side), controller, 10
+        yield old(f"`{controller}`, {side} by {side}", target, f"Graph-Bandit, {peer} M", *job)
     if roads := public_map("roads/cal.cnode"):
-        job = rounds_a_second, california(roads), "ucb-ggmax", 3
-        yield rate("`ucb-ggmax`, all of California", 14, "NumPy and SciPy, 1.4 M", *job)
-        share, memory = apart(writing_share, california(roads))
-        yield "writing that run's folder", f"{share:.0%} of the time", "", "", "", memory
-    yield rate("a Gymnasium step", 3, "Minigrid, 1 M", gym_steps_a_second)
+        job = jobs.rounds_a_second, jobs.california(roads), "ucb-ggmax", 1
+        yield old("`ucb-ggmax`, all of California", "14 M", "NumPy and SciPy, 1.4 M", *job)
+    yield old("a Gymnasium step", "3 M", "Minigrid, 1 M", jobs.gym_steps_a_second, 50_000)
+    team = jobs.grid(10) | {"robot": {"count": 5}, "horizon": 10_000}
+    job = jobs.rounds_a_second, team, "multi-g-ucb", 10
+    yield new(
+        "`multi-g-ucb`, 5 robots, robot-rounds", "40 M", "its authors' code, 22 s a run", *job
+    )
+    if graph := public_map("patrol/cumberland.graph"):
+        job = jobs.arrivals_a_second, jobs.cumberland(graph, "500000s")
+        yield new("`sweep`, 6 robots on Cumberland, arrivals", "20 M", "M2Bench, about 1 M", *job)
+        job = jobs.team_steps_a_second, jobs.cumberland(graph, "500s")
+        yield new("a PettingZoo step there", "1 M", "patrolling_zoo, 0.04 M", *job)
+    if week := public_map("traffic/week.yaml"):
+        yield new(
+            "`tracker`, a week of traffic", "0.5 M", "", jobs.rounds_a_second, week, "tracker", 1
+        )
 
-    theirs, (ours, memory) = peer("irsim"), apart(frames_a_second, "house")
-    rival = f"IR-SIM, {theirs:.0f}/s"
-    yield "drawing the house", f"{ours:.0f} frames/s", f"{ours / theirs:.0f}x", "5x", rival, memory
-    if roads:
-        ours, memory = apart(frames_a_second, roads)
-        yield "drawing all of California", f"{ours:.0f} frames/s", "", "60/s", "", memory
 
-    helping = min(command("--help") for _ in range(5))
-    theirs = min(
-        command("-c", "import irsim", program=PEERS, **NO_PYPLOT_WINDOW) for _ in range(5)
-    )[0]
-    figures = f"{helping.seconds:.2f} s", f"{helping.seconds / theirs:.2f}x", "0.5x"
-    yield "`robot-gb --help`", *figures, f"importing IR-SIM, {theirs:.2f} s", helping.megabytes
+def others() -> Iterator[Row]:
+    theirs, ours = printed(PEERS, "peers.py", "irsim"), apart(jobs.frames_a_second, "house")[0]
+    figures = f"{ours:.0f} frames/s", f"{ours / theirs:.0f}x"
+    yield Row("drawing the house", *figures, "", "5x", f"IR-SIM, {theirs:.0f}/s")
+    if roads := public_map("roads/cal.cnode"):
+        ours = apart(jobs.frames_a_second, roads)[0]
+        yield Row("drawing all of California", f"{ours:.0f} frames/s", target="60/s")
+        longest = apart(jobs.longest_decision, jobs.day_of_traffic(roads))[0]
+        work = "`tracker`'s slowest decision in a day there"
+        yield Row(work, f"{1000 * longest:.0f} ms", target="100 ms")
 
-    one, two = (apart(rounds_a_second, grid(30), "g-ucb", 300, jobs) for jobs in (1, 2))
-    yield (
-        "`compare` on two cores",
-        f"{two[0]:,.0f}/s",
-        f"{two[0] / one[0]:.2f}x",
-        "1.8x",
-        "one core",
-        "",
+    one, two = (apart(jobs.rounds_a_second, jobs.grid(30), "g-ucb", 200, n)[0] for n in (1, 2))
+    yield Row(
+        "`compare` on two cores", f"{two:,.0f}/s", f"{two / one:.2f}x", "", "1.8x", "one core"
     )
 
+    ours = min(command("--help").seconds for _ in range(5))
+    importing = "-c", "import irsim"
+    theirs = min(command(*importing, program=PEERS, **NO_PYPLOT_WINDOW).seconds for _ in range(5))
+    figures = f"{ours:.2f} s", f"{ours / theirs:.2f}x"
+    yield Row("`robot-gb --help`", *figures, "", "0.5x", f"importing IR-SIM, {theirs:.2f} s")
+
     with TemporaryDirectory() as cache:
-        first, later = (command("run", "house", "--headless", NUMBA_CACHE_DIR=cache) for _ in "12")
-    yield "the first run, compiling", f"{first.seconds:.1f} s", "", "15 s", "", first.megabytes
-    yield "the same run later", f"{later.seconds:.1f} s", "", "", "", later.megabytes
+        programs, words = (ROBOT_GB, EARLIER.with_name("robot-gb")), ("run", "house", "--headless")
+        # By turns, so that a busy spell slows both.
+        first, *later = (
+            [command(*words, program=each, NUMBA_CACHE_DIR=cache).seconds for each in programs]
+            for _ in range(8)
+        )
+    for work, (ours, before), target in (
+        ("`run house --headless`, compiling", first, "15 s"),
+        ("the same command later", map(min, zip(*later, strict=True)), "0.67x 0.2.0"),
+    ):
+        yield Row(work, f"{ours:.2f} s", "", f"{ours / before:.2f}x its time", target)
 
 
 if __name__ == "__main__":
-    print_table(["work", "measured", "ratio", "target", "best peer", "peak MB"], rows())
+    rows = (row for part in (rates, others) for row in part())
+    print_table(["work", "measured", "ratio", "against 0.2.0", "target", "best peer"], rows)

@@ -123,5 +123,7 @@ class Session:
             self.recorder.add_swap(round, controller)
 
     def close(self) -> None:
+        # What the controllers share may point back to the team, which would keep the run in memory.
+        self.node.belief.team.shared.clear()
         if self.recorder:
             self.recorder.close()

@@ -116,6 +116,7 @@ def _play(session: Session) -> tuple[Any, ...]:
     for node, journal in zip(session.nodes, journals, strict=True):
         node.journal = journal
     session.advance()
+    session.close()
     totals, seconds = scorekeeper.totals(), thread_time() - began
     known = (
         model.figures(scenario.truth, totals.regret, totals.rounds) if model.figure_names else {}
