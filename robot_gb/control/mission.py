@@ -124,7 +124,8 @@ class Mission:
     def new_belief(self, start: int) -> Belief:
         """That of robot 0, at node `start`, when nothing has been seen."""
         team = Team([start, *self.fleet.starts[1:]])
-        belief = Belief(self.model.knowledge(self.size, self.reward_range), start, 0, team)
+        knowledge = self.model.new_knowledge(self.size, self.reward_range, self.fleet.clock)
+        belief = Belief(knowledge, start, 0, team)
         belief.deadline = self.horizon
         return belief
 

@@ -3,7 +3,10 @@
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Records, read_only
+from robot_gb.base.clock import Clock
+from robot_gb.base.held import Held, hold
 from robot_gb.base.jit import kernel
+from robot_gb.rewards.hours import Hours, note
 from robot_gb.rewards.knowledge import Knowledge, Snapshot
 from robot_gb.rewards.observation import DOCK, SIGHTING, Observation
 
@@ -18,16 +21,20 @@ class DirtKnowledge(Knowledge):
     last_seen: Ints
     """The round of that reading, or 0."""
 
-    def __init__(self, size: int, reward_range: tuple[float, float] = (0.0, 1.0)) -> None:
+    def __init__(
+        self, size: int, reward_range: tuple[float, float] = (0.0, 1.0), clock: Clock | None = None
+    ) -> None:
         super().__init__(size, reward_range)
+        self._hours = Hours.empty(size, clock or Clock())
         self._lying, self._last_seen = np.zeros(size), np.zeros(size, np.int64)
         self.lying, self.last_seen = read_only(self._lying), read_only(self._last_seen)
+        self._ledger = hold((self._lying, self._last_seen, self._hours))
 
     def absorb(self, observation: Observation) -> tuple[int, int]:
         """A leg's reward is what it collected; a sighting's mean is what lay there at its end."""
         legs, readings = observation.legs.copy(), observation.sightings
         falls = np.empty(len(legs) + len(readings), SIGHTING)
-        _difference(self._lying, self._last_seen, legs, read_only(readings), falls)
+        _difference(self._ledger, legs, read_only(readings), falls)
         return super().absorb(Observation(legs, falls))
 
     def intervals(self) -> tuple[Floats, Floats]:
@@ -43,21 +50,31 @@ class DirtKnowledge(Knowledge):
         since = round - self.last_seen[nodes]
         return np.asarray(self.lying[nodes] + self.estimates()[nodes] * since)
 
+    def last_stock(self) -> tuple[Floats, Ints]:
+        return self.lying, self.last_seen
+
+    def hours(self) -> Hours | None:
+        return self._hours if self._hours.rounds else None
+
     def snapshot(self) -> Snapshot:
         readings = {"lying": self._lying.copy(), "last_seen": self._last_seen.copy()}
+        if self._hours.rounds:  # every array of a snapshot has the nodes along its last axis
+            readings["hours"] = np.moveaxis(self._hours.sums.copy(), 0, -1)
         return {**super().snapshot(), **readings}
 
     def restore(self, snapshot: Snapshot) -> None:
         super().restore(snapshot)
         self._lying[:], self._last_seen[:] = snapshot["lying"], snapshot["last_seen"]
+        if self._hours.rounds and "hours" in snapshot:
+            self._hours.sums[:] = np.moveaxis(snapshot["hours"], -1, 0)
 
 
 @kernel
 def _difference(
-    lying: Floats, last_seen: Ints, legs: Records, readings: Records, falls: Records
+    ledger: Held[tuple[Floats, Ints, Hours]], legs: Records, readings: Records, falls: Records
 ) -> None:
     """Fills `falls` with what fell since each node's last reading, and counts them in `legs`."""
-    first = used = 0
+    (lying, last_seen, hours), first, used = ledger.value, 0, 0
     for leg in legs:
         if leg["state"] >= DOCK:
             continue
@@ -74,6 +91,8 @@ def _difference(
                 fall["node"], fall["count"], fall["total"] = node, rounds, fallen
                 # The rounds were not seen one by one: this is the Poisson law's expected value.
                 fall["squares"] = fallen * (fallen + rounds - 1) / rounds
+                if hours.rounds:
+                    note(hours, node, last_seen[node], now, fallen)
                 lying[node], last_seen[node] = amount, now
                 used += 1
             lying[here] = 0.0

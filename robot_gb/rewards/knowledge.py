@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from robot_gb.base.arrays import Floats, Ints, Records, read_only
 from robot_gb.base.jit import long_kernel, subkernel, unchecked
+from robot_gb.rewards.hours import Hours
 from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation
 
 COUNT, OWN_COUNT, VISITS, LAST_VISIT = range(4)
@@ -88,6 +89,10 @@ class Knowledge:
     def last_stock(self) -> tuple[Floats, Ints]:
         """How much lay at each node when it was last seen or swept, and the round of that."""
         return np.zeros(len(self.count)), np.zeros(len(self.count), np.int64)
+
+    def hours(self) -> Hours | None:
+        """How much has piled up at each time of day, under a model that keeps that."""
+        return None
 
     def snapshot(self) -> Snapshot:
         return {"counts": self._sums.counts.copy(), "moments": self._sums.moments.copy()}

@@ -105,6 +105,11 @@ class RewardModel(Settings):
         return "uniform" if world.points is None else "hotspots"
 
     @classmethod
+    def new_knowledge(cls, size: int, reward_range: tuple[float, float], clock: Clock) -> Knowledge:
+        """Of so many nodes, when nothing has been seen."""
+        return cls.knowledge(size, reward_range)
+
+    @classmethod
     def forecaster(cls, knowledge: Knowledge, edges: Edges, clock: Clock) -> "Forecaster | None":
         """A new one on this knowledge, if the model keeps when each place was seen."""
         return None

@@ -13,6 +13,7 @@ from robot_gb.files.tables import Table
 from robot_gb.graph.world import World
 from robot_gb.rewards.ages import ages, past_rounds
 from robot_gb.rewards.dirt_knowledge import DirtKnowledge
+from robot_gb.rewards.hour_columns import hour_columns, read_hour_columns
 from robot_gb.rewards.knowledge import Knowledge
 from robot_gb.rewards.model import RewardModel, Words
 from robot_gb.rewards.schedule import Schedule
@@ -51,6 +52,10 @@ class Regrow(RewardModel):
         return "patches"
 
     @classmethod
+    def new_knowledge(cls, size: int, reward_range: tuple[float, float], clock: Clock) -> Knowledge:
+        return DirtKnowledge(size, reward_range, clock)
+
+    @classmethod
     def figures(cls, truth: Mapping[str, Any], total: float, rounds: int) -> dict[str, float]:
         bound = {"lower_bound": _bound_of(truth, rounds)} if truth else {}
         return {"mean_dirt": float(cls.shown(total, rounds)), **bound}
@@ -77,9 +82,11 @@ class Regrow(RewardModel):
     def learned_columns(
         cls, knowledge: Knowledge, world: World, clock: Clock, round: int
     ) -> dict[str, Any]:
-        """The last reading of each node, and how old it is."""
+        """The last reading of each node and how old it is, and the dirt that falls each hour."""
         assert isinstance(knowledge, DirtKnowledge)
-        return {"dirt": knowledge.lying, "dirt_age": ages(knowledge.last_seen, round, clock)}
+        columns = {"dirt": knowledge.lying, "dirt_age": ages(knowledge.last_seen, round, clock)}
+        hours = knowledge.hours()
+        return columns | (hour_columns(hours, round) if hours else {})
 
     @classmethod
     def read_learned_columns(
@@ -93,6 +100,8 @@ class Regrow(RewardModel):
             snapshot["lying"] = lying[rows] * (rows >= 0)
             snapshot["last_seen"] = past_rounds(table, "dirtage", clock)[rows] * (rows >= 0)
         knowledge.restore(snapshot)
+        if (hours := knowledge.hours()) and table.has("hour0"):
+            read_hour_columns(hours, table, rows)
 
     @model_validator(mode="after")
     def _refuse_other_than_rates(self) -> "Regrow":

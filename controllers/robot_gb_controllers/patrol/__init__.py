@@ -19,6 +19,8 @@ class Patrol(Controller):
 
     max_wait: Span | None = None
     """The most rounds, or time, between two visits to a node; by default five or ten laps."""
+    daily: bool = True
+    """Whether it learns at which times of day dirt falls, if rounds have a length."""
 
     def check(self, mission: Mission) -> None:
         fleet = mission.fleet
@@ -40,7 +42,7 @@ class Patrol(Controller):
     def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
         shared = belief.team.shared
         if Patrol not in shared:
-            shared[Patrol] = Planner(mission, belief, self._most_rounds(mission))
+            shared[Patrol] = Planner(mission, belief, self._most_rounds(mission), self.daily)
         while True:
             yield shared[Patrol].plan(belief)
 

@@ -4,16 +4,38 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats, Indices, Ints
+from robot_gb.base.arrays import Floats, Indices, Ints, Records
+from robot_gb.base.held import Held
 from robot_gb.base.jit import inlined, kernel, subkernel
+from robot_gb.graph.edges import NO_EDGE, find_edge
 from robot_gb_controllers.roads import Roads
-from robot_gb_controllers.turns import turns
 
 _WIDTH, _DEPTH, _KEPT = 16, 24, 18  # routes searched side by side, their length, the part driven
+_ROOM = 8 * _WIDTH  # for offers; when it is full, only the best are kept
 # Each of these is in ripeness, of which a good move collects about 1.
 _TIDINESS = 1.2  # the bonus for being riper than the neighbours, which leaves no gaps behind
 _TURN = 0.6  # the cost of a turn
 _DISCOUNT = 0.005  # for each move ahead, or a spill could be put off from search to search
+
+# The last move of a route.
+_STEP = np.dtype(
+    [
+        ("gain", "f8"),  # of the whole route
+        ("time", "i8"),  # the rounds of the whole route
+        ("parent", "i4"),  # the step before
+        ("node", "i4"),
+        ("edge", "i4"),  # `NO_EDGE` for a stay
+        ("way", "i4"),  # one route is kept for each
+    ]
+)
+# What a search has worked out for a node.
+_NOTE = np.dtype(
+    [
+        ("search", "i8"),
+        ("worth", "f8"),  # of a visit at the search's start
+        ("first_step", "i8"),  # no earlier one enters the node
+    ]
+)
 
 
 class Ground(NamedTuple):
@@ -22,8 +44,8 @@ class Ground(NamedTuple):
     roads: Roads
     bonus: Floats
     """For taking each edge."""
-    points: Floats
-    """As `turns` takes them."""
+    straight_on: Indices
+    """The edge that follows each without a turn. It is empty where turns are free."""
     usual_degree: int
     paces: Floats
     """The ripeness that each node gains in a round."""
@@ -34,115 +56,137 @@ class Ground(NamedTuple):
 
 
 class Beams(NamedTuple):
-    """Scratch arrays. The first three hold the routes of one depth and of the next, in turn."""
+    """Scratch arrays."""
 
-    paths: Indices
-    times: Ints
-    """The rounds until each node of `paths`."""
-    gains: Floats
+    steps: Records
+    """The routes, as a tree. Those of each depth take `_WIDTH` places, the best first."""
+    offers: Records
+    """The steps that compete for the next depth."""
     ranks: Floats
-    steps: Ints
-    """For each route of the next depth: the route that it extends, its end, way in and rounds."""
-    stamps: Ints
-    """For each node: the last search that worked out its lead, and the last that entered it."""
-    leads: Floats
+    offer_by_way: Indices
+    notes: Records
     searches: Ints
     """One number, which counts them."""
 
     @classmethod
-    def of(cls, size: int) -> "Beams":
+    def of(cls, size: int, edges: int) -> "Beams":
         return cls(
-            np.zeros((2, _WIDTH, _DEPTH + 1), np.int32),
-            np.zeros((2, _WIDTH, _DEPTH + 1), np.int64),
-            np.zeros((2, _WIDTH)),
-            np.zeros(_WIDTH),
-            np.zeros((4, _WIDTH), np.int64),
-            np.full((2, size), -1),
-            np.zeros(size),
+            np.zeros((_DEPTH + 1) * _WIDTH, _STEP),
+            np.zeros(_ROOM, _STEP),
+            np.zeros(_ROOM + _WIDTH),
+            np.zeros(edges + size, np.int32),
+            np.zeros(size, _NOTE),
             np.zeros(1, np.int64),
         )
 
 
 @kernel
-def search(ground: Ground, beams: Beams, before: int, here: int, now: int, route: Ints) -> None:
+def search(held: Held[tuple[Ground, Beams]], before: int, here: int, now: int, route: Ints) -> None:
     """Fills `route`, for a robot that came to `here` from `before`."""
-    paths, times, steps, stamps = beams.paths, beams.times, beams.steps, beams.stamps
+    ground, beams = held.value
+    steps, came_by = beams.steps, find_edge(ground.roads.moves, before, here)
     for first in range(0, len(route), _KEPT):
-        stamp = beams.searches[0] = beams.searches[0] + 1
-        paths[0, 0, 0], beams.gains[0, 0], stamps[1, here], width = here, 0.0, stamp, 1
+        beams.searches[0] += 1
+        root, width = steps[0], 1
+        root["node"], root["edge"], root["parent"] = here, came_by, -1
+        _note(ground, beams, here, now)
+        beams.notes[here]["first_step"] = 0
         for depth in range(1, _DEPTH + 1):
-            old, new = (depth - 1) & 1, depth & 1
-            width = _extend(ground, beams, width, depth, before, now)
-            for beam in range(width):
-                parent, node = steps[0, beam], steps[1, beam]
-                for index in range(depth):
-                    paths[new, beam, index] = paths[old, parent, index]
-                    times[new, beam, index] = times[old, parent, index]
-                paths[new, beam, depth], stamps[1, node] = node, stamp
-                times[new, beam, depth] = steps[3, beam]
-        began = now
-        for index in range(first, min(first + _KEPT, len(route))):
-            before, here = here, paths[_DEPTH & 1, 0, index - first + 1]
-            now = began + times[_DEPTH & 1, 0, index - first + 1]
-            route[index], ground.since[here] = here, max(now, ground.since[here])
+            width = _extend(ground, beams, width, depth, now)
+        began, kept, step = now, min(_KEPT, len(route) - first), steps[_DEPTH * _WIDTH]
+        for depth in range(_DEPTH, 0, -1):
+            node, time = step["node"], began + step["time"]
+            if depth == kept:
+                here, came_by, now = node, step["edge"], time
+            if depth <= kept:
+                route[first + depth - 1], ground.since[node] = node, max(time, ground.since[node])
+            step = steps[step["parent"]]
 
 
 @inlined
-def _extend(ground: Ground, beams: Beams, width: int, depth: int, before: int, now: int) -> int:
-    """Ranks the best routes that are one move longer into `steps`, and returns their number."""
-    ((indptr, indices), rounds, are_even), bonus, points, _, paces, since, pull = ground
-    paths, times, gains, ranks, steps, stamps, leads, searches = beams
-    stamp, first_pull = searches[0], pull[paths[0, 0, 0]]
-    old, new, found = (depth - 1) & 1, depth & 1, 0
-    for beam in range(width):
-        end = paths[old, beam, depth - 1]
-        behind = paths[old, beam, depth - 2] if depth > 1 else before
+def _extend(ground: Ground, beams: Beams, width: int, depth: int, now: int) -> int:
+    """Finds the best routes that are one move longer, and returns their number."""
+    ((indptr, indices), rounds, are_even), bonus, straight_on, _, paces, _, pull = ground
+    steps, offers, ranks, offer_by_way, notes, searches = beams
+    first_pull, discount = pull[steps[0]["node"]], 1 - _DISCOUNT * depth
+    count, least, first = 0, -np.inf, depth * _WIDTH
+    for parent in range(first - _WIDTH, first - _WIDTH + width):
+        last = steps[parent]
+        end, turn, straight = last["node"], 0.0, NO_EDGE
+        if len(straight_on) and last["edge"] != NO_EDGE:
+            turn, straight = _TURN, straight_on[last["edge"]]
         # The first stands for a stay, which is of no use where it is far shorter than a move.
         for edge in range(indptr[end] - are_even, indptr[end + 1]):
-            node, gain, time = end, gains[old, beam], times[old, beam, depth - 1] + 1
-            if edge >= indptr[end]:
-                node, time = indices[edge], time + rounds[edge] - 1
-                gain += bonus[edge] - _TURN * turns(points, behind, end, node)
-            entered = depth - 1 if stamps[1, node] == stamp else -1
-            while entered >= 0 and paths[old, beam, entered] != node:
-                entered -= 1
-            if entered >= 0:
-                gain += (time - times[old, beam, entered]) * paces[node]
+            node, gain, time, is_move = end, last["gain"], last["time"] + 1, edge >= indptr[end]
+            if is_move:
+                node, time = indices[edge], last["time"] + rounds[edge]
+                gain += bonus[edge] - turn * (edge != straight)
+            note, entered = notes[node], parent
+            if note["search"] != searches[0]:
+                _note(ground, beams, node, now)
+            while entered >= note["first_step"] and steps[entered]["node"] != node:
+                entered = steps[entered]["parent"]
+            if entered >= note["first_step"]:
+                gain += (time - steps[entered]["time"]) * paces[node]
             else:
-                if stamps[0, node] != stamp:
-                    stamps[0, node], leads[node] = stamp, _lead(ground, node, now)
-                worth = (now + time - since[node]) * paces[node] + _TIDINESS * leads[node]
-                gain += worth * (1 - _DISCOUNT * depth)
+                gain += (note["worth"] + time * paces[node]) * discount
             rank = gain + pull[node]
             if not are_even:  # what counts is then the gain for the time
                 rank = (rank - first_pull) / time
-            if found == _WIDTH and rank <= ranks[found - 1]:
+            if rank <= least:
                 continue
             # One route is kept for each way into a node, and one in all for a hub, so they spread.
-            by_edge = node != end and indptr[node + 1] - indptr[node] < _WIDTH
-            way, slot = edge if by_edge else -1 - node, 0
-            while slot < min(found, _WIDTH - 1) and steps[2, slot] != way:
-                slot += 1
-            if slot < found and rank <= ranks[slot]:
+            by_edge = is_move and indptr[node + 1] - indptr[node] < _WIDTH
+            way = edge if by_edge else len(indices) + node
+            slot = offer_by_way[way]
+            if slot >= count or offers[slot]["way"] != way:
+                slot, count = count, count + 1
+            elif rank <= ranks[slot]:
                 continue
-            found = max(found, slot + 1)
-            while slot > 0 and ranks[slot - 1] < rank:
-                ranks[slot], gains[new, slot] = ranks[slot - 1], gains[new, slot - 1]
-                for row in range(4):
-                    steps[row, slot] = steps[row, slot - 1]
-                slot -= 1
-            ranks[slot], gains[new, slot] = rank, gain
-            steps[0, slot], steps[1, slot], steps[2, slot] = beam, node, way
-            steps[3, slot] = time
-    return found
+            offer, offer_by_way[way], ranks[slot] = offers[slot], slot, rank
+            offer["gain"], offer["time"], offer["parent"] = gain, time, parent
+            offer["node"], offer["edge"], offer["way"] = node, edge if is_move else NO_EDGE, way
+            if count == _ROOM:
+                count = _keep_best(beams, count, first)
+                for slot in range(count):
+                    offers[slot], ranks[slot] = steps[first + slot], ranks[_ROOM + slot]
+                    offer_by_way[offers[slot]["way"]] = slot
+                least = ranks[count - 1]
+    width = _keep_best(beams, count, first)
+    for step in range(first, first + width):
+        note = notes[steps[step]["node"]]
+        note["first_step"] = min(note["first_step"], step)
+    return width
 
 
 @subkernel
-def _lead(ground: Ground, node: int, now: int) -> float:
-    """By how much a node is riper than its neighbours. A wall counts as a clean neighbour."""
+def _keep_best(beams: Beams, count: int, first: int) -> int:
+    """Sorts the best offers into `steps` from `first` on, and their ranks after `_ROOM`.
+
+    Counting the better ones has no branches to mispredict, which makes it the quickest sort here.
+    """
+    ranks, taken = beams.ranks, 0
+    for offer in range(count):
+        place = 0
+        for other in range(count):
+            place += ranks[other] > ranks[offer]
+        while place < _WIDTH and taken >> place & 1:  # by an equal one
+            place += 1
+        if place < _WIDTH:
+            taken |= 1 << place
+            beams.steps[first + place], ranks[_ROOM + place] = beams.offers[offer], ranks[offer]
+    return min(count, _WIDTH)
+
+
+@subkernel
+def _note(ground: Ground, beams: Beams, node: int, now: int) -> None:
+    """A node is worth more if it is riper than its neighbours. A wall counts as a clean one."""
     (indptr, indices), paces, since = ground.roads.moves, ground.paces, ground.since
     ripeness, around = (now - since[node]) * paces[node], 0.0
     for edge in range(indptr[node], indptr[node + 1]):
         other = indices[edge]
         around += min(ripeness, (now - since[other]) * paces[other])
-    return float(ripeness - around / max(ground.usual_degree, indptr[node + 1] - indptr[node]))
+    lead = ripeness - around / max(ground.usual_degree, indptr[node + 1] - indptr[node])
+    note = beams.notes[node]
+    note["search"], note["first_step"] = beams.searches[0], len(beams.steps)
+    note["worth"] = ripeness + _TIDINESS * lead

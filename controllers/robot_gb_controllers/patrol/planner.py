@@ -1,8 +1,9 @@
 """Decides, for one robot after another, whether to roam or to sweep."""
 
 from robot_gb import Belief, Mission, Plan
-from robot_gb.base.arrays import Floats, Ints
-from robot_gb_controllers.patrol.rates import Rates
+from robot_gb.base.arrays import Ints
+from robot_gb_controllers.patrol.dirt import Dirt
+from robot_gb_controllers.patrol.forecast import Forecast
 from robot_gb_controllers.patrol.roaming import Roaming
 from robot_gb_controllers.patrol.verdict import Verdict
 from robot_gb_controllers.sweep import sweeper_for
@@ -15,13 +16,15 @@ _LEAST_SAFE_LAPS = 3  # with sorties; a shorter wait is better kept by sweeping 
 # robot and round is constant.
 _PLANS_A_LAP, _SHORTEST_PLAN = 48, 12
 _PLANS_A_LESSON = 8
+# Roaming leaves about this many times the dirt of free travel. A rush is too short to measure it.
+_WASTE_IN_A_RUSH = 1.2
 _LEAST_SPILL = 0.1  # at one node, as a share of the dirt that sweeping leaves on the whole floor
 
 
 class Planner:
     """One serves a whole team. A *lap* is here the time in which it could sweep the map."""
 
-    def __init__(self, mission: Mission, belief: Belief, max_wait: int | None) -> None:
+    def __init__(self, mission: Mission, belief: Belief, max_wait: int | None, daily: bool) -> None:
         self._mission, fleet = mission, mission.fleet
         self._sweeper = sweeper = sweeper_for(mission)(mission, belief)
         circuit, lap = sweeper.circuit, sweeper.cycle()
@@ -32,7 +35,7 @@ class Planner:
         if fleet.count > 1:
             self._moves = min(self._moves, 1 + len(circuit.lap) // (4 * fleet.count))
         self._rounds = round(self._moves * self._move)
-        self._rates = Rates(mission, belief, lap)
+        self._forecast = Forecast(mission, belief, lap, daily)
         self._verdict = Verdict(circuit, lap, measures=not has_sorties(fleet))
         self._roaming = Roaming(mission, self._moves, self._move)
         self._came_from = belief.team.nodes.copy()
@@ -58,31 +61,38 @@ class Planner:
         sweeper.bookings.catch_up(belief)
         last_visit, lap = sweeper.bookings.last_visit, sweeper.cycle()
         if now >= self._next_lesson:
-            estimates = self._rates.learn(belief)
-            self._roaming.expect(estimates, len(sweeper.circuit.lap) / lap)
-            self._pays = self._verdict.roaming_pays(estimates, (now - last_visit).clip(0), now, lap)
-            self._next_lesson = now + _PLANS_A_LESSON * self._rounds
-        spills = self._rates.spills(belief, last_visit)
+            self._learn(belief, lap)
+        dirt = self._forecast.dirt(belief, last_visit)
         sure = sweeper.sure_wait(self._mission, len(sweeper.bookings.present))
         self._max_wait = self._given_wait or max(round(self._usual_laps * lap), 2 * sure)
         # In a team, a robot may begin a plan just before the next survey.
         self._next_survey = now + self._rounds
         self._until = now + self._rounds * min(2, belief.team.size)
-        wants_to = self._pays or self._is_worth_leaving_the_lap(spills, now, lap)
+        wants_to = self._pays or self._is_worth_leaving_the_lap(dirt, now, lap)
         self._roams = wants_to and sweeper.may_pause(self._until, self._max_wait)
         if self._roams:
             safe_wait = self._max_wait - sure
             if has_sorties(self._mission.fleet):
                 safe_wait = max(safe_wait, round(_LEAST_SAFE_LAPS * lap))
-            self._roaming.survey(now, last_visit, spills, safe_wait)
+            self._roaming.survey(now, last_visit, dirt, safe_wait)
 
-    def _is_worth_leaving_the_lap(self, spills: Floats, now: int, lap: float) -> bool:
+    def _learn(self, belief: Belief, lap: float) -> None:
+        forecast, sweeper, now = self._forecast, self._sweeper, belief.rounds
+        forecast.learn(belief, len(sweeper.circuit.lap) / lap)
+        if share := forecast.best_share(now, lap):
+            self._pays = share * _WASTE_IN_A_RUSH < 1
+        else:
+            ages = (now - sweeper.bookings.last_visit).clip(0)
+            self._pays = self._verdict.roaming_pays(forecast.steady_rates, ages, now, lap)
+        self._next_lesson = now + _PLANS_A_LESSON * self._rounds
+
+    def _is_worth_leaving_the_lap(self, dirt: Dirt, now: int, lap: float) -> bool:
         """It takes more than a lap's worth of a node's dirt. In the first lap that is the sign of
         a patch. Later it may be only a busy hour, so it must also be much of the floor's dirt.
         """
-        rates = self._rates.rates
-        is_large = (spills * rates).max() > _LEAST_SPILL * rates.sum() * lap / 2
-        return bool(spills.max() > lap and (is_large or now <= self._began + lap))
+        rates, spills = dirt.rates, dirt.spills
+        is_large = spills.max() > _LEAST_SPILL * rates.sum() * lap / 2
+        return bool((spills / rates).max() > lap and (is_large or now <= self._began + lap))
 
     def _roam(self, belief: Belief) -> Ints | None:
         """As much of a route as fits the sortie. None if the robot had better sweep."""

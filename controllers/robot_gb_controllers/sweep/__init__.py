@@ -6,7 +6,7 @@ from typing import ClassVar
 from robot_gb import Belief, Controller, Mission, Plan
 from robot_gb.base.wording import time_or_rounds
 from robot_gb_controllers.sweep.alone import Alone
-from robot_gb_controllers.sweep.bookings import has_sorties
+from robot_gb_controllers.sweep.bookings import can_be_lost, has_sorties
 from robot_gb_controllers.sweep.formation import Formation
 from robot_gb_controllers.sweep.rota import Rota
 from robot_gb_controllers.sweep.sweeper import Sweeper
@@ -21,13 +21,13 @@ class Sweep(Controller):
     dynamics: ClassVar[tuple[str, ...]] = ("regrow",)
 
     def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
-        shared, count, moves = belief.team.shared, mission.fleet.count, _PLAN_MOVES
+        shared, fleet, moves = belief.team.shared, mission.fleet, _PLAN_MOVES
         if Sweep not in shared:
             shared[Sweep] = sweeper_for(mission)(mission, belief)
         sweeper: Sweeper = shared[Sweep]
-        if count > 1:
-            moves = min(moves, 1 + len(sweeper.circuit.lap) // (count * _PLANS_A_SHARE))
-        notes = {"lap": time_or_rounds(sweeper.circuit.rounds, mission.fleet.clock.period)}
+        if fleet.count > 1 and can_be_lost(fleet):
+            moves = min(moves, 1 + len(sweeper.circuit.lap) // (fleet.count * _PLANS_A_SHARE))
+        notes = {"lap": time_or_rounds(sweeper.circuit.rounds, fleet.clock.period)}
         while True:
             yield sweeper.bookings.book(belief, sweeper.route(belief, moves), notes)
 

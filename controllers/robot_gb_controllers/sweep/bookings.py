@@ -14,6 +14,10 @@ def has_sorties(fleet: Fleet) -> bool:
     return bool(fleet.docks and (fleet.battery or fleet.shift))
 
 
+def can_be_lost(fleet: Fleet) -> bool:
+    return bool(fleet.losses or fleet.may_drop_out)
+
+
 class Bookings:
     """Planned visits count as made. So robots keep out of each other's way, and a node that a
     real robot cannot reach does not hold it up.
@@ -27,6 +31,7 @@ class Bookings:
         """The round in which each robot's plan ends."""
         self.present = np.arange(size)
         """The robots that are not lost."""
+        self._changes = can_be_lost(mission.fleet)
         self._routes = [np.zeros(0, np.int64)] * size
 
     def catch_up(self, belief: Belief) -> None:
@@ -37,6 +42,8 @@ class Bookings:
 
     def call_the_roll(self, belief: Belief) -> bool:
         """Cancel what lost robots had planned. Returns whether one was lost, or has come back."""
+        if not self._changes:
+            return False
         present = np.flatnonzero(belief.team.states != LOST)
         if belief.team.states[belief.robot] == LOST:  # it is only now back
             present = np.union1d(present, [belief.robot])
