@@ -6,7 +6,7 @@ from typing import ClassVar
 from robot_gb import Belief, Controller, Mission, Plan
 from robot_gb.base.wording import time_or_rounds
 from robot_gb_controllers.sweep.alone import Alone
-from robot_gb_controllers.sweep.bookings import can_be_lost, has_sorties
+from robot_gb_controllers.sweep.bookings import has_sorties
 from robot_gb_controllers.sweep.formation import Formation
 from robot_gb_controllers.sweep.rota import Rota
 from robot_gb_controllers.sweep.sweeper import Sweeper
@@ -25,7 +25,7 @@ class Sweep(Controller):
         if Sweep not in shared:
             shared[Sweep] = sweeper_for(mission)(mission, belief)
         sweeper: Sweeper = shared[Sweep]
-        if fleet.count > 1 and can_be_lost(fleet):
+        if fleet.count > 1 and (fleet.losses or fleet.may_drop_out):
             moves = min(moves, 1 + len(sweeper.circuit.lap) // (fleet.count * _PLANS_A_SHARE))
         notes = {"lap": time_or_rounds(sweeper.circuit.rounds, fleet.clock.period)}
         while True:

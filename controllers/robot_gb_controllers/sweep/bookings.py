@@ -14,10 +14,6 @@ def has_sorties(fleet: Fleet) -> bool:
     return bool(fleet.docks and (fleet.battery or fleet.shift))
 
 
-def can_be_lost(fleet: Fleet) -> bool:
-    return bool(fleet.losses or fleet.may_drop_out)
-
-
 class Bookings:
     """Planned visits count as made. So robots keep out of each other's way, and a node that a
     real robot cannot reach does not hold it up.
@@ -31,7 +27,7 @@ class Bookings:
         """The round in which each robot's plan ends."""
         self.present = np.arange(size)
         """The robots that are not lost."""
-        self._changes = can_be_lost(mission.fleet)
+        self._roll = np.ones(size, bool).tobytes()
         self._routes = [np.zeros(0, np.int64)] * size
 
     def catch_up(self, belief: Belief) -> None:
@@ -42,13 +38,11 @@ class Bookings:
 
     def call_the_roll(self, belief: Belief) -> bool:
         """Cancel what lost robots had planned. Returns whether one was lost, or has come back."""
-        if not self._changes:
+        is_present = belief.team.states != LOST
+        is_present[belief.robot] = True  # it may be only now back
+        if (roll := is_present.tobytes()) == self._roll:
             return False
-        present = np.flatnonzero(belief.team.states != LOST)
-        if belief.team.states[belief.robot] == LOST:  # it is only now back
-            present = np.union1d(present, [belief.robot])
-        if np.array_equal(present, self.present):
-            return False
+        present, self._roll = np.flatnonzero(is_present), roll
         for robot in np.setdiff1d(self.present, present):
             route, self.ends[robot] = self._routes[robot], 0
             self.last_visit[route] = belief.last_visit[route]

@@ -35,12 +35,12 @@ def dirt_by_day(rewards, days, daily=True, **settings):
 
 
 def rows_of(path):
-    with open(path) as file:
+    with path.open() as file:
         return list(csv.DictReader(file))
 
 
 def save(path, rows):
-    with open(path, "w") as file:
+    with path.open("w") as file:
         (writer := csv.DictWriter(file, rows[0])).writeheader()
         writer.writerows(rows)
     return str(path)
@@ -95,7 +95,7 @@ def test_runs_of_one_day_each_learn_the_timetable_between_them(tmp_path):
     for day in range(4):
         run = played(tmp_path / str(day), FLOOR, seed=day, **settings, **belief)
         belief = {"belief": str(export(run, tmp_path / f"{day}.csv", belief=True))}
-    row = rows_of(belief["belief"])[13]
+    row = rows_of(tmp_path / "3.csv")[13]
     assert float(row["hour_12"]) > 10 > 2 > float(row["hour_3"])
     heeding, ignoring = (dirt_by_day(rewards, 1, daily, **belief) for daily in (True, False))
     assert heeding < 0.8 * ignoring
