@@ -1,14 +1,17 @@
 """What is known of a floor on which dirt comes back."""
 
+from typing import Any
+
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Records, read_only
 from robot_gb.base.clock import Clock
-from robot_gb.base.held import Held, hold
-from robot_gb.base.jit import kernel
+from robot_gb.base.jit import long_kernel, unchecked
+from robot_gb.rewards.dirt_readings import falls_in, latest_in
 from robot_gb.rewards.hours import Hours, note
 from robot_gb.rewards.knowledge import Knowledge, Snapshot
-from robot_gb.rewards.observation import DOCK, SIGHTING, Observation
+from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation
+from robot_gb.rewards.readings import as_observation
 
 
 class DirtKnowledge(Knowledge):
@@ -28,14 +31,16 @@ class DirtKnowledge(Knowledge):
         self._hours = Hours.empty(size, clock or Clock())
         self._lying, self._last_seen = np.zeros(size), np.zeros(size, np.int64)
         self.lying, self.last_seen = read_only(self._lying), read_only(self._last_seen)
-        self._ledger = hold((self._lying, self._last_seen, self._hours))
+        self._ledger = self._lying, self._last_seen, self._hours
+        nothing = np.empty(0, LEG), np.empty(0, SIGHTING)
+        self._difference = unchecked(_difference, self._ledger, *nothing, *nothing)
 
     def absorb(self, observation: Observation) -> tuple[int, int]:
         """A leg's reward is what it collected; a sighting's mean is what lay there at its end."""
-        legs, readings = observation.legs.copy(), observation.sightings
-        falls = np.empty(len(legs) + len(readings), SIGHTING)
-        _difference(self._ledger, legs, read_only(readings), falls)
-        return super().absorb(Observation(legs, falls))
+        legs, readings = observation.legs, observation.sightings
+        falls = Observation(np.empty(len(legs), LEG), np.empty(len(legs) + len(readings), SIGHTING))
+        self._difference(self._ledger, legs, readings, falls.legs, falls.sightings)
+        return super().absorb(falls)
 
     def intervals(self) -> tuple[Floats, Floats]:
         """The exact interval of a Poisson rate."""
@@ -57,7 +62,10 @@ class DirtKnowledge(Knowledge):
         return self._hours if self._hours.rounds else None
 
     def snapshot(self) -> Snapshot:
-        readings = {"lying": self._lying.copy(), "last_seen": self._last_seen.copy()}
+        readings: dict[str, Any] = {
+            "lying": self._lying.copy(),
+            "last_seen": self._last_seen.copy(),
+        }
         if self._hours.rounds:  # every array of a snapshot has the nodes along its last axis
             readings["hours"] = np.moveaxis(self._hours.sums.copy(), 0, -1)
         return {**super().snapshot(), **readings}
@@ -68,14 +76,33 @@ class DirtKnowledge(Knowledge):
         if self._hours.rounds and "hours" in snapshot:
             self._hours.sums[:] = np.moveaxis(snapshot["hours"], -1, 0)
 
+    def _take_values(self, readings: Records, per: float, last_visit: Ints) -> None:
+        if not (self.count.any() or self.last_seen.any()):
+            self._last_seen[:] = last_visit
+        fallen, counts = falls_in(readings, per, len(last_visit))
+        if len(nodes := np.flatnonzero(counts)):
+            fallen, counts = fallen[nodes], counts[nodes]
+            squares = fallen * (fallen + counts - 1) / counts  # as the Poisson law expects
+            super().absorb(as_observation(np.zeros_like(nodes), nodes, (counts, fallen, squares)))
+        latest = latest_in(readings)
+        latest = latest[latest["round"] >= self.last_seen[latest["node"]]]
+        nodes = latest["node"]
+        self._lying[nodes], self._last_seen[nodes] = latest["value"], latest["round"]
 
-@kernel
+
+@long_kernel
 def _difference(
-    ledger: Held[tuple[Floats, Ints, Hours]], legs: Records, readings: Records, falls: Records
+    ledger: tuple[Floats, Ints, Hours],
+    driven: Records,
+    readings: Records,
+    legs: Records,
+    falls: Records,
 ) -> None:
-    """Fills `falls` with what fell since each node's last reading, and counts them in `legs`."""
-    (lying, last_seen, hours), first, used = ledger.value, 0, 0
-    for leg in legs:
+    """Fills `falls` with what fell since each node's last reading, and `legs` to go with them."""
+    (lying, last_seen, hours), first, used = ledger, 0, 0
+    for number in range(len(legs)):
+        legs[number] = driven[number]
+        leg = legs[number]
         if leg["state"] >= DOCK:
             continue
         here, now, used_before = leg["node"], leg["round"] + leg["rounds"] - 1, used

@@ -10,6 +10,7 @@ from robot_gb.base.arrays import Floats, Ints, Records, read_only
 from robot_gb.base.jit import long_kernel, subkernel, unchecked
 from robot_gb.rewards.hours import Hours
 from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation
+from robot_gb.rewards.readings import SEEN, UNTIMED, VISIT, as_observation
 
 COUNT, OWN_COUNT, VISITS, LAST_VISIT = range(4)
 MEAN, DEVIATIONS, OWN_MEAN = range(3)
@@ -44,6 +45,17 @@ class Knowledge:
     def absorb(self, observation: Observation) -> tuple[int, int]:
         """Take in at least one leg. Returns the last leg's node and last round."""
         return self._absorb(self._sums, observation.legs, observation.sightings)
+
+    def take_readings(self, readings: Records, per: float) -> None:
+        """Take in `READING` records. `per` is the rounds in which a table states a rate."""
+        readings = readings[np.lexsort((readings["kind"], readings["round"]))]
+        last_visit, timed = self.last_visit.copy(), readings[readings["kind"] != UNTIMED]
+        if len(timed) and not (self.count.any() or last_visit.any()):
+            last_visit[:] = timed["round"][0] - 1  # any place has waited since they began
+        self._take_values(readings, per, last_visit)
+        there = timed[timed["kind"] != SEEN]
+        np.maximum.at(last_visit, there["node"], there["round"])
+        self._sums.counts[LAST_VISIT] = last_visit
 
     @property
     def plain_sums(self) -> Sums | None:
@@ -101,6 +113,13 @@ class Knowledge:
         self._sums.counts[:] = snapshot["counts"]
         self._sums.moments[:] = snapshot["moments"]
         self._sums.summary[:] = (self.count == 0).sum(), _UNKNOWN
+
+    def _take_values(self, readings: Records, per: float, last_visit: Ints) -> None:
+        """The readings are in order of time, and `last_visit` is each node's before them."""
+        if len(samples := readings[readings["kind"] != VISIT]):
+            values = samples["value"] / per
+            sums = np.ones(len(values)), values, values**2
+            self.absorb(as_observation(samples["round"], samples["node"], sums))
 
     def _repeats(self) -> int:
         return int(self.count.sum() - np.count_nonzero(self.count))

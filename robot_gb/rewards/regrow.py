@@ -53,7 +53,8 @@ class Regrow(RewardModel):
 
     @classmethod
     def new_knowledge(cls, size: int, reward_range: tuple[float, float], clock: Clock) -> Knowledge:
-        return DirtKnowledge(size, reward_range, clock)
+        assert issubclass(cls.knowledge, DirtKnowledge)
+        return cls.knowledge(size, reward_range, clock)
 
     @classmethod
     def figures(cls, truth: Mapping[str, Any], total: float, rounds: int) -> dict[str, float]:

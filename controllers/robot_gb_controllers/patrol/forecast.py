@@ -43,8 +43,10 @@ class Forecast:
 
     def best_share(self, now: int, lap: float) -> float | None:
         """Of a sweep's dirt, what free travel would leave at this time of day, if that matters."""
+        if not self._timetable:
+            return None
         since, until = now - _LAPS_BACK * lap, now + _LAPS_AHEAD * lap
-        return self._timetable and self._timetable.best_share(since, until, self.steady_rates)
+        return self._timetable.best_share(since, until, self.steady_rates)
 
     def dirt(self, belief: Belief, last_visit: Ints) -> Dirt:
         """`last_visit` counts the visits that are planned."""

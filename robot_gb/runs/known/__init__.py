@@ -12,7 +12,7 @@ from robot_gb.base.errors import InputError
 from robot_gb.base.wording import counted
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.belief import Belief
-from robot_gb.rewards.readings import TIMED, take_readings
+from robot_gb.rewards.readings import TIMED
 from robot_gb.runs.known.bags import is_bag, read_bag
 from robot_gb.runs.known.logs import Log, on_the_clock
 from robot_gb.runs.known.tables import is_learned, open_table, read_readings
@@ -41,7 +41,7 @@ def read_known(
         read_learned(learned, mission, belief)
     if logs:
         readings = on_the_clock(logs, mission.fleet.clock)
-        take_readings(belief.knowledge, readings, mission.per)
+        belief.knowledge.take_readings(readings, mission.per)
         _mention_range(readings["value"][readings["kind"] <= TIMED], mission)
         places = counted(len(np.unique(readings["node"][~np.isnan(readings["value"])])), "place")
         taken = counted(int((~np.isnan(readings["value"])).sum()), "reading")

@@ -96,7 +96,8 @@ def test_runs_of_one_day_each_learn_the_timetable_between_them(tmp_path):
         run = played(tmp_path / str(day), FLOOR, seed=day, **settings, **belief)
         belief = {"belief": str(export(run, tmp_path / f"{day}.csv", belief=True))}
     row = rows_of(tmp_path / "3.csv")[13]
-    assert float(row["hour_12"]) > 10 > 2 > float(row["hour_3"])
+    # A series without dates starts with the run, which puts lunch at 15:00.
+    assert float(row["hour_15"]) > 10 > 2 > float(row["hour_3"])
     heeding, ignoring = (dirt_by_day(rewards, 1, daily, **belief) for daily in (True, False))
     assert heeding < 0.8 * ignoring
 
