@@ -1,12 +1,14 @@
 """The points of a GeoJSON file as a table."""
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import orjson
 
 from robot_gb.base.errors import InputError
+from robot_gb.files.collector import collector_paused
 from robot_gb.files.table_text import headings_of
 from robot_gb.files.tables import Table
 from robot_gb.files.text import composed, read_text
@@ -23,29 +25,24 @@ class PointFeatures(Table):
         return InputError(f"{self.path}: feature {row + 1}: {message}")
 
 
+@collector_paused()
 def read_point_features(path: Path) -> PointFeatures:
     try:
         document = orjson.loads(composed(read_text(path)))
         features = document["features"]
         spots = [feature["geometry"]["coordinates"] for feature in features]
-        rows = [
-            {
-                **{key: value for key, value in named.items() if key.lower() not in ("x", "y")},
-                "x": float(x),
-                "y": float(y),
-            }
-            for (x, y, *_), named in zip(
-                spots, (feature.get("properties") or {} for feature in features), strict=True
-            )
-        ]
+        named = [feature.get("properties") or {} for feature in features]
+        keys = dict.fromkeys(chain.from_iterable(named))
+        columns = {axis: [float(spot[at]) for spot in spots] for at, axis in enumerate("xy")}
+        for key in keys:
+            if key.lower() not in ("x", "y"):
+                columns[key] = [each.get(key) for each in named]
         crs = str(document["crs"]["properties"]["name"]) if document.get("crs") else None
     except orjson.JSONDecodeError as error:
         raise InputError(f"{path}: line {error.lineno}: not JSON; get a whole copy") from None
-    except (KeyError, TypeError, ValueError, AttributeError):
+    except (LookupError, TypeError, ValueError, AttributeError):
         raise InputError(f"{path}: should be a FeatureCollection of points alone") from None
-    titles = list(dict.fromkeys(["x", "y", *(name for row in rows for name in row)]))
-    cells = [
-        "" if (value := row.get(name)) is None else str(value) for row in rows for name in titles
-    ]
-    numbers = range(1, len(rows) + 1)
+    titles, numbers = list(columns), range(1, len(features) + 1)
+    rows = zip(*columns.values(), strict=True)
+    cells = ["" if value is None else str(value) for value in chain.from_iterable(rows)]
     return PointFeatures(path, ("x", "y"), headings_of(titles), ",", cells, numbers, titles, crs)

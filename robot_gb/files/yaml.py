@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from copy import deepcopy
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from robot_gb.base.errors import InputError
 from robot_gb.files.text import read_text
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
-_TAGS = re.compile(r"tag:yaml.org,2002:(str|seq|map|int|float|bool|null)")
+_TAGS = re.compile(r"!|tag:yaml.org,2002:(str|seq|map|int|float|bool|null)")
 _WHOLE, _DECIMAL = re.compile(r"0|-?[1-9][0-9]{0,30}"), re.compile(r"-?[0-9]+\.[0-9]+")
 # A first line of plain words, above the first key.
 _TITLE = re.compile(r"\s*(\w+)[^:=\n]*\n(?=(?:[ \t]*(?:#.*|---)?\n)*[\w.]+:)")
@@ -48,11 +49,9 @@ def parse_yaml(text: str, source: str) -> object:
         line = text.count("\n", 0, bad.start()) + 1
         raise InputError(f"{source}: line {line}: remove the character {bad[0]!r}")
     # Only aliases can make more values than there are characters.
-    builder = _Builder(source, max(limits.MAX_YAML_VALUES, len(text)))
+    most_values = max(limits.MAX_YAML_VALUES, len(text))
     try:
-        builder.check_nesting(text)
-        root = yaml.compose(text, yaml.CBaseLoader)
-        return None if root is None else builder.value_of(root, 0)
+        return _Builder(source, yaml.parse(text, yaml.CBaseLoader), most_values).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         line = min(line, text.rstrip().count("\n") + 1)
@@ -70,55 +69,84 @@ def _indented_with_spaces(text: str, source: str) -> str:
 
 
 class _Builder:
-    def __init__(self, source: str, most_values: int) -> None:
-        self.source, self.most_values, self.values = source, most_values, 0
+    """Makes values of LibYAML's events as they come, so a file past a limit is read no further."""
 
-    def check_nesting(self, text: str) -> None:
-        """Before LibYAML composes it, which it does by recursion."""
-        depth = 0
-        for event in yaml.parse(text, yaml.CBaseLoader):
-            if isinstance(event, yaml.CollectionStartEvent):
-                depth += 1
-                self._check_depth(depth, event.start_mark.line if event.start_mark else 0)
-            elif isinstance(event, yaml.CollectionEndEvent):
-                depth -= 1
+    def __init__(self, source: str, events: Iterator[Any], most_values: int) -> None:
+        self.source, self.events, self.most_values = source, events, most_values
+        self.values = self.deepest = 0
+        self.anchors: dict[str, tuple[Any, int, int]] = {}
+        """Each one's value, how many values that holds, and its number of levels."""
 
-    def value_of(self, node: yaml.Node, depth: int) -> Any:
-        self._check_depth(depth, node.start_mark.line)  # again, as aliases add depth
-        self.values += 1
-        if self.values > self.most_values:
-            cause = f"over the limit of {self.most_values:,} values; use fewer aliases"
-            raise self._error(node.start_mark.line, cause)
-        if not _TAGS.fullmatch(node.tag):
-            raise self._error(node.start_mark.line, f"remove the tag {node.tag}")
-        if isinstance(node, yaml.ScalarNode):
-            return node.value if node.style else _scalar(node.value)
-        if isinstance(node, yaml.SequenceNode):
-            return [self.value_of(item, depth + 1) for item in node.value]
+    def document(self) -> object:
+        next(self.events)
+        if isinstance(next(self.events), yaml.StreamEndEvent):
+            return None
+        value = self._value(next(self.events), 0)
+        next(self.events)
+        if not isinstance(after := next(self.events), yaml.StreamEndEvent):
+            raise self._error(after, "not YAML (a second document); check that line")
+        return value
+
+    def _value(self, event: Any, depth: int) -> Any:
+        """`depth` counts the lists and mappings round it."""
+        if event.anchor is None:
+            return self._written(event, depth)
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise self._error(event, "not YAML (found undefined alias); check that line")
+            value, values, levels = self.anchors[event.anchor]
+            self._count(event, values, depth + levels)
+            return deepcopy(value)
+        before, deepest, self.deepest = self.values, self.deepest, depth
+        value = self._written(event, depth)
+        self.anchors[event.anchor] = value, self.values - before, self.deepest - depth
+        self.deepest = max(self.deepest, deepest)
+        return value
+
+    def _written(self, event: Any, depth: int) -> Any:
+        if event.tag is not None and not _TAGS.fullmatch(event.tag):
+            raise self._error(event, f"remove the tag {event.tag}")
+        if isinstance(event, yaml.ScalarEvent):
+            self.values += 1
+            return event.value if event.style else _scalar(event.value)
+        self._count(event, 1, depth + 1)
+        if isinstance(event, yaml.MappingStartEvent):
+            return self._mapping(event, depth + 1)
+        items = []
+        while not isinstance(item := next(self.events), yaml.SequenceEndEvent):
+            items.append(self._value(item, depth + 1))
+        return items
+
+    def _mapping(self, start: Any, depth: int) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
-        for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode):
-                raise self._error(key.start_mark.line, "a key should be a word")
+        while not isinstance(key := next(self.events), yaml.MappingEndEvent):
+            if not isinstance(key, yaml.ScalarEvent):
+                raise self._error(key, "a key should be a word")
             if key.value in mapping:
-                raise self._error(key.start_mark.line, f"'{key.value}' is set twice; remove one")
-            if key.value[:1].isdecimal() and value.value == "":
+                raise self._error(key, f"'{key.value}' is set twice; remove one")
+            value = next(self.events)
+            if key.value[:1].isdecimal() and getattr(value, "value", None) == "":
                 cause = f"a comma splits a number before '{key.value}'; write it like 1234.5"
-                raise self._error(key.start_mark.line, cause)
-            mapping[key.value] = self.value_of(value, depth + 1)
+                raise self._error(key, cause)
+            mapping[key.value] = self._value(value, depth)
         merged = mapping.pop("<<", [])
         for base in merged if isinstance(merged, list) else [merged]:
             if not isinstance(base, dict):
-                raise self._error(node.start_mark.line, "'<<' should name a group of settings")
+                raise self._error(start, "'<<' should name a group of settings")
             mapping = base | mapping
         return mapping
 
-    def _check_depth(self, depth: int, line: int) -> None:
-        if depth > limits.MAX_YAML_DEPTH:
+    def _count(self, event: Any, values: int, levels: int) -> None:
+        self.values, self.deepest = self.values + values, max(self.deepest, levels)
+        if levels > limits.MAX_YAML_DEPTH:
             cause = f"nested deeper than the limit of {limits.MAX_YAML_DEPTH}; flatten it"
-            raise self._error(line, cause)
+            raise self._error(event, cause)
+        if self.values > self.most_values:
+            cause = f"over the limit of {self.most_values:,} values; use fewer aliases"
+            raise self._error(event, cause)
 
-    def _error(self, line: int, message: str) -> InputError:
-        return InputError(f"{self.source}: line {line + 1}: {message}")
+    def _error(self, event: Any, message: str) -> InputError:
+        return InputError(f"{self.source}: line {event.start_mark.line + 1}: {message}")
 
 
 def _scalar(text: str) -> object:

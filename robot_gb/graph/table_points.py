@@ -8,10 +8,10 @@ from robot_gb.base.errors import InputError
 from robot_gb.base.units import is_degrees, is_unit, metres_per
 from robot_gb.files.point_features import PointFeatures
 from robot_gb.files.tables import Table
+from robot_gb.graph.crs_names import crs_name
 from robot_gb.graph.geography import (
     LONLAT,
     METRES,
-    crs_name,
     crs_of,
     in_degrees,
     is_on_earth,

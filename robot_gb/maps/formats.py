@@ -17,6 +17,8 @@ PICTURE_ENDINGS = (
     *(".png", ".bmp", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".webp"),
     *(".pgm", ".ppm", ".pbm", ".pnm"),
 )
+# Its keys are saved in alphabetical order, so a long list of `doors` may hide `levels`.
+_RMF_KEY = r"""(?m)^[{\s]*["']?(levels|building_name)["']?\s*:"""
 _GRAPH = ("directed", "floor", "crs")
 
 
@@ -77,9 +79,7 @@ def format_of(path: Path) -> Format | ShapeFormat:
         return GRAPHML
     refuse_unread_format(path, head)
     if kind in (".yaml", ".yml"):
-        from robot_gb.maps.networks.rmf import is_rmf_graph
-
-        return RMF if is_rmf_graph(head) else ROS_MAP
+        return RMF if re.search(_RMF_KEY, head) else ROS_MAP
     return shape_format(path, head) or _format_of_lines(path, head)
 
 

@@ -1,8 +1,6 @@
 """From the `map` settings to a world: find the file, pick its reader, keep one part."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from math import isqrt
 from pathlib import Path
@@ -13,6 +11,7 @@ import numpy as np
 from robot_gb.base import limits
 from robot_gb.base.bundled import share
 from robot_gb.base.errors import InputError, suggest
+from robot_gb.files.collector import collector_paused
 from robot_gb.files.text import is_file
 from robot_gb.graph.families import FAMILIES, RANDOM_FAMILIES, family_edges
 from robot_gb.graph.world import World
@@ -62,7 +61,7 @@ def load_map(
         world = _family_world(family, settings, rng or np.random.default_rng(0))
     else:
         settings = with_paths(settings)
-        with _collector_paused():
+        with collector_paused():
             world = read_map_file(Path(str(settings.file)), settings, start)
     limits.check_graph(world.size, world.moves.nnz, source)
     if settings.floor is not None:
@@ -73,7 +72,7 @@ def load_map(
         world = replace(world, floor=read_floor(Path(settings.floor)))
     # A floor that was read has had its zones closed before its grid was laid.
     if settings.keepout and (graph is not None or world.cell is None):
-        from robot_gb.maps.floors.keepouts import read_zones
+        from robot_gb.maps.keepouts import read_zones
         from robot_gb.maps.networks.no_fly import closed_network
 
         world = closed_network(world, read_zones(settings, world), source)
@@ -83,18 +82,6 @@ def load_map(
 def depends_on_seed(settings: MapSettings) -> bool:
     """Whether each seed has a map of its own."""
     return family_of(settings) in RANDOM_FAMILIES
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Parsers make millions of objects, which Python would search for cycles again and again."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
 
 
 def family_of(settings: MapSettings) -> str | None:

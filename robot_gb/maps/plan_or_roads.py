@@ -8,9 +8,10 @@ import shapely
 from robot_gb.base.arrays import Mask
 from robot_gb.base.errors import InputError
 from robot_gb.base.wording import counted
-from robot_gb.graph.geography import choose_crs, frame_for
 from robot_gb.graph.world import World
+from robot_gb.maps.choose_crs import choose_crs
 from robot_gb.maps.networks.no_fly import closed_network
+from robot_gb.maps.placing import frame_for
 from robot_gb.maps.plans.roles import TYPE_KEYS, claim_of, typed_role
 from robot_gb.maps.settings import GRID_KEYS, MapSettings
 from robot_gb.maps.shapes.drawing import LINE, POINT, POLYGON, Drawing, Tags, word

@@ -56,7 +56,7 @@ def _zones(value: object) -> object:
 
 _Corners = Annotated[tuple[tuple[Number, Number], ...], Field(min_length=3)]
 # Files, polygons in WKT, and polygons as their corners.
-Zones = Annotated[str | tuple[str | _Corners, ...] | None, BeforeValidator(_zones)]
+Keepouts = Annotated[str | tuple[str | _Corners, ...] | None, BeforeValidator(_zones)]
 # Of a cell or a pixel.
 Side = Annotated[Number, AfterValidator(_side)]
 # A node's id, a room's or town's name, or a position in the map's own frame.
@@ -74,7 +74,7 @@ class MapSettings(Settings):
     """The middle of the part that `keep` cuts out: a node id, a town or [x, y]; else the start."""
     keep: Count | None = None
     """Keep this many connected nodes, the nearest to `around` along the map."""
-    keepout: Annotated[Zones, IS_PATH] = None
+    keepout: Annotated[Keepouts, IS_PATH] = None
     """Where the robot may not go: polygons, in a file or as corners, or a Nav2 keep-out mask."""
     crs: str | None = None
     """What the file's coordinates are: a system such as EPSG:4326, or a unit such as feet."""

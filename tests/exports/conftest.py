@@ -6,7 +6,7 @@ import pytest
 from robot_gb import Mission, Run, World
 from robot_gb.base.arrays import frozen_csr
 from robot_gb.graph.floor import KEEP_OUT, UNKNOWN, WALL, Floor
-from robot_gb.graph.geography import on_earth
+from robot_gb.maps.placing import on_earth
 from robot_gb.rewards.observation import SIGHTING, Observation, new_legs
 from robot_gb.runs.writer import RunWriter
 

@@ -81,6 +81,7 @@ def test_a_district_gets_a_cell_that_suits_it_and_no_crack_between_its_fields(tm
     [
         (box(8, 50, 11, 52), None, "may be degrees or metres; set map.crs"),
         (box(2.6917, 4.2406, 14.5772, 13.8659), None, "may be degrees or metres"),
+        (box(-4, 40, 13, 52.5), None, "may be degrees or metres"),
         (box(0, 0, 400, 300), "EPSG:4326", "no longitude and latitude.*map.crs"),
         (box(0, 0, 60, 40), "EPSG:4326", "5,000 km wide.*map.crs"),
         (box(0, 0, 4, 4), "EPSG:0", "unknown crs"),

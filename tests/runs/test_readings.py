@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 from rosbags.rosbag2 import Writer
@@ -64,6 +66,23 @@ def test_times_become_waits(known, times, settings, rounds):
     assert belief.last_visit[0] < rounds[0]
     assert belief.knowledge.last_seen.tolist() == belief.last_visit.tolist()
     assert belief.estimates()[[2, 4]] == pytest.approx([0.25, 0.5])
+
+
+def test_times_in_utc_are_not_taken_for_local_ones(known, monkeypatch):
+    # 14:00 UTC on 2 March 2027, which is 06:00 in Los Angeles.
+    text, dirt = "time,node,value\n1803996000,4,0.5\n", {"rewards": {"dynamics": "regrow"}}
+    with pytest.raises(InputError, match="2027-03-02 08:00 has no time zone"):
+        known(text, **TIMED | dirt)
+    assert known(text, **TIMED).count[4] == 1
+    zoned = {"begin": "2027-03-02 08:00 America/Los_Angeles"}
+    assert known(text, **TIMED | dirt | zoned).last_visit[4] == -120
+    try:
+        with monkeypatch.context() as patch:
+            patch.setenv("TZ", "PST8")
+            time.tzset()
+            assert known(text, **TIMED | dirt | {"begin": "08:00"}).last_visit[4] == -120
+    finally:
+        time.tzset()
 
 
 @pytest.mark.parametrize(

@@ -49,18 +49,30 @@ def test_a_raster_keeps_its_values(tmp_path, floor, kind, low, high):
     values = np.linspace(low, high, 64).reshape(8, 8).astype(kind)
     path = save_raster(tmp_path / "r.tif", values)
     np.testing.assert_allclose(read_means(path, floor, (low, high)), values.ravel(), rtol=1e-6)
-    if kind not in ("float32", "uint8"):
-        with pytest.raises(InputError, match=r"outside the rewards' range.*rewards\.range"):
+    if kind != "float32":
+        with pytest.raises(InputError, match=r"set rewards\.range to hold"):
             read_means(path, floor, None)
 
 
 @pytest.mark.parametrize("name", ["r.png", "r.pgm", "r.tif"])
 @pytest.mark.parametrize("kind", [np.uint8, np.uint16])
 def test_a_grey_picture_spans_the_range(tmp_path, floor, name, kind):
-    shares = np.linspace(0, 0.9, 64)
+    shares = np.linspace(0, 1 if name == "r.tif" else 0.9, 64)
     Image.fromarray((shares * np.iinfo(kind).max).astype(kind).reshape(8, 8)).save(tmp_path / name)
     found = read_means(tmp_path / name, floor, (10, 20))
     np.testing.assert_allclose(found, 10 + 10 * shares, atol=0.04)
+
+
+def test_percentages_are_never_taken_for_greys(tmp_path, floor):
+    percent = np.linspace(0, 87, 64).astype(np.uint8)
+    picture = Image.fromarray(percent.reshape(8, 8))
+    for name, value_range in ("r.tif", None), ("r.png", (0, 100)):
+        picture.save(tmp_path / name)
+        with pytest.raises(InputError, match="from 0 to 87, may be values or greys"):
+            read_means(tmp_path / name, floor, value_range)
+    assert (read_means(tmp_path / "r.tif", floor, (0, 100)) == percent).all()
+    picture.convert("RGB").save(tmp_path / "r.png")
+    assert read_means(tmp_path / "r.png", floor, (0, 100)) == pytest.approx(percent / 2.55)
 
 
 @pytest.mark.parametrize("scale", ["jet", "viridis", "Reds", "coolwarm"])

@@ -8,33 +8,17 @@ from typing import IO, Any, cast
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
-from PIL.TiffImagePlugin import BITSPERSAMPLE, SAMPLEFORMAT, TiffImageFile
 
 from robot_gb.base.errors import InputError
 from robot_gb.base.limits import MAX_PIXELS
 from robot_gb.files.text import opened
 
 _FORMATS = ("PPM", "PNG", "BMP", "JPEG", "GIF", "TIFF", "WEBP")
-# Of a georeference, and of GDAL's scales and no-data value.
-_GIS_TAGS = {33550, 33922, 34264, 34735, 42112, 42113}
 
 
 def read_greys(path: Path, *, upright: bool = False) -> tuple[Image.Image, Image.Image | None]:
     """Rec. 601 luma from 0 to 255, and a mask of the opaque pixels if there can be others."""
     return _split(read_image(path, upright=upright))
-
-
-def is_plain_tiff(path: Path) -> bool:
-    """Whether Pillow reads all that a TIFF means: it has no georeference and no unusual numbers."""
-    with opened(path) as stream, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            tags = TiffImageFile(cast(IO[bytes], stream)).tag_v2
-        except (ValueError, SyntaxError, TypeError, OSError):
-            return False
-        # Pillow takes signed bytes for unsigned ones, and unsigned 32-bit numbers for signed ones.
-        numbers = tags.get(SAMPLEFORMAT, (1,))[0], tags.get(BITSPERSAMPLE, (1,))[0]
-        return _GIS_TAGS.isdisjoint(tags) and numbers not in ((2, 8), (1, 32))
 
 
 def read_image(path: Path, *, upright: bool = False) -> Image.Image:

@@ -14,7 +14,7 @@ from robot_gb.base.arrays import Ints
 from robot_gb.base.errors import InputError
 from robot_gb.files.text import blocks_of, composed, ending, lines_of, read_text
 from robot_gb.graph.world import World
-from robot_gb.maps.networks.edge_tables import Edges, number_nodes, world_of_edges
+from robot_gb.maps.networks.edge_tables import ListedEdges, number_nodes, world_of_edges
 from robot_gb.maps.settings import MapSettings
 
 _COMMENT_MARKS = "#%"
@@ -44,12 +44,12 @@ def read_edge_list(path: Path, settings: MapSettings) -> World:
     return world_of_edges(edges, settings)
 
 
-def _read_edges(path: Path, text: str) -> Edges:
+def _read_edges(path: Path, text: str) -> ListedEdges:
     ids, ends = _plain_numbers(text) or number_nodes(chain.from_iterable(_pairs(path, text)))
-    return Edges(path, ids, ends)
+    return ListedEdges(path, ids, ends)
 
 
-def _without_count_line(edges: Edges, text: str, directed: bool) -> Edges:
+def _without_count_line(edges: ListedEdges, text: str, directed: bool) -> ListedEdges:
     """People put the numbers of nodes and edges, such as `4 3`, above a list."""
     path, ids, ends, *_ = edges
     start = _after_preamble(text)

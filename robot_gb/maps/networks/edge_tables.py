@@ -24,7 +24,7 @@ EDGE_COLUMNS = ("source", "target")
 _NOTHING = ("", "null", "nan", "na", "n/a", "none")
 
 
-class Edges(NamedTuple):
+class ListedEdges(NamedTuple):
     """As a file lists them."""
 
     path: Path
@@ -40,7 +40,7 @@ def read_edge_table(path: Path, settings: MapSettings) -> World:
     return world_of_edges(edges_in(read_table(path, EDGE_COLUMNS), settings), settings)
 
 
-def edges_in(table: Table, settings: MapSettings) -> Edges:
+def edges_in(table: Table, settings: MapSettings) -> ListedEdges:
     limits.check_graph(0, len(table) * (1 if settings.directed else 2), table.path)
     costs = table.numbers("cost", 0, limits.MAX_NUMBER, empty=0) if table.has("cost") else None
     if costs is None and table.has("weight"):
@@ -49,7 +49,7 @@ def edges_in(table: Table, settings: MapSettings) -> Edges:
         )
     ids = [""] * (2 * len(table))
     ids[::2], ids[1::2] = table.text("source"), table.text("target")
-    return Edges(table.path, ids, np.arange(len(ids)).reshape(-1, 2), costs, table)
+    return ListedEdges(table.path, ids, np.arange(len(ids)).reshape(-1, 2), costs, table)
 
 
 def number_nodes(names: Iterable[str]) -> tuple[list[str], Ints]:
@@ -66,14 +66,14 @@ def number_nodes(names: Iterable[str]) -> tuple[list[str], Ints]:
     return ids, ends
 
 
-def world_of_edges(edges: Edges, settings: MapSettings) -> World:
+def world_of_edges(edges: ListedEdges, settings: MapSettings) -> World:
     listing = listing_of(edges, settings, settings.nodes)
     if settings.floor is not None and not (listing.crs or settings.crs):
         listing = replace(listing, crs=METRES)
     return listing.world(settings.crs)
 
 
-def listing_of(edges: Edges, settings: MapSettings, node_file: str | Path | None) -> Listing:
+def listing_of(edges: ListedEdges, settings: MapSettings, node_file: str | Path | None) -> Listing:
     """Nodes take their order, positions and names from `node_file`, if that is given."""
     path, ids, ends, costs, table = edges
     if node_file is not None:
@@ -106,7 +106,7 @@ def shapes_in(table: Table) -> list[str | None] | None:
     ]
 
 
-def joined(table: Table, edges: Edges, settings: MapSettings) -> Listing:
+def joined(table: Table, edges: ListedEdges, settings: MapSettings) -> Listing:
     """The nodes of `table`, joined by `edges`."""
     path, ids, ends, costs, rows = edges
     limits.check_graph(len(table), len(ends) * (1 if settings.directed else 2), path)

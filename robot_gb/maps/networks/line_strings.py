@@ -13,10 +13,11 @@ from robot_gb.base import limits
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.errors import InputError
 from robot_gb.base.wording import counted
-from robot_gb.graph.geography import Frame, crs_of, placed, to_points
+from robot_gb.graph.geography import Frame, crs_of, to_points
 from robot_gb.graph.world import World
 from robot_gb.maps.named_points import with_named_points
 from robot_gb.maps.networks.osm_tags import direction, is_usable
+from robot_gb.maps.placing import placed
 from robot_gb.maps.settings import MapSettings
 from robot_gb.maps.shapes.drawing import LINE, POINT, Drawing, Tags, name_of, text_of, word
 
@@ -90,13 +91,18 @@ def _joined(points: Floats) -> tuple[Ints, Ints]:
 
 def _osm_tags(tags: Tags) -> dict[str, str]:
     """GDAL packs most of OpenStreetMap's tags into one column, and Geofabrik renames `highway`."""
-    packed = re.findall(r'"([^"]+)"=>"([^"]*)"', str(tags.get("othertags", "")))
-    plain = {key: text_of(value).lower() for key, value in tags.items()}
+    plain = {
+        key: text_of(value).lower()
+        for key, value in tags.items()
+        if isinstance(value, str) or key in _ONE_WAY_KEYS or key == "highway"
+    }
     if "fclass" in plain:
         plain.setdefault("highway", plain["fclass"])
     if "motorvehicle" in plain:
         plain["motor_vehicle"] = plain["motorvehicle"]
-    return dict(packed) | plain
+    if "othertags" in plain:
+        return dict(re.findall(r'"([^"]+)"=>"([^"]*)"', tags["othertags"])) | plain
+    return plain
 
 
 def _directions(roads: Drawing, tags: list[dict[str, str]], settings: MapSettings) -> Ints:
@@ -117,4 +123,4 @@ def _directions(roads: Drawing, tags: list[dict[str, str]], settings: MapSetting
         else:
             each["oneway"] = _OSM_VALUE[value]
     on_foot = settings.ways == "walk"
-    return np.array([direction({"highway": ""} | each, on_foot=on_foot) for each in tags])
+    return np.array([direction(each, on_foot) for each in tags])

@@ -14,17 +14,12 @@ from robot_gb.base.arrays import Floats, Ints, Mask
 from robot_gb.base.errors import InputError
 from robot_gb.base.units import is_degrees, is_unit, metres_per
 from robot_gb.base.wording import counted
-from robot_gb.graph.geography import (
-    LONLAT,
-    choose_crs,
-    crs_name,
-    frame_for,
-    is_on_earth,
-    metres_between,
-    placed,
-)
+from robot_gb.graph.crs_names import crs_name
+from robot_gb.graph.geography import LONLAT, geodesics, is_on_earth, metres_between
 from robot_gb.graph.lines import Lines, straight_lengths
 from robot_gb.graph.world import World
+from robot_gb.maps.choose_crs import choose_crs
+from robot_gb.maps.placing import frame_for, placed
 
 _USUAL_UNITS = {"m": 1.0, "km": 1000.0, "mi": 1609.344, "ft": 0.3048}
 # A typical edge's stated length, over that of its line. No two usual units can both fit.
@@ -62,7 +57,11 @@ class Listing:
         if xy is not None and len(xy):
             scale = _scale_to(given, self.crs, self.source)
             xy, bends = xy * (scale or 1), self._bends(scale or 1)
-            crs = choose_crs(None if scale else self.crs, given, xy, self.source)
+            declared = None if scale else self.crs
+            if not (self.crs or given) and self._has_lengths_of_the_globe(xy):
+                _log.info(f"{self.source}: taken to be in degrees, as the edges' lengths show.")
+                declared = LONLAT
+            crs = choose_crs(declared, given, xy, self.source)
             if not (self.crs or given or is_on_earth(crs)):
                 self._refuse_edges_in_degrees(xy)
             if self.lengths is not None:
@@ -87,6 +86,17 @@ class Listing:
             bends=bends,
         )
         return placed(world, crs, self.source, given=crs or given, measure_edges=lengths is None)
+
+    def _has_lengths_of_the_globe(self, xy: Floats) -> bool:
+        """Whether the stated lengths fit the positions as degrees, and not as metres."""
+        if self.lengths is None or (np.abs(xy) > (180, 90)).any():
+            return False
+        some = slice(None, None, len(self.ends) // _SAMPLE + 1)
+        stated, ends = self.lengths[some], xy[self.ends[some].T]
+        units = [self.length_unit] if self.length_unit else []
+        if fitting_unit(stated, straight_lengths(*ends), *units):
+            return False
+        return fitting_unit(stated, geodesics(*ends), *units) is not None
 
     def _refuse_edges_in_degrees(self, xy: Floats) -> None:
         """Degrees span as much as metres do in a large region, or with a stray node at (0, 0)."""

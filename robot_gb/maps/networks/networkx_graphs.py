@@ -70,11 +70,14 @@ def from_networkx(
     index = {node: number for number, node in enumerate(graph)}
     nodes = [data for _, data in graph.nodes(data=True)]
     edges = list(iter(graph.edges(data=True)))  # without `iter` they are counted first, slowly
+    keys = set().union(graph.graph.get("edge_default", ()), *(data for _, _, data in edges))
 
     def per_edge(key: str) -> Floats:
         default = graph.graph.get("edge_default", {}).get(key, np.nan)
-        values = np.array([_number(data.get(key, default)) for *_, data in edges])
-        given = np.array([key in data for *_, data in edges], bool)
+        if key not in keys:
+            return np.full(len(edges), np.nan)
+        values = np.array([_number(data.get(key, default)) for _, _, data in edges])
+        given = np.array([key in data for _, _, data in edges], bool)
         wild = (values < 0) | (values > limits.MAX_NUMBER)
         if len(bad := np.flatnonzero(given & np.isnan(values) | wild)):
             tail, head, _ = edges[bad[0]]
@@ -90,7 +93,6 @@ def from_networkx(
             crs = crs or str(whole["crs"])
         elif whole.get("crs"):
             declared = str(whole["crs"])
-    keys = set().union(graph.graph.get("edge_default", ()), *(data for *_, data in edges))
     key, unit = _key_for("length", keys) or ("length", "")
     lengths = per_edge(key)
     return Listing(
@@ -104,7 +106,7 @@ def from_networkx(
         np.nan_to_num(per_edge("cost")),
         lengths if (unit or xy is not None) and not np.isnan(lengths).any() else None,
         metres_per(unit or "m", source),
-        [data.get("geometry") or None for *_, data in edges] if "geometry" in keys else None,
+        [data.get("geometry") or None for _, _, data in edges] if "geometry" in keys else None,
     ).world(crs)
 
 

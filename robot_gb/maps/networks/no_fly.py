@@ -10,9 +10,7 @@ import shapely
 from robot_gb.base.arrays import row_of_entries
 from robot_gb.base.errors import InputError
 from robot_gb.base.wording import counted
-from robot_gb.graph.geography import (
-    to_points,
-)
+from robot_gb.graph.geography import to_points
 from robot_gb.graph.world import World
 from robot_gb.maps.shapes.measuring import in_metres
 from robot_gb.maps.shapes.zones import Zones, report_misses, rings_of

@@ -16,9 +16,9 @@ from robot_gb.base.errors import InputError
 from robot_gb.base.extras import require
 from robot_gb.base.wording import counted
 from robot_gb.files.text import composed, ending, read_bytes
-from robot_gb.graph.geography import on_earth
 from robot_gb.graph.world import World
 from robot_gb.maps.networks import osm_tags
+from robot_gb.maps.placing import on_earth
 from robot_gb.maps.settings import MapSettings
 
 # JOSM keeps what was deleted until it is uploaded, under a mark that osmium does not report.

@@ -1,13 +1,12 @@
 """Open-RMF navigation graphs: on each level, vertices in metres and one-way lanes."""
 
-import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from robot_gb.base import limits
-from robot_gb.base.arrays import Floats
 from robot_gb.base.errors import InputError, suggest
 from robot_gb.files.text import composed
 from robot_gb.files.yaml import read_yaml
@@ -17,11 +16,6 @@ from robot_gb.maps.networks.listing import Listing
 from robot_gb.maps.settings import MapSettings
 
 _MOST_BYTES = 16 * limits.MAX_YAML_BYTES
-
-
-def is_rmf_graph(head: str) -> bool:
-    """The keys are saved in alphabetical order, so a long list of `doors` may hide `levels`."""
-    return re.search(r"""(?m)^[{\s]*["']?(levels|building_name)["']?\s*:""", head) is not None
 
 
 def read_rmf_graph(path: Path, settings: MapSettings) -> World:
@@ -80,14 +74,12 @@ def _level(path: Path, document: dict[str, Any], storey: str | None) -> tuple[st
     return levels[chosen]
 
 
-def _pair(row: Any, where: str) -> Floats:
-    try:
-        pair = np.array(row[:2] if isinstance(row, list) else (), np.float64).reshape(2)
-    except (TypeError, ValueError):
-        pair = np.full(2, np.nan)
-    if not (np.abs(pair) <= limits.MAX_METRES).all():
-        raise InputError(f"{where}: should start with two numbers, not {row!r:.40}")
-    return pair
+def _pair(row: Any, where: str) -> tuple[float, float]:
+    with suppress(TypeError, ValueError, LookupError):
+        x, y = float(row[0]), float(row[1])
+        if isinstance(row, list) and abs(x) <= limits.MAX_METRES >= abs(y):
+            return x, y
+    raise InputError(f"{where}: should start with two numbers, not {row!r:.40}")
 
 
 def _options(row: list[Any]) -> dict[str, Any]:

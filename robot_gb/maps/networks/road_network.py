@@ -12,18 +12,13 @@ from robot_gb.base.errors import InputError
 from robot_gb.base.units import is_unit, metres_per
 from robot_gb.files.tables import Table, read_bare_table
 from robot_gb.files.text import read_text
-from robot_gb.graph.geography import (
-    LONLAT,
-    Frame,
-    choose_crs,
-    frame_for,
-    in_degrees,
-    metres_between,
-)
+from robot_gb.graph.geography import LONLAT, Frame, in_degrees, metres_between
 from robot_gb.graph.lines import straight_lengths
 from robot_gb.graph.world import World
+from robot_gb.maps.choose_crs import choose_crs
 from robot_gb.maps.networks.edge_tables import edges_in, joined
 from robot_gb.maps.networks.listing import declared_by, fitting_unit
+from robot_gb.maps.placing import frame_for
 from robot_gb.maps.settings import MapSettings
 
 _LONGEST_ROAD = 0.3  # degrees, for a typical edge: 33 km

@@ -14,12 +14,13 @@ from robot_gb.base.errors import InputError
 from robot_gb.base.limits import MAX_PIXELS, check_limit
 from robot_gb.base.wording import counted
 from robot_gb.graph.floor import FREE, UNKNOWN, WALL, Floor
-from robot_gb.graph.geography import Frame, frame_for, to_xy
+from robot_gb.graph.geography import Frame, to_xy
 from robot_gb.graph.world import World
 from robot_gb.maps.floors.box_search import BoxSearch
 from robot_gb.maps.floors.grid import default_cell, grid_world
 from robot_gb.maps.floors.raster import covered_pixels, touched_pixels
 from robot_gb.maps.named_points import with_named_points
+from robot_gb.maps.placing import frame_for
 from robot_gb.maps.plans.roles import Piece, Role, pieces_of
 from robot_gb.maps.settings import MapSettings
 from robot_gb.maps.shapes.drawing import POLYGON, Drawing

@@ -12,7 +12,17 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from robot_gb.maps.shapes.drawing import LINE, POINT, POLYGON, Drawing, Shapes, Tags, name_of, word
+from robot_gb.maps.shapes.drawing import (
+    LINE,
+    POINT,
+    POLYGON,
+    Drawing,
+    Shapes,
+    Tags,
+    name_of,
+    text_of,
+    word,
+)
 
 Role = Literal["room", "wall", "door", "obstacle", "keepout", "place"]
 
@@ -64,7 +74,7 @@ def typed_role(tags: Tags) -> Role | None:
 
 
 def claim_of(tags: Tags) -> Claim:
-    words = {key: word(str(value)) for key, value in tags.items()}
+    words = {key: word(text_of(value)) for key, value in tags.items()}
     name = word(name_of(tags)).rstrip("0123456789")
     # `"doors": 1` describes a room; it does not make it a door.
     flags = [

@@ -97,7 +97,10 @@ def tags_of(properties: Mapping[str, Any]) -> Tags:
 
 
 def name_of(tags: Tags) -> str:
-    return next((composed(text_of(tags[key])) for key in _NAME_KEYS if key in tags), "")
+    for key in _NAME_KEYS:
+        if key in tags:
+            return composed(text_of(tags[key]))
+    return ""
 
 
 def text_of(value: object) -> str:

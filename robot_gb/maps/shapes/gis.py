@@ -1,9 +1,11 @@
 """Shapefiles, GeoPackages, KML and their like, through pyogrio."""
 
 import warnings
+from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
@@ -14,11 +16,20 @@ from robot_gb.base import limits
 from robot_gb.base.errors import InputError, suggest
 from robot_gb.base.extras import require
 from robot_gb.files.text import ending, is_file, opened, read_bytes, read_text
-from robot_gb.graph.geography import converted, crs_name
+from robot_gb.graph.crs_names import crs_name
+from robot_gb.graph.geography import converted
 from robot_gb.maps.shapes.drawing import Drawing, Tags, tags_of
 
 _SHAPEFILE = (".shp", ".shx", ".dbf", ".prj")
 _SMALLER = "save a smaller part of it"
+_LAYERS_A_QUERY = 500
+
+
+class _Layer(NamedTuple):
+    dataset: str | bytes
+    place: int
+    """Among the layers of the dataset."""
+    name: str
 
 
 def gis_drawing(path: Path, layer: str | None = None) -> Drawing:
@@ -39,23 +50,20 @@ def _read(path: Path, chosen: str | None) -> Drawing:
     import pyogrio
 
     layers = [
-        (dataset, index, name)
+        _Layer(dataset, index, name)
         for dataset in _datasets(path)
         for index, (name, geometry) in enumerate(pyogrio.list_layers(dataset))
         if geometry is not None
     ]
     several = len(layers) > 1
     if chosen is not None:
-        names = [name for *_, name in layers]
-        layers = [each for each in layers if each[2].casefold() == chosen.casefold()]
+        names = [layer.name for layer in layers]
+        layers = [layer for layer in layers if layer.name.casefold() == chosen.casefold()]
         if not layers:
             raise InputError(f"{path}: map.layer: no layer {chosen!r}; {suggest(chosen, names)}")
     crs, figures, tags, labels = None, list[Any](), list[Tags](), list[str]()
-    for dataset, index, name in layers:
+    for name, facts, wkb, columns in _contents(path, layers):
         where = f"{path}: layer '{name}'"
-        count = pyogrio.read_info(dataset, layer=index)["features"]
-        limits.check_limit(len(figures) + count, limits.MAX_FEATURES, "features", path, _SMALLER)
-        facts, _, wkb, columns = pyogrio.raw.read(dataset, layer=index, datetime_as_string=True)
         shapes = shapely.from_wkb(wkb, on_invalid="fix")
         if len(lost := np.flatnonzero(shapely.is_missing(shapes) & wkb.astype(bool))):
             raise InputError(f"{where}, feature {lost[0] + 1}: not a whole shape; redraw it")
@@ -68,11 +76,7 @@ def _read(path: Path, chosen: str | None) -> Drawing:
         figures += shapes.tolist()
         # Among several, a layer's name such as `walls` says what its shapes are.
         common = {"layer": name} if several else {}
-        rows = zip(*map(_values, columns), strict=True)
-        keys = facts["fields"].tolist()
-        tags += [{**common, **tags_of(dict(zip(keys, row, strict=True)))} for row in rows] or (
-            [common] * len(shapes)
-        )
+        tags += _tags(facts["fields"].tolist(), columns, len(shapes), common)
         prefix = f"layer '{name}', " * several
         labels += [f"{prefix}feature {number + 1}" for number in range(len(shapes))]
     # GDAL passes over a `.prj` file that it cannot read, which would make degrees metres.
@@ -81,9 +85,46 @@ def _read(path: Path, chosen: str | None) -> Drawing:
     return Drawing.of(path, crs, figures, tags, labels)
 
 
-def _values(column: Any) -> list[Any]:
-    """A field of lists comes as arrays."""
-    return [value.tolist() if isinstance(value, np.ndarray) else value for value in column.tolist()]
+def _contents(path: Path, layers: list[_Layer]) -> Iterator[tuple[str, dict[str, Any], Any, Any]]:
+    """Each layer's name, what pyogrio says of it, its shapes as WKB, and its columns."""
+    import pyogrio
+
+    names, total = [layer.name for layer in layers], 0
+    one_file = len({layer.dataset for layer in layers}) == 1 and len(set(names)) == len(names)
+    if ending(path) not in (".kml", ".kmz") or not one_file:
+        for dataset, place, name in layers:
+            total += pyogrio.read_info(dataset, layer=place)["features"]
+            limits.check_limit(total, limits.MAX_FEATURES, "features", path, _SMALLER)
+            facts, _, wkb, columns = pyogrio.raw.read(dataset, layer=place, datetime_as_string=True)
+            yield name, facts, wkb, columns
+        return
+    # GDAL parses a whole KML file each time it is asked, so one query takes in many folders.
+    for first in range(0, len(names), _LAYERS_A_QUERY):
+        some = names[first : first + _LAYERS_A_QUERY]
+        quoted = (name.replace("\\", "\\\\").replace('"', '\\"') for name in some)
+        selects = (
+            f'SELECT {n} AS robot_gb_layer, * FROM "{name}"' for n, name in enumerate(quoted)
+        )
+        facts, _, wkb, (owners, *columns) = pyogrio.raw.read(
+            layers[0].dataset, sql=" UNION ALL ".join(selects), datetime_as_string=True
+        )
+        total, facts["fields"] = total + len(wkb), facts["fields"][1:]
+        limits.check_limit(total, limits.MAX_FEATURES, "features", path, _SMALLER)
+        bounds = pairwise(owners.searchsorted(np.arange(len(some) + 1)))
+        for name, (start, end) in zip(some, bounds, strict=True):
+            yield name, facts, wkb[start:end], [column[start:end] for column in columns]
+
+
+def _tags(keys: list[str], columns: list[Any], count: int, common: Tags) -> list[Tags]:
+    filled = {}
+    for key, column in zip(keys, columns, strict=True):
+        kinds = set(map(type, values := column.tolist()))
+        if np.ndarray in kinds:  # a field of lists
+            filled[key] = [None if value is None else value.tolist() for value in values]
+        elif kinds != {type(None)}:
+            filled[key] = values
+    rows = zip(*filled.values(), strict=True) if filled else [()] * count
+    return [{**common, **tags_of(dict(zip(filled, row, strict=True)))} for row in rows]
 
 
 def _datasets(path: Path) -> list[str | bytes]:

@@ -13,16 +13,8 @@ from robot_gb.base.arrays import Floats, Mask
 from robot_gb.base.errors import InputError
 from robot_gb.base.limits import MAX_METRES
 from robot_gb.base.wording import counted
-from robot_gb.graph.geography import (
-    LONLAT,
-    Frame,
-    converted,
-    crs_name,
-    crs_of,
-    in_degrees,
-    to_points,
-    to_xy,
-)
+from robot_gb.graph.crs_names import crs_name
+from robot_gb.graph.geography import LONLAT, Frame, converted, crs_of, in_degrees, to_points, to_xy
 from robot_gb.graph.world import World
 from robot_gb.maps.shapes.drawing import LINE, POINT, Drawing, Shapes
 from robot_gb.maps.shapes.measuring import bent, in_metres, solid

@@ -14,15 +14,23 @@ from robot_gb.control.mission import Mission
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.readings import TIMED
 from robot_gb.runs.known.bags import is_bag, read_bag
-from robot_gb.runs.known.logs import Log, on_the_clock
+from robot_gb.runs.known.logs import Log, in_zone_of_begin, on_the_clock
 from robot_gb.runs.known.tables import is_learned, open_table, read_readings
 from robot_gb.runs.learned_reader import read_learned
 
 
 def read_known(
-    files: str | PathLike[str] | Sequence[str], mission: Mission, belief: Belief
+    files: str | PathLike[str] | Sequence[str],
+    mission: Mission,
+    belief: Belief,
+    *,
+    learns_range: bool = False,
 ) -> None:
-    """`belief` is a fresh one. A name with `*` stands for all the files that it matches."""
+    """Fill `belief`, which is a fresh one, with what the files say of the map of `mission`.
+
+    A name with `*` stands for all the files that it matches. A caller that `learns_range` from the
+    readings gets no notice when they lie outside the mission's.
+    """
     logs: list[Log] = []
     learned = None
     for path in _paths([files] if isinstance(files, str | PathLike) else files):
@@ -40,9 +48,12 @@ def read_known(
     if learned is not None:
         read_learned(learned, mission, belief)
     if logs:
+        if not mission.model.steady:
+            logs = [in_zone_of_begin(log, mission.fleet.clock) for log in logs]
         readings = on_the_clock(logs, mission.fleet.clock)
         belief.knowledge.take_readings(readings, mission.per)
-        _mention_range(readings["value"][readings["kind"] <= TIMED], mission)
+        if not learns_range:
+            _mention_range(readings["value"][readings["kind"] <= TIMED], mission)
         places = counted(len(np.unique(readings["node"][~np.isnan(readings["value"])])), "place")
         taken = counted(int((~np.isnan(readings["value"])).sum()), "reading")
         logging.getLogger("robot_gb").info(f"Starting from {taken} of {places}.")

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Sequence
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,6 +57,22 @@ def usable(path: Path, nodes: Ints, values: Floats) -> Ints:
         if missed.any():
             _log.info(f"{path}: left out {counted(int(missed.sum()), 'reading')} {cause}.")
     return np.flatnonzero(kept)
+
+
+def in_zone_of_begin(log: Log, clock: Clock) -> Log:
+    """Bags and epoch times are in UTC, which does not tell the local time of day."""
+    first = log.first
+    if not isinstance(first, datetime) or first.utcoffset() != timedelta(0) or clock.start.tzinfo:
+        return log
+    if clock.is_dated:
+        begin = f"{clock.start:%Y-%m-%d %H:%M}"
+        raise InputError(
+            f"begin: the readings' times are in UTC, and {begin} has no time zone; add it, as in "
+            f"'{begin} Europe/Berlin' or '{begin} UTC'"
+        )
+    if (first := first.astimezone()).utcoffset():
+        _log.info(f"The readings' times are put in this computer's time zone ({first.tzname()}).")
+    return log._replace(first=first)
 
 
 def on_the_clock(logs: Sequence[Log], clock: Clock) -> Records:

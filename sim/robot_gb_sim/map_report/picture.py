@@ -104,7 +104,7 @@ def _draw_moves(axes: Axes, world: World) -> None:
 
 def _draw_views(axes: Axes, overview: Axes, world: World, detection: Sparse, start: int) -> None:
     points = drawing_points(world)
-    title = f"Views (G_r): {detection.nnz / world.size - 1:,.1f} other nodes on average"
+    title = f"Views (G_r): {detection.nnz / world.size:,.1f} nodes in view on average"
     nodes = np.arange(world.size, dtype=np.int32)
     view = None
     if world.size > _WHOLE_MAP:

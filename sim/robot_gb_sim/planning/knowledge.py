@@ -21,8 +21,9 @@ def known_before(launch: Launch, mission: Mission, start: int) -> tuple[Mission,
     known = mission.new_belief(start)
     if launch.belief is None:
         return mission, known
-    read_known(launch.belief, mission, known)
-    if launch.rewards.range is None and not mission.model.words.stock:
+    learns_range = launch.rewards.range is None and not mission.model.words.stock
+    read_known(launch.belief, mission, known, learns_range=learns_range)
+    if learns_range:
         low, high = learned_range(mission.reward_range, known)
         costs = mission.switch_costs * known.span / (high - low)
         mission = replace(mission, reward_range=(low, high), switch_costs=costs)

@@ -3,10 +3,11 @@
 import logging
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL.TiffImagePlugin import BITSPERSAMPLE, SAMPLEFORMAT, TiffImageFile
 
 from robot_gb.base.arrays import Floats, Ints, Mask
 from robot_gb.base.errors import InputError
@@ -14,14 +15,17 @@ from robot_gb.base.extras import require
 from robot_gb.base.limits import MAX_PIXELS, check_limit
 from robot_gb.base.wording import counted
 from robot_gb.files.text import ending, is_file, opened
-from robot_gb.graph.geography import crs_name, crs_of, is_on_earth, reprojected, to_xy
+from robot_gb.graph.crs_names import crs_name
+from robot_gb.graph.geography import crs_of, is_on_earth, reprojected, to_xy
 from robot_gb.graph.world import World
-from robot_gb.maps.floors.images import is_plain_tiff, read_image
+from robot_gb.maps.floors.images import read_image
 from robot_gb_sim.truth.spreading import filled
 
 _TIFF = (".tif", ".tiff")
 _DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 _MOST_TINT = 24  # of 255, between the channels of a grey
+# Of a georeference, and of GDAL's scales and no-data value.
+_GIS_TAGS = {33550, 33922, 34264, 34735, 42112, 42113}
 
 # Per node, the pixel's one value or its red, green and blue; and whether there is such a pixel.
 _Samples = tuple[NDArray[Any], Mask]
@@ -66,10 +70,22 @@ def _is_picture(path: Path, pixels: NDArray[Any], low: float, high: float, from_
         return False
     white, lightest = np.iinfo(pixels.dtype).max, pixels.max(initial=0)
     fitting = lightest <= high and low <= pixels.min(initial=lightest)
-    if pixels.dtype == np.uint8:
-        return bool(lightest == white or not fitting or (not tiff and lightest > 1))
+    if lightest == white:
+        return True
     # Sensors' readings leave most of 16 bits unused, and pictures do not.
-    return bool(lightest == white or (not fitting and lightest > white / 8))
+    if pixels.dtype == np.uint16 and (fitting or lightest <= white / 8):
+        return False
+    if fitting and (tiff or lightest <= 1):
+        return False
+    # A TIFF holds values as often as greys, and a dark picture in a range of percent may too.
+    if tiff or (fitting and high == 100):
+        values = "set rewards.range to hold them" if tiff else "save it as a TIFF"
+        greys = "a PNG" if tiff else "an RGB picture"
+        raise InputError(
+            f"{path}: its pixels, from {pixels.min(initial=lightest)} to {lightest}, may be values "
+            f"or greys; if they are values, {values}, and if greys, save it as {greys}"
+        )
+    return True
 
 
 def _greys(path: Path, colours: NDArray[Any], known: Mask) -> NDArray[Any]:
@@ -87,7 +103,20 @@ def _is_from_gis(path: Path) -> bool:
     world_files = f"{suffix[:2]}{suffix[-1:]}w", f"{suffix}w", ".wld"
     if suffix in _DRIVERS and any(is_file(path.with_suffix(name)) for name in world_files):
         return True
-    return ending(path) in _TIFF and not is_plain_tiff(path)
+    return ending(path) in _TIFF and not _is_plain_tiff(path)
+
+
+def _is_plain_tiff(path: Path) -> bool:
+    """Whether Pillow reads all that a TIFF means: it has no georeference and no unusual numbers."""
+    with opened(path) as stream, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            tags = TiffImageFile(cast(IO[bytes], stream)).tag_v2
+        except (ValueError, SyntaxError, TypeError, OSError):
+            return False
+        # Pillow takes signed bytes for unsigned ones, and unsigned 32-bit numbers for signed ones.
+        numbers = tags.get(SAMPLEFORMAT, (1,))[0], tags.get(BITSPERSAMPLE, (1,))[0]
+        return _GIS_TAGS.isdisjoint(tags) and numbers not in ((2, 8), (1, 32))
 
 
 def _image_samples(path: Path, world: World) -> _Samples:

@@ -116,6 +116,16 @@ def test_degrees_headed_x_and_y_are_never_metres(tmp_path, seed):
         assert "map.crs" in outcome if isinstance(outcome, str) else outcome == right
 
 
+@pytest.mark.parametrize("heading", ["length", "length (km)"])
+def test_round_degrees_near_the_origin_are_known_by_their_lengths(tmp_path, heading):
+    towns = [(0, 5.5), (3.5, 6.5), (7.5, 9), (8.5, 12)]
+    km = (1.2 * on_globe(towns) / 1000).round()
+    rows = "".join(f"{a},{b},{length}\n" for a, b, length in zip("abc", "bcd", km, strict=True))
+    world = tables(tmp_path, "x,y", towns, f"source,target,{heading}\n{rows}")
+    assert world.projection
+    assert along(world) == pytest.approx(1000 * km)
+
+
 @pytest.mark.parametrize(
     ("heading", "message"),
     [("x (km),y (mi)", "x is in km but y in mi"), ("x (px),y (px)", "map.crs")],

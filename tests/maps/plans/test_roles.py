@@ -4,7 +4,7 @@ import shapely
 from shapely import LineString, Point, box
 
 from maps.floors.drawing import load
-from maps.shape_files import save_geojson, save_gis
+from maps.shape_files import laid_on_earth, save_geojson, save_gis
 from robot_gb.base.errors import InputError
 from robot_gb.maps.load import load_map
 from robot_gb.maps.settings import MapSettings
@@ -112,3 +112,30 @@ def test_the_layers_of_a_geopackage_say_what_their_shapes_are(tmp_path):
     assert load(path, layer="Rooms").size == 200
     with pytest.raises(InputError, match="did you mean 'rooms'"):
         load(path, layer="room")
+
+
+@pytest.mark.parametrize("spare", [0, 600])
+def test_the_folders_of_a_kml_file_are_layers(tmp_path, spare):
+    def folder(name, *shapes):
+        marks = "".join(
+            f"<Placemark><name>{tags['name']}</name><Polygon><outerBoundaryIs><LinearRing>"
+            f"<coordinates>{' '.join(f'{x},{y}' for x, y in shape.exterior.coords)}</coordinates>"
+            "</LinearRing></outerBoundaryIs></Polygon></Placemark>"
+            for shape, tags in laid_on_earth(shapes, 8, 50, "EPSG:4326")
+        )
+        return f"<Folder><name>{name}</name>{marks}</Folder>"
+
+    rooms = folder('Ann\'s "rooms" \\', HALL, (EAST, {"name": "Büro"}))
+    piano = folder("furniture", (box(0.9, 0.9, 1.9, 1.9), {"name": "Piano"}))
+    empty = "".join(folder(f"f{number}") for number in range(spare))
+    path = tmp_path / "plan.kml"
+    path.write_text(f"<kml><Document>{rooms}{empty}{piano}</Document></kml>", "utf-8")
+    world, bare = load(path), load(path, layer='Ann\'s "rooms" \\')
+    assert set(world.rooms) == {"Hall", "Büro"}
+    assert bare.size == pytest.approx(200, abs=20)
+    assert 9 <= bare.size - world.size <= 16
+
+
+def test_a_flag_counts_in_a_column_of_numbers_with_gaps(tmp_path):
+    closed = box(0.8, 0.8, 2, 2), {"keepout": 1.0}
+    assert load(save_geojson(tmp_path / "a.geojson", HALL, (EAST, {}), closed)).size == 200 - 9
