@@ -3,6 +3,10 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from robot_gb.base.arrays import Floats
+
 _NAMES = {",": "comma", ".": "point"}
 # Full-width digits and marks, the minus sign, and the spaces and apostrophe between thousands.
 _ASCII = {0xFEE0 + code: code for code in range(0x2B, 0x3A)} | str.maketrans(
@@ -22,6 +26,16 @@ _GROUPED = {
 class AmbiguousNumberError(ValueError):
     def __init__(self, row: int, mark: str) -> None:
         self.row, self.mark = row, _NAMES[mark]
+
+
+def plain_numbers(column: list[str]) -> Floats | None:
+    """None unless `float` reads every cell, and a point in them is surely a decimal one."""
+    if _EITHER.fullmatch(next((cell.strip() for cell in column if "." in cell), "")):
+        return None
+    try:
+        return np.fromiter(map(float, column), np.float64, len(column))
+    except ValueError:
+        return None
 
 
 def with_decimal_points(column: list[str], separator: str, table: Sequence[str]) -> list[str]:

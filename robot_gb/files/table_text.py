@@ -8,6 +8,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from robot_gb.base import limits
 from robot_gb.base.errors import InputError
 from robot_gb.base.units import is_unit
@@ -128,7 +130,7 @@ def split_rows(
         while batch := list(islice(rows, _BATCH)):
             if skipped + rows.line_num == line + len(batch) and _are_whole(batch, width):
                 cells += chain.from_iterable(batch)
-                lines.extend(range(line + 1, line + len(batch) + 1))
+                lines.frombytes(np.arange(line + 1, line + len(batch) + 1, dtype=np.intc).tobytes())
                 line += len(batch)
                 continue
             for row in batch:

@@ -12,7 +12,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Mask
 from robot_gb.base.errors import InputError
-from robot_gb.files.numbers import AmbiguousNumberError, with_decimal_points
+from robot_gb.files.numbers import AmbiguousNumberError, plain_numbers, with_decimal_points
 from robot_gb.files.table_text import (
     find_bare_row,
     find_header,
@@ -56,11 +56,8 @@ class Table:
         return InputError(f"{self.path}: line {self.lines[int(row)]}: {message}")
 
     def text(self, column: str, *, required: bool = True) -> list[str]:
-        heading = heading_of(column, self.headings) or column
-        if self.headings.count(heading) != 1:
-            raise InputError(f"{self.path}: needs exactly one column headed '{column}'")
-        cells = list(map(str.strip, self.cells[self.headings.index(heading) :: len(self.headings)]))
-        if required and "" in cells:
+        cells = list(map(str.strip, self._cells_of(column)))
+        if required and not all(cells):
             raise self.error(cells.index(""), f"'{column}' is empty; fill it in or remove the row")
         return cells
 
@@ -68,6 +65,9 @@ class Table:
         self, column: str, low: float = -np.inf, high: float = np.inf, *, empty: float | None = None
     ) -> Floats:
         """Finite and from `low` to `high`. An empty cell is an error unless `empty` stands in."""
+        values = plain_numbers(self._cells_of(column))
+        if values is not None and (np.isfinite(values) & (low <= values) & (values <= high)).all():
+            return values
         cells = self.text(column, required=empty is None)
         spelled = [cell or str(empty) for cell in cells] if "" in cells else cells
         try:
@@ -96,6 +96,12 @@ class Table:
             first, second = order[bad[0]], order[bad[0] + 1]
             cause = f"line {self.lines[first]} gives this {what} another value; remove one"
             raise self.error(second, cause)
+
+    def _cells_of(self, column: str) -> list[str]:
+        heading = heading_of(column, self.headings) or column
+        if self.headings.count(heading) != 1:
+            raise InputError(f"{self.path}: needs exactly one column headed '{column}'")
+        return self.cells[self.headings.index(heading) :: len(self.headings)]
 
 
 def read_table(path: str | Path, *layouts: Sequence[str]) -> Table:

@@ -82,6 +82,11 @@ def is_clear(
         and margin < y
         and y + dy < pixels.shape[0] - margin
     )
+    # Most edges of a grid cross open floor, which shows without any geometry.
+    if clear and (dx == 0 or dy == 0):
+        columns = range(int(min(x, x + dx) - margin), int(max(x, x + dx) + margin) + 1)
+        if _is_free(pixels, range(int(y - margin), int(y + dy + margin) + 1), columns):
+            return True
     row, slope = int(y - margin), dx / dy
     while clear and row <= y + dy + margin:
         # The stretch of the line that comes within `margin` of this row.
@@ -97,6 +102,15 @@ def is_clear(
                 break
         row += 1
     return clear
+
+
+@subkernel
+def _is_free(pixels: NDArray[np.uint8], rows: range, columns: range) -> bool:
+    kinds = np.uint8(FREE)
+    for row in rows:
+        for column in columns:
+            kinds |= pixels[np.uintp(row), np.uintp(column)]
+    return bool(kinds == FREE)
 
 
 @subkernel
