@@ -10,8 +10,10 @@ from robot_gb.base.jit import inlined, kernel, subkernel
 from robot_gb.graph.edges import NO_EDGE, find_edge
 from robot_gb_controllers.roads import Roads
 
-_WIDTH, _DEPTH, _KEPT = 16, 24, 18  # routes searched side by side, their length, the part driven
-_ROOM = 8 * _WIDTH  # for offers; when it is full, only the best are kept
+MOVES_A_SEARCH = 18
+"""The part of the best route that is driven."""
+_WIDTH, _DEPTH = 16, 24  # the routes that are searched side by side, and their length
+_ROOM = 4 * _WIDTH  # for offers; when it is full, only the best are kept
 # Each of these is in ripeness, of which a good move collects about 1.
 _TIDINESS = 1.2  # the bonus for being riper than the neighbours, which leaves no gaps behind
 _TURN = 0.6  # the cost of a turn
@@ -85,7 +87,7 @@ def search(held: Held[tuple[Ground, Beams]], before: int, here: int, now: int, r
     """Fills `route`, for a robot that came to `here` from `before`."""
     ground, beams = held.value
     steps, came_by = beams.steps, find_edge(ground.roads.moves, before, here)
-    for first in range(0, len(route), _KEPT):
+    for first in range(0, len(route), MOVES_A_SEARCH):
         beams.searches[0] += 1
         root, width = steps[0], 1
         root["node"], root["edge"], root["parent"] = here, came_by, -1
@@ -93,7 +95,7 @@ def search(held: Held[tuple[Ground, Beams]], before: int, here: int, now: int, r
         beams.notes[here]["first_step"] = 0
         for depth in range(1, _DEPTH + 1):
             width = _extend(ground, beams, width, depth, now)
-        began, kept, step = now, min(_KEPT, len(route) - first), steps[_DEPTH * _WIDTH]
+        began, kept, step = now, min(MOVES_A_SEARCH, len(route) - first), steps[_DEPTH * _WIDTH]
         for depth in range(_DEPTH, 0, -1):
             node, time = step["node"], began + step["time"]
             if depth == kept:
@@ -115,8 +117,9 @@ def _extend(ground: Ground, beams: Beams, width: int, depth: int, now: int) -> i
         end, turn, straight = last["node"], 0.0, NO_EDGE
         if len(straight_on) and last["edge"] != NO_EDGE:
             turn, straight = _TURN, straight_on[last["edge"]]
-        # The first stands for a stay, which is of no use where it is far shorter than a move.
-        for edge in range(indptr[end] - are_even, indptr[end + 1]):
+        # Only the best route may stay, and not where a stay is far shorter than a move.
+        may_stay = are_even and parent == first - _WIDTH
+        for edge in range(indptr[end] - may_stay, indptr[end + 1]):
             node, gain, time, is_move = end, last["gain"], last["time"] + 1, edge >= indptr[end]
             if is_move:
                 node, time = indices[edge], last["time"] + rounds[edge]
@@ -166,9 +169,11 @@ def _keep_best(beams: Beams, count: int, first: int) -> int:
     Counting the better ones has no branches to mispredict, which makes it the quickest sort here.
     """
     ranks, taken = beams.ranks, 0
+    for empty in range(count, _ROOM):
+        ranks[empty] = -np.inf
     for offer in range(count):
         place = 0
-        for other in range(count):
+        for other in range(_ROOM):
             place += ranks[other] > ranks[offer]
         while place < _WIDTH and taken >> place & 1:  # by an equal one
             place += 1

@@ -2,6 +2,7 @@
 
 from robot_gb import Belief, Mission, Plan
 from robot_gb.base.arrays import Ints
+from robot_gb_controllers.patrol.beam import MOVES_A_SEARCH
 from robot_gb_controllers.patrol.dirt import Dirt
 from robot_gb_controllers.patrol.forecast import Forecast
 from robot_gb_controllers.patrol.roaming import Roaming
@@ -14,7 +15,7 @@ _USUAL_WAIT_LAPS, _USUAL_WAIT_LAPS_WITH_RESTS = 10, 5
 _LEAST_SAFE_LAPS = 3  # with sorties; a shorter wait is better kept by sweeping than by hurrying
 # A survey takes a pass over the map, and serves for a fixed share of a lap. So the work for each
 # robot and round is constant.
-_PLANS_A_LAP, _SHORTEST_PLAN = 48, 12
+_PLANS_A_LAP, _FEWEST_PLANS_A_LAP, _SHORTEST_PLAN = 48, 4, 12
 _PLANS_A_LESSON = 8
 # Roaming leaves about this many times the dirt of free travel. A rush is too short to measure it.
 _WASTE_IN_A_RUSH = 1.2
@@ -31,9 +32,7 @@ class Planner:
         self._given_wait, self._max_wait = max_wait, 0
         self._usual_laps = _USUAL_WAIT_LAPS_WITH_RESTS if has_sorties(fleet) else _USUAL_WAIT_LAPS
         self._move = circuit.rounds / len(circuit.lap)
-        self._moves = max(_SHORTEST_PLAN, len(circuit.lap) // (_PLANS_A_LAP * fleet.count))
-        if fleet.count > 1:
-            self._moves = min(self._moves, 1 + len(circuit.lap) // (4 * fleet.count))
+        self._moves = _moves_of_a_plan(len(circuit.lap), fleet.count)
         self._rounds = round(self._moves * self._move)
         self._forecast = Forecast(mission, belief, lap, daily)
         self._verdict = Verdict(circuit, lap, measures=not has_sorties(fleet))
@@ -47,14 +46,13 @@ class Planner:
         is_alone = belief.team.size == 1
         if is_alone or bookings.call_the_roll(belief) or belief.rounds >= self._next_survey:
             self._survey(belief)
-        route = self._roam(belief) if self._roams else None
-        notes = {"phase": "sweep" if route is None else "roam"}
-        if route is None:
-            route = sweeper.route(belief, self._moves, self._max_wait)
-        else:
+        if self._roams and (roamed := self._roam(belief)):
+            (route, rounds), phase = roamed, "roam"
             sweeper.pause()
+        else:
+            route, rounds, phase = sweeper.route(belief, self._moves, self._max_wait), None, "sweep"
         self._came_from[belief.robot] = route[-2] if len(route) > 1 else belief.node
-        return bookings.book(belief, route, notes)
+        return bookings.book(belief, route, {"phase": phase}, rounds)
 
     def _survey(self, belief: Belief) -> None:
         sweeper, now = self._sweeper, belief.rounds
@@ -94,15 +92,26 @@ class Planner:
         is_large = spills.max() > _LEAST_SPILL * rates.sum() * lap / 2
         return bool((spills / rates).max() > lap and (is_large or now <= self._began + lap))
 
-    def _roam(self, belief: Belief) -> Ints | None:
-        """As much of a route as fits the sortie. None if the robot had better sweep."""
+    def _roam(self, belief: Belief) -> tuple[Ints, Ints] | None:
+        """As much of a route as fits the sortie, and its rounds. None if it is better to sweep."""
         sweeper, fleet = self._sweeper, self._mission.fleet
         route = self._roaming.route(int(self._came_from[belief.robot]), belief.node, belief.rounds)
         rounds = sweeper.bookings.fitting(belief, route, thrifty_end(fleet, belief))
         if not len(rounds):
             # From the dock, the sweep's quickest ways may fit where this does not.
-            return None if belief.node == fleet.docks[belief.robot] else route[:0]
+            return None if belief.node == fleet.docks[belief.robot] else (route[:0], rounds)
         if rounds[-1] > self._until and not sweeper.may_pause(int(rounds[-1]), self._max_wait):
             self._roams = False
             return None
-        return route[: len(rounds)]
+        return route[: len(rounds)], rounds
+
+
+def _moves_of_a_plan(lap: int, robots: int) -> int:
+    """For a lap of so many moves."""
+    moves = lap // (_PLANS_A_LAP * robots)
+    if robots > 1:
+        # Longer plans claim more ground, which keeps the robots apart.
+        return min(max(moves, 2 * MOVES_A_SEARCH), 1 + lap // (_FEWEST_PLANS_A_LAP * robots))
+    if moves <= _SHORTEST_PLAN:
+        return _SHORTEST_PLAN
+    return MOVES_A_SEARCH * round(moves / MOVES_A_SEARCH)

@@ -27,6 +27,7 @@ class Bookings:
         """The round in which each robot's plan ends."""
         self.present = np.arange(size)
         """The robots that are not lost."""
+        self._has_sorties = has_sorties(mission.fleet)
         self._roll = np.ones(size, bool).tobytes()
         self._routes = [np.zeros(0, np.int64)] * size
 
@@ -58,14 +59,20 @@ class Bookings:
     def fitting(self, belief: Belief, route: Ints, deadline: int) -> Ints:
         """The rounds of the arrivals along a route, as far as the dock stays in reach."""
         rounds = belief.rounds + arrivals(self._mission, belief.node, route)
-        if not has_sorties(self._mission.fleet):
+        if not (self._has_sorties and len(route)):
             return rounds
-        home = rounds + self._mission.homing(belief.robot).to_dock[route]
-        return rounds[: np.searchsorted(home, deadline, "right")]
+        to_dock = self._mission.homing(belief.robot).to_dock
+        if rounds[-1] + to_dock[route[-1]] <= deadline:
+            return rounds
+        return rounds[: np.searchsorted(rounds + to_dock[route], deadline, "right")]
 
-    def book(self, belief: Belief, route: Ints, notes: Notes) -> Plan:
-        """The plan for what fits of a route. If nothing does, the robot goes home."""
-        if not len(rounds := self.fitting(belief, route, belief.deadline)):
+    def book(self, belief: Belief, route: Ints, notes: Notes, rounds: Ints | None = None) -> Plan:
+        """The plan for what fits of a route. If nothing does, the robot goes home.
+
+        Give the `rounds` of `fitting`, if they are known.
+        """
+        rounds = self.fitting(belief, route, belief.deadline) if rounds is None else rounds
+        if not len(rounds):
             return Plan.dock()
         route = self._routes[belief.robot] = route[: len(rounds)]
         np.maximum.at(self.last_visit, route, rounds)
