@@ -50,15 +50,22 @@ def note(hours: Hours, node: int, since: int, now: int, fallen: float) -> None:
 
     They give only the mean rate in between, so the longer that time, the less it counts in an hour.
     """
-    start, end = hours.begin + since / hours.rounds, hours.begin + now / hours.rounds
-    length = (now - since) / hours.rounds
-    if length >= HOURS:
-        return
-    rate, sharpness = fallen / length, min(1.0, 1 / length)
-    for hour in range(math.floor(start), math.ceil(end)):
-        share = min(end, hour + 1) - max(start, hour)
-        kind, kept = (hour - int(hours.begin)) // HOURS & 1, 1 - share / _MEMORY
-        place = node, kind, hour % HOURS
-        dirt, weight = (*place, DIRT), (*place, WEIGHT)
-        hours.sums[dirt] = kept * hours.sums[dirt] + share * sharpness * rate
-        hours.sums[weight] = kept * hours.sums[weight] + share * sharpness
+    hour_a_round = 1 / hours.rounds
+    start, end = hours.begin + since * hour_a_round, hours.begin + now * hour_a_round
+    first, length = math.floor(start), (now - since) * hour_a_round
+    if end <= first + 1:  # as most are, since a sensor sees a node for several rounds on end
+        _add(hours, node, first, length, fallen, length)
+    elif length < HOURS:
+        rate, sharpness = fallen / length, min(1.0, 1 / length)
+        for hour in range(first, math.ceil(end)):
+            share = min(end, hour + 1) - max(start, hour)
+            _add(hours, node, hour, share, share * sharpness * rate, share * sharpness)
+
+
+@subkernel
+def _add(hours: Hours, node: int, hour: int, share: float, dirt: float, weight: float) -> None:
+    """A reading covers this `share` of the hour, and older ones fade in proportion."""
+    kind, kept = (hour - int(hours.begin)) // HOURS & 1, 1 - share / _MEMORY
+    sums, hour = hours.sums, hour % HOURS
+    sums[node, kind, hour, DIRT] = kept * sums[node, kind, hour, DIRT] + dirt
+    sums[node, kind, hour, WEIGHT] = kept * sums[node, kind, hour, WEIGHT] + weight

@@ -6,6 +6,7 @@ import numpy as np
 
 from robot_gb import Belief, Mission
 from robot_gb.base.arrays import Ints
+from robot_gb.control.homing import NEVER
 from robot_gb_controllers.lap import sortie_cuts, sortie_tours
 from robot_gb_controllers.roads import arrivals
 from robot_gb_controllers.sweep.circuit import Circuit
@@ -85,10 +86,8 @@ class Rota(Sweeper):
         until = belief.rounds + stretches.longest
         urgent = max_wait is not None and not self.may_pause(until, max_wait)
         begun, oldest = self._last_begun()
-        order = oldest.astype(np.float64)
-        if len(bookings.present) > 1 and not urgent:
-            order += 2 * self._rounds_from(belief.node)[stretches.nodes[stretches.bounds[:-1]]]
-        chosen = int(order.argmin())
+        is_free_to_choose = len(bookings.present) > 1 and not urgent
+        chosen = self._old_and_near(belief, oldest) if is_free_to_choose else int(oldest.argmin())
         first, end = stretches.bounds[chosen : chosen + 2]
         whole = route = self._route(belief, first, end)
         skipped = int(np.argmax(begun[first:end] <= oldest[chosen] + stretches.clock[end - 1]))
@@ -112,6 +111,20 @@ class Rota(Sweeper):
             starts += self._restarts(int(starts[-1]) - until) * stretches.longest
         # The run's end may cut a stretch short, so each is given the time to finish.
         return bool((starts + stretches.longest - oldest).max() <= max_wait)
+
+    def _old_and_near(self, belief: Belief, begun: Ints) -> int:
+        """The stretch that was begun longest ago, if a round on the way counts as two."""
+        stretches = self._stretches
+        starts, later = stretches.nodes[stretches.bounds[:-1]], begun - begun.min()
+        if belief.node == self._mission.fleet.docks[belief.robot]:
+            return int((later + 2 * self._mission.homing(belief.robot).from_dock[starts]).argmin())
+        # Searching farther can find no better one once the way alone would cost more.
+        reach = 1.0 + int(stretches.clock[stretches.bounds[1] - 1]) / 2
+        while (
+            costs := later + 2 * self._rounds_from(belief.node, reach)[starts]
+        ).min() > 2 * reach:
+            reach = min(3 * reach, costs.min() / 2)
+        return int(costs.argmin())
 
     def _last_begun(self) -> tuple[Ints, Ints]:
         """When each node's stretch began, if it made the last visit; and the least for each."""
@@ -142,8 +155,15 @@ def _dock_rounds(mission: Mission) -> tuple[Ints, Ints, int]:
     """
     fleet = mission.fleet
     _, firsts, counts = np.unique(fleet.docks, return_index=True, return_counts=True)
-    homings = [mission.homing(robot) for robot in firsts]
-    ways = np.array([(homing.from_dock, homing.to_dock) for homing in homings])
-    reaching = ways.sum(axis=1).max(axis=1) <= fleet.longest_sortie
-    out, back = ways[reaching].max(axis=0) if reaching.any() else ways.min(axis=0)
-    return out, back, max(1, int(counts[reaching].sum()))
+    longest, shortest = np.zeros((2, mission.size), np.int64), np.full((2, mission.size), NEVER)
+    robots = 0
+    for robot, count in zip(firsts.tolist(), counts.tolist(), strict=True):
+        homing = mission.homing(robot)
+        ways = np.array([homing.from_dock, homing.to_dock])
+        if (homing.from_dock + homing.to_dock).max() <= fleet.longest_sortie:
+            np.maximum(longest, ways, out=longest)
+            robots += count
+        elif not robots:
+            np.minimum(shortest, ways, out=shortest)
+    out, back = longest if robots else shortest
+    return out, back, max(1, robots)

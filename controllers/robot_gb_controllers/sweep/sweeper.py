@@ -1,5 +1,6 @@
 """What the three ways of sweeping have in common."""
 
+import math
 from abc import ABC, abstractmethod
 
 from scipy.sparse.csgraph import dijkstra
@@ -46,8 +47,9 @@ class Sweeper(ABC):
         """How many runs like this one may begin while so many rounds of sweeping are done."""
         return 1 + rounds // max(1, self._mission.horizon - farthest(self._mission))
 
-    def _rounds_from(self, node: int) -> Floats:
-        return dijkstra(move_times(self._mission), indices=[node]).ravel()
+    def _rounds_from(self, node: int, most: float = math.inf) -> Floats:
+        """To each node; infinite beyond `most`."""
+        return dijkstra(move_times(self._mission), indices=[node], limit=most).ravel()
 
 
 def farthest(mission: Mission) -> int:
