@@ -115,7 +115,9 @@ def _font(points: int, bold: bool) -> pygame.font.Font:
 
 
 def _printable(words: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in words[:600])
+    if (words := words[:600]).isprintable():
+        return words
+    return "".join(letter if letter.isprintable() else " " for letter in words)
 
 
 @lru_cache(512)

@@ -10,7 +10,7 @@ from robot_gb_sim.viewer import captions, popups, sidebar, timeline
 from robot_gb_sim.viewer.canvas import Canvas, Size
 from robot_gb_sim.viewer.cleaning import cleaned_layer
 from robot_gb_sim.viewer.clock import Clock
-from robot_gb_sim.viewer.layers import layers_for
+from robot_gb_sim.viewer.layers import Layer, layers_for
 from robot_gb_sim.viewer.ledger import ledger
 from robot_gb_sim.viewer.live import Driven
 from robot_gb_sim.viewer.map_view import MapView
@@ -54,6 +54,7 @@ class Screen:
         self.stage = Rect(0, top, width - round(sidebar.WIDTH * unit), bottom - top)
         self._padding = (20 if len(self.layers) < 8 else 12) * unit  # round a button's label
         self._header = Rect(0, 0, self.stage.w, top)
+        self._lit_tab: Layer | None = None
         side = Rect(self.stage.right, 0, width - self.stage.right, bottom)
         self._sidebar = sidebar.Sidebar(canvas, side, self.lanes)
         self.timeline = timeline.Timeline(
@@ -142,6 +143,9 @@ class Screen:
 
     def _draw_header(self) -> None:
         canvas, header, unit = self.canvas, self._header, self.canvas.unit
+        if self._lit_tab is self.layer:  # nothing else in it changes, or is drawn over it
+            return
+        self._lit_tab = self.layer
         canvas.box(header, PANEL)
         left = 10 * unit
         for layer in self.layers:

@@ -33,7 +33,7 @@ class Sidebar:
         self._model, self._legend = mission.model, Legend(mission)
         self._floor = self._inner.bottom - self._legend.height * canvas.unit
         self._has_roster = bool({"robot", "state"} & {*mission.fleet.columns})
-        self._y = 0.0
+        self._caveat, self._y = lanes[0].run.caveat, 0.0
         self.rows: dict[int, Rect] = {}
         """Where each listed robot was last drawn."""
 
@@ -42,7 +42,7 @@ class Sidebar:
         canvas.box(self._rect, PANEL)
         self._y = inner.top
         self._draw_score(scenes)
-        self._paragraph(self._lanes[0].run.caveat, 11, MUTED, 1)
+        self._paragraph(self._caveat, 11, MUTED, 1)
         self._rule(self._y + 6 * canvas.unit)
         self._y += 14 * canvas.unit
         self._draw_reasons(scene, chosen)
