@@ -11,7 +11,7 @@ from scipy import stats
 from robot_gb import Controller, InputError, Plan
 from robot_gb_sim import compare
 from robot_gb_sim.engine import scorekeeper
-from robot_gb_sim.experiments import planning, workers
+from robot_gb_sim.experiments import preparation, workers
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.runner import play
 
@@ -226,7 +226,7 @@ def test_map_settings_are_laid_over_the_source(source, untimed):
 
 def test_a_million_combinations_are_not_built_ahead():
     sweep = {"sensor.p": np.linspace(0.001, 1, 1000), "rewards.sigma": np.arange(1000) / 1000}
-    study = planning.plan_study(
+    study = preparation.plan_study(
         LINE, {"compare": {"controllers": "ucb-gg", "runs": 1, "sweep": sweep}}
     )
     first = weakref.ref(study.stages[0])
@@ -242,7 +242,7 @@ def test_a_combination_found_bad_later_loses_its_own_runs_only(jobs, monkeypatch
     options["sweep"] = {"sensor.groups": [2, 30, 3], "map.size": [8, 10**10]}
     with pytest.raises(InputError, match=r"map\.size"):
         compare(LINE, sensor="clique-groups", **options)
-    monkeypatch.setattr(planning, "_MOST_TRIED", 1)
+    monkeypatch.setattr(preparation, "_MOST_TRIED", 1)
     monkeypatch.setattr(workers, "_MOST_SHARED_BYTES", 1)
     found = compare(LINE, sensor="clique-groups", **options)
     assert [row["sensor.groups"] for row in found] == [2, 2, 3, 3]

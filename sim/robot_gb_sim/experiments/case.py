@@ -9,6 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+
+from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.errors import InputError
 from robot_gb.base.plugins import PluginName, Plugins, is_ours, place_class
 from robot_gb.base.settings import IS_PATH, IS_PLUGIN
@@ -18,6 +21,7 @@ from robot_gb.rewards.model import REWARD_MODELS
 from robot_gb.sensors.sensor import SENSORS
 from robot_gb_sim.engine.scenario import Scenario, build_scenario
 from robot_gb_sim.experiments.entrants import own_name
+from robot_gb_sim.experiments.robot_sweeps import neglect
 from robot_gb_sim.launch_file.building import Site, build_ground, ground_for_seed
 from robot_gb_sim.launch_file.paths import with_marked
 from robot_gb_sim.launch_file.reward_settings import FIELDS
@@ -40,13 +44,8 @@ class Case:
     """The other files that the settings name, as they were when the comparison began."""
     classes: dict[str, type]
     """The plug-ins that were given as classes."""
-
-    @classmethod
-    def gather(
-        cls, launch: Launch, choices: list[ControllerChoice], site: Site, files: dict[str, Contents]
-    ) -> "Case":
-        given = [name for name in plugins_named(launch, choices) if PluginName.of(name).is_given]
-        return cls(launch, choices, site, files, {name: classes_called(name)[0] for name in given})
+    sweeps_robots: bool
+    """Whether other cases have other robots, which may reach other places."""
 
     def packed(self) -> bytes:
         """As a pickle that holds any class or function which another process could not import."""
@@ -67,6 +66,7 @@ class Stage:
         moved = with_marked(case.launch, IS_PATH, self._places.get)
         self.launch: Launch = with_marked(moved, IS_PLUGIN, self._pinned)
         self._ground = build_ground(self.launch, site=case.site)
+        self._sweeps_robots = case.sweeps_robots
         self._last: Scenario | None = None
 
     def scenario(self, seed: int, entrant: int) -> Scenario:
@@ -76,6 +76,12 @@ class Stage:
         update = {"controller": self.choices[entrant]}
         model = last.model if is_ours(last.model) else deepcopy(last.model)  # it may keep state
         return replace(last, launch=last.launch.model_copy(update=update), model=model)
+
+    def neglect(self, scenario: Scenario, rounds: Ints) -> Floats:
+        """What the places out of this case's reach add to its score by each of `rounds`."""
+        if not (self._sweeps_robots and scenario.mission.model.words.stock):
+            return np.zeros(len(rounds))
+        return neglect(scenario, ground_for_seed(scenario.launch, self._ground), rounds)
 
     def _for_seed(self, seed: int) -> Scenario:
         launch, last = self.launch.model_copy(update={"seed": seed}), self._last
@@ -115,6 +121,11 @@ def plugins_named(launch: Launch, choices: list[ControllerChoice]) -> list[str]:
     names: list[str] = []
     with_marked((launch, *choices), IS_PLUGIN, names.append)
     return names
+
+
+def classes_given(launch: Launch, choices: list[ControllerChoice]) -> dict[str, type]:
+    given = [name for name in plugins_named(launch, choices) if PluginName.of(name).is_given]
+    return {name: classes_called(name)[0] for name in given}
 
 
 def classes_called(name: str) -> list[type]:

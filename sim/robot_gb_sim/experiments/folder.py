@@ -19,6 +19,7 @@ from robot_gb.runs.folder import new_folder
 from robot_gb_sim.experiments.analysis import curve_rows, result_columns, result_rows
 from robot_gb_sim.experiments.case import classes_called
 from robot_gb_sim.experiments.outcomes import Outcomes, with_checksum
+from robot_gb_sim.experiments.own_modules import digest_of_imports
 from robot_gb_sim.experiments.printing import as_html
 from robot_gb_sim.experiments.results import Comparison
 from robot_gb_sim.experiments.study import Study
@@ -162,7 +163,9 @@ def _describe(study: Study) -> dict[str, Any]:
         "sweep": list(study.points.axes.items()),
     }
     code = {
-        f"the code of {name}": "".join(map(checksum, classes_called(name)))
+        f"the code of {name}": "".join(
+            checksum(kind) + digest_of_imports(kind) for kind in classes_called(name)
+        )
         for name in study.plugins
     }
     made_by = {"format": FORMAT, "robot-gb": version("robot-gb")}

@@ -40,7 +40,10 @@ def notes_on(study: Study, summary: list[Row]) -> list[str]:
     """What a reader must know who sets one row or point beside another."""
     notes = [study.caveat] if study.caveat else []
     if _reaches_differ(study, summary):
-        notes.append("The cases reach different numbers of places, and only those count.")
+        counted = "only those count"
+        if stock := study.model.words.stock:
+            counted = f"the {stock} of the others counts as never collected"
+        notes.append(f"The cases reach different numbers of places, and {counted}.")
     periods = {row["period"] for row in summary if row.get("period", 0) > 0}
     if len(periods) > 1 and not study.first[0].rewards.per:
         notes.append("Rounds differ in length between the cases, and rewards come by the round.")
@@ -79,7 +82,7 @@ def _cells(study: Study, summary: list[Row]) -> list[list[str]]:
     if _reaches_differ(study, summary):
         more["places"] = lambda row: f"{row['places']:,.0f}"
     heads = ["controller", "runs", f"{words.score} ± 95%", "median", "90th pct", "worst"]
-    lines = [[*swept, *heads, "paired difference ± 95%", *more, "episodes", "s a run"]]
+    lines = [[*swept, *heads, "paired difference ± 95%", *more, "episodes", "CPU seconds"]]
     for row in summary:
         point, paired = [str(row[key]) for key in swept], row["controller"] != row["against"]
         if "lower_bound" in row and not paired:

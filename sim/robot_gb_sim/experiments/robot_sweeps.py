@@ -2,16 +2,21 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.clock import Clock
 from robot_gb.control.fleet import Fleet
 from robot_gb.graph.world import World
+from robot_gb_sim.engine.scenario import Scenario
 from robot_gb_sim.launch_file import Tree, overridden
+from robot_gb_sim.launch_file.building import Ground
 from robot_gb_sim.launch_file.fleet_building import usual_period
 from robot_gb_sim.launch_file.robot_settings import MOST_ROBOTS
 from robot_gb_sim.launch_file.settings import Launch
+from robot_gb_sim.truth.means import true_schedule
 
 _MOST_ROUNDING = 0.05  # of the time for all edges, at each speed
 
@@ -47,6 +52,23 @@ def with_common_period(launch: Launch, world: World, speeds: Sequence[float]) ->
         f"A round lasts {period:.3g} s at every speed, so that their results can be compared."
     )
     return launch.model_copy(update={"robot": launch.robot.model_copy(update={"period": period})})
+
+
+def neglect(scenario: Scenario, ground: Ground, rounds: Ints) -> Floats:
+    """What the places out of reach add to the score by each of `rounds`, where anything piles up.
+
+    Without it, the battery that reaches the fewest places would seem to keep the cleanest floor.
+    """
+    mission, never = scenario.mission, np.zeros(ground.whole.size, np.int64)
+    if ground.kept is None:
+        return np.zeros(len(rounds))
+    whole = replace(mission, world=ground.whole)
+    rates = true_schedule(scenario.launch.rewards, whole, scenario.launch.seed)
+    stocks = (mission.model.true_stock(rates, never, round) for round in rounds)
+    lying = np.array([0 if each is None else np.delete(each, ground.kept).sum() for each in stocks])
+    # Summed over the rounds, between two of which it grows evenly.
+    steps, growth = np.diff(rounds, prepend=0), np.diff(lying, prepend=0)
+    return np.asarray(np.cumsum(lying * steps - growth * (steps - 1) / 2))
 
 
 def _is_absent(loss: object, count: int) -> bool:

@@ -15,7 +15,7 @@ from robot_gb_sim.experiments.cluster import run_on_cluster
 from robot_gb_sim.experiments.entrants import as_settings
 from robot_gb_sim.experiments.folder import ComparisonFolder
 from robot_gb_sim.experiments.outcomes import Outcomes
-from robot_gb_sim.experiments.planning import plan_study
+from robot_gb_sim.experiments.preparation import plan_study
 from robot_gb_sim.experiments.printing import failure_lines
 from robot_gb_sim.experiments.results import Comparison
 from robot_gb_sim.experiments.study import Study

@@ -10,7 +10,7 @@ from typing import Any
 from robot_gb.base.errors import InputError
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.rewards.model import RewardModel
-from robot_gb_sim.experiments.case import Case, Contents, Stage, contents_of, files_named
+from robot_gb_sim.experiments.case import Case, Contents, Stage, classes_given, contents_of, files_named
 from robot_gb_sim.experiments.robot_sweeps import with_common_period
 from robot_gb_sim.experiments.sweep import Sweep
 from robot_gb_sim.launch_file.building import Site, load_site
@@ -24,15 +24,14 @@ CaseSettings = tuple[Launch, list[ControllerChoice]]
 class Cases:
     """Builds any case, and keeps only the latest, so that memory does not grow with the sweep."""
 
-    def __init__(
-        self, settings: Callable[[int], CaseSettings], graph: Any, speeds: list[float]
-    ) -> None:
-        """`speeds` are those that are swept."""
+    def __init__(self, settings: Callable[[int], CaseSettings], graph: Any, points: Sweep) -> None:
         self.settings = settings
         """Those of a case, checked."""
         self.digests: dict[str, str] = {}
         """Of each file that has been read."""
-        self._graph, self._speeds = graph, speeds
+        self.sweeps_robots = any(key.partition(".")[0] == "robot" for key in points.axes)
+        self._speeds = [x for x in points.axes.get("robot.speed", ()) if not isinstance(x, str)]
+        self._graph = graph
         self._where: object = None
         self._site: Site | None = None
         self._files: dict[str, Contents] = {}
@@ -44,7 +43,8 @@ class Cases:
             self._site = None
             self._site, self._where = load_site(launch, self._graph), where
         launch = with_common_period(launch, self._site.world, self._speeds)
-        return Case.gather(launch, choices, self._site, self.read_files(launch, choices))
+        files, classes = self.read_files(launch, choices), classes_given(launch, choices)
+        return Case(launch, choices, self._site, files, classes, self.sweeps_robots)
 
     def read_files(self, launch: Launch, choices: list[ControllerChoice]) -> dict[str, Contents]:
         """As they were when first read. Those that the case before had are not read again."""
@@ -105,8 +105,7 @@ class Study:
     @cached_property
     def has_robot_settings(self) -> bool:
         """Whether there is any speed, battery, shift or team, which the paper's robot lacks."""
-        swept = any(key.partition(".")[0] == "robot" for key in self.points.axes)
-        return swept or self.first[0].robot != RobotSettings()
+        return self.cases.sweeps_robots or self.first[0].robot != RobotSettings()
 
     @property
     def shows_reward(self) -> bool:

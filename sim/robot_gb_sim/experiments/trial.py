@@ -90,14 +90,14 @@ def curve_rounds(horizon: int) -> Ints:
 def try_run(stage: Stage, task: Task) -> Report:
     try:
         scenario = stage.scenario(task.seed, task.entrant)
-        record = task.run, *_play(Session(scenario))
+        record = task.run, *_play(Session(scenario), stage)
     except (Exception, SystemExit) as error:
         culprit = f"controller {PluginName.of(stage.choices[task.entrant].name).shown} "
         return Failure(task.run, Failure.of(task.run, error).message.replace(culprit, "it "))
     return np.array(record, outcome_type(scenario.mission.model)).tobytes()
 
 
-def _play(session: Session) -> tuple[Any, ...]:
+def _play(session: Session, stage: Stage) -> tuple[Any, ...]:
     """The fields of `outcome_type`, after `run`."""
     scenario, mission = session.scenario, session.scenario.mission
     model = mission.model
@@ -118,6 +118,8 @@ def _play(session: Session) -> tuple[Any, ...]:
     session.advance()
     session.close()
     totals, seconds = scorekeeper.totals(), thread_time() - began
+    neglect = stage.neglect(scenario, curve.rounds)
+    totals = totals._replace(regret=totals.regret + neglect[-1])
     known = (
         model.figures(scenario.truth, totals.regret, totals.rounds) if model.figure_names else {}
     )
@@ -127,5 +129,5 @@ def _play(session: Session) -> tuple[Any, ...]:
         *(totals.rounds, mission.fleet.clock.period or np.nan, mission.size),
         *(yardsticks(scenario, log.sorties, totals.regret) if log else Yardsticks()),
         [float(known.get(name, np.nan)) for name in model.figure_names],
-        curve.values,
+        curve.values + neglect,
     )

@@ -85,8 +85,7 @@ def plan_study(source: Any, overrides: Mapping[str, Any]) -> Study:
     rewards = [settings(case)[0].rewards for case in range(min(sweep.size, _MOST_CHECKED))]
     caveat = "" if all(each.file or each.means for each in rewards) else "The rewards are made up."
     points = Sweep({key: _checked_values(sweep, key, settings, kinds) for key in sweep.axes})
-    speeds = [each for each in points.axes.get("robot.speed", ()) if not isinstance(each, str)]
-    cases = Cases(settings, graph, speeds)
+    cases = Cases(settings, graph, points)
     digests, plugins = _read_files(sweep, cases)
     _try_first_cases(stages := Stages(cases), sweep.size)
     name = (path or Path(first.map.file or "graph")).stem
