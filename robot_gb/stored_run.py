@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from robot_gb.base.errors import InputError, suggest
 from robot_gb.base.extras import data_frame
 from robot_gb.runs import reader
-from robot_gb.runs.report import figures_of
+from robot_gb.runs.figures import figures_of
 from robot_gb.runs.summary import summarise
 
 if TYPE_CHECKING:

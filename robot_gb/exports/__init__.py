@@ -28,11 +28,18 @@ def export(
     force: bool = False,
     robot: Mapping[str, Any] | None = None,
 ) -> Path:
-    """Write a run's route, or with `belief` what it learned, in the format of `to`'s ending.
+    """Write a run in a format that other tools open.
 
-    A name with no ending becomes a rosbag2 folder. `every_round` gives a row to each round
-    instead of each leg. Only `force` replaces an existing file. A flight plan takes
-    `robot={"altitude": 60}` if the run has none. Returns the file, or a folder of several.
+    Args:
+        run: A stored run or its folder. For `.html`, also a comparison's folder.
+        to: The file, whose ending chooses the format. Without one, it is a rosbag2 folder.
+        every_round: Give a row or message to each round instead of each leg.
+        belief: Write what the run learned instead of its route.
+        force: Replace an existing file.
+        robot: Settings for a flight plan, laid over the run's own, as in `{"altitude": 60}`.
+
+    Returns:
+        The file, or a folder if the export takes several.
     """
     chosen = choose_format(fspath(to), every_round, belief)
     if not isinstance(run, Run) and Path(run, "comparison.json").is_file():

@@ -29,7 +29,10 @@ class Fence(NamedTuple):
 class Flight(NamedTuple):
     """Positions are latitude and longitude."""
 
+    robot: int
     name: str
+    seconds: float
+    """As the run counts them, so without climbing and landing."""
     waypoints: Floats
     """From the place of take-off to that of landing."""
     holds: Floats
@@ -40,6 +43,7 @@ class Flight(NamedTuple):
 def flights_of(run: Run) -> Iterator[Flight]:
     """Each robot's sorties. One that did not end at the dock is led there along the map."""
     charts, mission = _Charts(run), run.mission
+    period = mission.fleet.clock.period or 1.0
     for track in tracks_of(run):
         homing = mission.homing(track.robot) if mission.fleet.docks else None
         homing = homing or Homing.of(run.world.moves, mission.move_rounds, track.start)
@@ -51,7 +55,9 @@ def flights_of(run: Run) -> Iterator[Flight]:
             way_home = np.array(homing.way_home(nodes[-1]), np.int64)
             # A move's last round is spent on the way, though the run counts it at the node.
             holds = np.r_[0, legs["rounds"] - (nodes[1:] != nodes[:-1]), np.zeros(len(way_home))]
-            yield charts.flight(name, np.r_[nodes, way_home], holds * mission.fleet.clock.period)
+            rounds = (legs["travel"] + legs["rounds"]).sum() + homing.to_dock[nodes[-1]]
+            course = charts.course(name, np.r_[nodes, way_home], holds * period)
+            yield Flight(track.robot, name, float(rounds * period), *course)
 
 
 def _sorties(track: Track) -> Iterator[tuple[int, Records]]:
@@ -77,7 +83,8 @@ class _Charts:
         rings = [[to_points(world, ring) for ring in zone] for zone in world.keepouts]
         self._zones = [shapely.Polygon(outline, holes) for outline, *holes in rings]
 
-    def flight(self, name: str, nodes: Ints, holds: Floats) -> Flight:
+    def course(self, name: str, nodes: Ints, holds: Floats) -> tuple[Floats, Floats, list[Fence]]:
+        """The waypoints, holds and fences of a `Flight`."""
         line, places = self._tracer.metres.path(nodes)
         is_new = np.r_[True, straight_lengths(line[:-1], line[1:]) > EXACT]
         holds = np.bincount(is_new.cumsum()[places] - 1, holds, is_new.sum()).astype(float)
@@ -92,7 +99,7 @@ class _Charts:
         tolerance = min(EXACT if self._world.floor else _STRAIGHT, clearance / 2)
         kept = corners_of(line, tolerance, holds > 0)
         waypoints = _latlon(self._tracer.courses.path(nodes)[0][is_new][kept])
-        return Flight(name, waypoints, holds[kept], list(self._fences(line[0])))
+        return waypoints, holds[kept], list(self._fences(line[0]))
 
     def _fences(self, home: Floats) -> Iterator[Fence]:
         """A fence has no holes, so a flight within a zone's hole is fenced into that."""

@@ -67,7 +67,7 @@ class Format:
 
 
 _PICTURES = ".png", ".svg", ".pdf"
-_WAYPOINTS = Format("exports.waypoints:waypoint_files", "coordinates", in_parts=True)
+_NAV2 = Format("exports.nav2:nav2_files", "coordinates", in_parts=True)
 _BAG = Format("exports.rosbag:write_bag", "coordinates", every_round=True, same_kind=is_our_bag)
 _flight = partial(Format, needs="longitudes", in_parts=True, is_flight=True)
 ROUTE_FORMATS = {
@@ -80,8 +80,8 @@ ROUTE_FORMATS = {
     ".waypoints": _flight("exports.missions:waypoint_files"),
     ".html": Format("exports.report.run:write_report"),
     ".mcap": Format("exports.rosbag:write_mcap", "coordinates", every_round=True),
-    ".yaml": _WAYPOINTS,
-    ".yml": _WAYPOINTS,
+    ".yaml": _NAV2,
+    ".yml": _NAV2,
     **dict.fromkeys(_PICTURES, Format("pictures.route:write_picture")),
 }
 BELIEF_FORMATS = {

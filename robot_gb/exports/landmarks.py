@@ -10,7 +10,7 @@ from robot_gb.runs.reader import Run
 def landmarks(run: Run) -> list[tuple[str, int]]:
     """The starts, the docks and the best place, each as a word and a node."""
     fleet = run.mission.fleet
-    marks = [("start", node) for node in (run.start, *fleet.starts[1:]) if node not in fleet.docks]
+    marks = [("start", node) for node in run.starts if node not in fleet.docks]
     marks += [("dock", node) for node in fleet.docks]
     if (best := run.belief().best_place()) is not None:
         marks.append((run.mission.model.words.best, best))

@@ -1,12 +1,15 @@
 """Flights as MAVLink missions, in QGroundControl's `.plan` and in `.waypoints`."""
 
 import logging
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import orjson
 
 from robot_gb.base.errors import InputError
+from robot_gb.base.wording import duration
+from robot_gb.control.fleet import Fleet
 from robot_gb.control.flight_settings import FlightSettings
 from robot_gb.exports.flights import Flight, flights_of
 from robot_gb.exports.parts import Part
@@ -88,11 +91,17 @@ def _missions(run: Run, settings: FlightSettings) -> Iterator[tuple[Flight, list
         raise InputError(f"a flight plan needs {'. It also needs '.join(lacking)}")
     flight = None
     for flight in flights_of(run):
-        items = _items(flight, speed, altitude)
+        items = _items(flight, speed, settings.altitude_of(flight.robot))
         _refuse_too_much(flight, len(items), _autopilot(settings))
+        _refuse_flat_battery(flight, settings.climbing_seconds(flight.robot), run.mission.fleet)
         yield flight, items
     if flight is None:
         raise InputError("there is no flight to write, as no robot left its dock")
+    if (highest := settings.altitude_of(run.mission.fleet.count - 1)) > altitude:
+        logging.getLogger("robot_gb").info(
+            f"Robot 0 flies at {altitude:g} m, and each next one higher, up to {highest:g} m. They "
+            "pass each other's heights over a dock, so take off and land one at a time."
+        )
     if run.truth and run.caveat:
         logging.getLogger("robot_gb").info(run.caveat)
 
@@ -125,6 +134,16 @@ def _refuse_too_much(flight: Flight, items: int, autopilot: _Autopilot) -> None:
         raise error
     if (hold := flight.holds.max()) > _LONGEST_HOLD:
         raise InputError(f"{flight.name} hovers for {hold / 3600:,.0f} hours on end; {cure}")
+
+
+def _refuse_flat_battery(flight: Flight, climbing: float, fleet: Fleet) -> None:
+    """A simulated run does not climb, so that must come out of its reserve."""
+    battery = (fleet.battery or math.inf) * (fleet.clock.period or 1)
+    if battery < flight.seconds + climbing - 1e-3:
+        raise InputError(
+            f"{flight.name} leaves too little charge for {duration(math.ceil(climbing))} of "
+            "climbing and landing; raise robot.reserve, or plan it with robot-gb plan"
+        )
 
 
 def _autopilot(settings: FlightSettings) -> _Autopilot:

@@ -6,8 +6,8 @@ from pathlib import Path
 from robot_gb.base.wording import aligned, duration, figure, percent
 from robot_gb.files.output import new_file
 from robot_gb.files.rows import text_cell
+from robot_gb.runs.figures import figures_of
 from robot_gb.runs.reader import Run
-from robot_gb.runs.report import figures_of
 from robot_gb.runs.summary import length_in_words
 
 TABLE, PICTURE = "race.csv", "race.png"

@@ -11,6 +11,7 @@ from robot_gb.graph.courses import Courses
 from robot_gb.graph.lines import straight_lengths
 from robot_gb.rewards.observation import DOCK, LEG
 from robot_gb.runs.reader import Run
+from robot_gb.runs.totals import last_rounds
 
 # `tail` is where the robot came from, and `way` the share of that move which lies behind it.
 _ROUND = np.dtype([*LEG.descr, ("tail", "<i8"), ("way", "<f8"), ("charge_before", "<f8")])
@@ -22,17 +23,16 @@ def single_rounds(run: Run, route: Iterable[Batch], robots: range) -> Iterator[B
     One that is spent under way has `travel` 1 and `rounds` 0, and `node` is where the move leads.
     """
     last = np.zeros(len(robots), _ROUND)  # each robot's latest leg
-    starts = (run.start, *run.mission.fleet.starts[1:])
-    last["node"], last["rounds"], last["charge"] = starts[robots.start : robots.stop], 1, 1.0
+    last["node"], last["rounds"], last["charge"] = run.starts[robots.start : robots.stop], 1, 1.0
     held, held_regrets, done = np.zeros(0, _ROUND), np.zeros(0), 0
     stride = max(1, batches.BATCH // run.mission.fleet.count)
     for legs, regrets in batches.evenly(route, stride * len(robots)):
         held = np.concatenate([held, _linked(legs, legs["robot"] - robots.start, last)])
         held_regrets = np.r_[held_regrets, regrets]
-        whole = int(_ends(last).min())  # the last round that every robot has played
+        whole = int(last_rounds(last).min())  # the last round that every robot has played
         for first in range(done + 1, whole + 1, stride):
             yield _taken_apart(run, held, held_regrets, first, min(first + stride - 1, whole))
-        unfinished, done = _ends(held) > whole, whole
+        unfinished, done = last_rounds(held) > whole, whole
         held, held_regrets = held[unfinished], held_regrets[unfinished]
 
 
@@ -51,10 +51,6 @@ def places_in(rounds: Records, courses: Courses, metres: Courses) -> Floats:
     return places
 
 
-def _ends(legs: Records) -> Ints:
-    return np.asarray(legs["round"] + legs["rounds"] - 1)
-
-
 def _linked(legs: Records, robots: Ints, last: Records) -> Records:
     """With what each robot's leg before left it. `last` is brought up to date."""
     linked = np.zeros(len(legs), _ROUND)
@@ -69,7 +65,7 @@ def _linked(legs: Records, robots: Ints, last: Records) -> Records:
 
 def _taken_apart(run: Run, legs: Records, regrets: Floats, first: int, last: int) -> Batch:
     begins = np.maximum(legs["round"] - legs["travel"], first)
-    counts = (np.minimum(_ends(legs), last) - begins + 1).clip(0)
+    counts = (np.minimum(last_rounds(legs), last) - begins + 1).clip(0)
     index = np.repeat(np.arange(len(legs)), counts)
     rounds = np.arange(len(index)) + (begins - counts.cumsum() + counts)[index]
     order = np.lexsort((legs["robot"][index], rounds))

@@ -11,6 +11,7 @@ from robot_gb.graph.courses import Courses
 from robot_gb.graph.geography import to_points
 from robot_gb.graph.lines import straight_lengths
 from robot_gb.graph.world import World
+from robot_gb.runs.totals import last_rounds
 
 BEND = -1
 
@@ -58,7 +59,7 @@ class Tracer:
             repeats = 1 + departures * (legs["rounds"] > 1)
             stops = np.r_[here, legs["node"].repeat(repeats)]
             arrivals = 1 + repeats.cumsum() - repeats
-            rounds = np.r_[0, (legs["round"] + legs["rounds"] - 1).repeat(repeats)].astype(float)
+            rounds = np.r_[0, last_rounds(legs).repeat(repeats)].astype(float)
             rounds[0], rounds[arrivals] = legs["round"][0] - legs["travel"][0] - 1, legs["round"]
             points, places = self.courses.path(stops)
             nodes = np.full(len(points), BEND)

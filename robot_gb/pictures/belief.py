@@ -12,10 +12,11 @@ from matplotlib.patheffects import withStroke
 from robot_gb.base.arrays import Floats
 from robot_gb.base.wording import counted, figure, time_or_rounds
 from robot_gb.layout import drawing_points
+from robot_gb.pictures.ground import close_up
 from robot_gb.pictures.heat import draw_heat
 from robot_gb.pictures.spacing import map_side, spaced
 from robot_gb.pictures.style import FAINT, INK, STYLE, any_script, save
-from robot_gb.pictures.trace import close_up, headed_figure, place_label
+from robot_gb.pictures.titles import headed_figure, place_label
 from robot_gb.runs.rate_unit import per_unit
 from robot_gb.runs.reader import Run
 

@@ -86,6 +86,15 @@ def corners(points: Floats) -> Floats:
     return np.array([[axis.min(), axis.max()] for axis in points.T]).T
 
 
+def close_up(points: Floats, route: Floats) -> Floats | None:
+    """A square round a route that would be lost on the whole of a large map."""
+    box, whole = corners(route), np.ptp(corners(points), axis=0).max()
+    side = max(np.ptp(box, axis=0).max(), 30 * whole / np.sqrt(len(points)))
+    if side >= whole / 3:
+        return None
+    return np.asarray(box.mean(axis=0) + np.array([[-0.6], [0.6]]) * side)
+
+
 def draw_moves(
     axes: Axes,
     courses: Courses,

@@ -11,9 +11,11 @@ from robot_gb.base.errors import InputError
 from robot_gb.files.output import new_file
 from robot_gb.graph.courses import Courses
 from robot_gb.layout import drawing_points
-from robot_gb.pictures.ground import draw_world
+from robot_gb.pictures.curves import draw_curves
+from robot_gb.pictures.ground import close_up, draw_world
 from robot_gb.pictures.style import FAINT, INK, ROBOTS, STYLE, any_script, save
-from robot_gb.pictures.trace import Trace, close_up, controllers_of, draw_curves, headed_figure
+from robot_gb.pictures.titles import controllers_of, headed_figure
+from robot_gb.pictures.trace import Trace
 from robot_gb.runs.reader import Run
 from robot_gb.runs.summary import totals_in_words
 

@@ -15,10 +15,12 @@ from robot_gb.base.wording import counted, duration, metres
 from robot_gb.files.output import new_file
 from robot_gb.graph.courses import Courses
 from robot_gb.layout import drawing_points
-from robot_gb.pictures.ground import draw_world
+from robot_gb.pictures.curves import draw_curves
+from robot_gb.pictures.ground import close_up, draw_world
 from robot_gb.pictures.heat import draw_heat
 from robot_gb.pictures.style import BEST, FAINT, ROBOTS, ROUTE, STYLE, any_script, save
-from robot_gb.pictures.trace import Trace, close_up, controllers_of, draw_curves, headed_figure
+from robot_gb.pictures.titles import controllers_of, headed_figure
+from robot_gb.pictures.trace import Trace
 from robot_gb.rewards.observation import LOST
 from robot_gb.rewards.schedule import Schedule
 from robot_gb.runs.reader import Run
@@ -123,7 +125,8 @@ def _draw_stays(axes: Axes, key: Axes, trace: Trace) -> None:
     dots = trace.draw_stays(axes, cmap=_TIME_COLOURS, norm=LogNorm(1, most))
     key.figure.colorbar(dots, key, orientation="horizontal", format=EngFormatter(sep=""))
     if period:
-        marks = [float(mark) for mark in _TIME_MARKS if 1 <= mark / period <= most] or [period]
+        marks = [float(mark) for mark in _TIME_MARKS if 1 <= mark / period <= most]
+        marks = marks if len(marks) > 1 else [period, most * period]
         key.set_xticks([mark / period for mark in marks], [duration(mark) for mark in marks])
     key.xaxis.set_minor_locator(NullLocator())
     key.spines[:].set_visible(False)

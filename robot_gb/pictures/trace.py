@@ -1,26 +1,19 @@
 """What pictures show of a run: where the robots drove and stayed, and how the score grew."""
 
 import math
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection, PolyCollection
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, FuncFormatter, MaxNLocator, MultipleLocator
 from numpy.typing import NDArray
 
 from robot_gb.base.arrays import Floats
-from robot_gb.base.time_axis import moment_in_words, round_time
-from robot_gb.base.wording import counted, duration, time_or_rounds
 from robot_gb.graph.courses import Courses, split_line
-from robot_gb.graph.world import World
-from robot_gb.pictures.ground import corners, draw_moves
-from robot_gb.pictures.notebook import NotebookFigure
+from robot_gb.pictures.ground import draw_moves
 from robot_gb.pictures.spacing import map_side, spaced
-from robot_gb.pictures.style import BEST, FAINT, INK, ROAD, ROBOTS, shown
+from robot_gb.pictures.style import FAINT, INK, ROBOTS
+from robot_gb.pictures.titles import place_label
 from robot_gb.pictures.traffic import Moves, Traffic
 from robot_gb.rewards.observation import DOCK
 from robot_gb.runs.reader import Run
@@ -41,7 +34,7 @@ class Trace:
         self.run, self.courses, self.robot, self.belief = run, courses, robot, run.belief()
         self.best = self.belief.best_place()
         size, totals, fleet = run.world.size, run.totals, run.mission.fleet
-        self.starts = np.array(fleet.starts if fleet.count > 1 else [run.start], np.int64)
+        self.starts = np.array(run.starts, np.int64)
         self.rounds = np.zeros(size, np.int64)
         """Spent at each node, other than docked."""
         self.charges, self.states = np.ones(fleet.count), np.zeros(fleet.count, np.int64)
@@ -126,66 +119,3 @@ class Trace:
         if math.isnan(self.run.totals.regret):
             return model.words.reward, self.curve.values
         return model.words.score, np.asarray(model.shown(self.curve.values, self.curve.rounds))
-
-
-def place_label(world: World, node: int, longest: int = 24) -> str:
-    room = f"{shown(world.rooms[node], longest)}, " if world.rooms and world.rooms[node] else ""
-    return f"{room}node {shown(world.ids[node], longest)}"
-
-
-def headed_figure(run: Run, who: str, figures: Sequence[str]) -> Figure:
-    """With a title, a line of figures, and the run's caveat."""
-    figure = NotebookFigure((12, 7))
-    place = Path(run.summary["settings"].get("map", {}).get("file") or "a graph").name
-    fleet = run.mission.fleet
-    rounds = time_or_rounds(run.totals.rounds, fleet.clock.period)
-    if fleet.clock.is_dated:
-        rounds += f" from {moment_in_words(fleet.clock, 0)}"
-    rounds += "" if run.finished else " (not finished)"
-    team = [counted(fleet.count, "robot")] if fleet.count > 1 else []
-    figure.text(0.05, 0.945, f"{who} on {shown(place)}", size=15, weight="bold")
-    line = "   ·   ".join([rounds, *team, *figures])
-    figure.text(0.05, 0.91, line, size=min(10, 1500 / len(line)), color=FAINT)
-    if run.caveat:
-        figure.text(0.96, 0.02, shown(run.caveat, 120), size=10, color=BEST, ha="right")
-    return figure
-
-
-def controllers_of(run: Run) -> str:
-    names = [shown(name.split(":")[-1]) for name in run.controllers()]
-    return " → ".join(names if len(names) <= 3 else [names[0], "…", names[-1]])
-
-
-def close_up(points: Floats, route: Floats) -> Floats | None:
-    """A square round a route that would be lost on the whole of a large map."""
-    box, whole = corners(route), np.ptp(corners(points), axis=0).max()
-    side = max(np.ptp(box, axis=0).max(), 30 * whole / np.sqrt(len(points)))
-    if side >= whole / 3:
-        return None
-    return np.asarray(box.mean(axis=0) + np.array([[-0.6], [0.6]]) * side)
-
-
-def draw_curves(axes: Axes, traces: Sequence[Trace], colours: Sequence[str]) -> None:
-    lowest = 0.0
-    for trace, colour in zip(traces, colours, strict=False):
-        (name, values), rounds = trace.score(), trace.curve.rounds
-        axes.plot(rounds, values, color=colour, linewidth=2)
-        if len(traces) == 1:
-            axes.fill_between(rounds, values, color=colour, alpha=0.08, linewidth=0)
-        lowest = values.min(initial=lowest)
-    axes.set_title(f"{name.capitalize()} so far", loc="left", size=11, weight="bold")
-    axes.set_xlim(0, end := max(1, *(trace.run.totals.rounds for trace in traces)))
-    if lowest >= 0:
-        axes.set_ylim(bottom=0)
-    if period := traces[0].run.mission.fleet.clock.period:
-        axes.xaxis.set_major_locator(MultipleLocator(round_time(end * period / 4) / period))
-        axes.xaxis.set_major_formatter(lambda round, _: duration(round * period) if round else "0")
-    else:
-        axes.set_xlabel("round")
-        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], integer=True))
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5]))
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
-    axes.grid(axis="y", color=ROAD, alpha=0.4)
-    axes.spines[["top", "right", "left"]].set_visible(False)
-    axes.tick_params(axis="y", length=0)

@@ -1,4 +1,4 @@
-"""The names in a run's folder, and making a new one."""
+"""The format of a run's folder, and making a new one."""
 
 from datetime import datetime
 from itertools import count

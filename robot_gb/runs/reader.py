@@ -23,7 +23,7 @@ from robot_gb.runs.folder import FORMAT
 from robot_gb.runs.packing import unpack_arrays
 from robot_gb.runs.record import Event, Frame, Section
 from robot_gb.runs.stored_model import stored_model
-from robot_gb.runs.totals import Totals
+from robot_gb.runs.totals import Totals, last_rounds
 from robot_gb.runs.world_file import unpack_world
 
 _Content = TypeVar("_Content")
@@ -71,6 +71,16 @@ class Run:
     @property
     def finished(self) -> bool:
         return bool(self.summary["finished"])
+
+    @property
+    def starts(self) -> tuple[int, ...]:
+        """Each robot's node before round 1."""
+        return self.start, *self.mission.fleet.starts[1:]
+
+    @property
+    def map_name(self) -> str:
+        """The map's file without its folder, for titles."""
+        return Path(self.summary["settings"].get("map", {}).get("file") or "a graph").name
 
     @property
     def caveat(self) -> str:
@@ -144,7 +154,7 @@ class Run:
                     break
         for frame in self.frames[first : last + 1]:
             observation = self.observation(frame)
-            ended = observation.legs["round"] + observation.legs["rounds"] - 1 <= round
+            ended = last_rounds(observation.legs) <= round
             if ended.any():
                 belief.update(observation if ended.all() else observation.of_legs(ended))
         return belief

@@ -16,9 +16,9 @@ from robot_gb.base.wording import (
 )
 from robot_gb.graph.geography import position
 from robot_gb.graph.world import World
+from robot_gb.runs.figures import figures_of
 from robot_gb.runs.hindsight import hindsight_lines
 from robot_gb.runs.reader import Run
-from robot_gb.runs.report import figures_of
 from robot_gb.runs.upkeep import Figures
 
 _MOST_ROWS = 12
@@ -50,7 +50,7 @@ def length_in_words(run: Run) -> str:
 def totals_in_words(run: Run) -> list[str]:
     """`reward 812`, `regret 88.4`, `52 moves`, `20.8 m`: those that the run has."""
     totals, model = run.totals, run.mission.model
-    words = [f"{model.words.reward} {figure(totals.reward)}"]
+    words = [] if math.isnan(totals.reward) else [f"{model.words.reward} {figure(totals.reward)}"]
     if not math.isnan(totals.regret):
         words.append(f"{model.words.score} {figure(model.shown(totals.regret, totals.rounds))}")
         if remark := model.score_remark(run.truth, totals.rounds):

@@ -87,6 +87,11 @@ def tally(
     return books.robots[0], regrets
 
 
+def last_rounds(legs: Records) -> Ints:
+    """The round in which each leg ends."""
+    return np.asarray(legs["round"] + legs["rounds"] - 1)
+
+
 def starting_totals(mission: Mission, start: int, regret: float = 0.0) -> list[Totals]:
     """Of each robot, before round 1. `start` is robot 0's node."""
     return [Totals(node, regret=regret) for node in (start, *mission.fleet.starts[1:])]

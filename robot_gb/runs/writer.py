@@ -16,12 +16,12 @@ from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import Observation
 from robot_gb.runs import record
 from robot_gb.runs.carry import carried, with_range
+from robot_gb.runs.figures import FigureLog
 from robot_gb.runs.folder import FORMAT
 from robot_gb.runs.further_columns import further_columns
 from robot_gb.runs.packing import Arrays, pack_arrays
 from robot_gb.runs.reader import Run
 from robot_gb.runs.record import Event
-from robot_gb.runs.report import Report
 from robot_gb.runs.robot_runs import robot_runs
 from robot_gb.runs.route_csv import RouteRows
 from robot_gb.runs.stored_model import model_facts
@@ -44,9 +44,9 @@ class RunWriter:
         robots: Sequence[Totals],
         summary: Mapping[str, Any],
         score: Scorer | None,
-        report: Report,
+        figures: FigureLog,
     ) -> None:
-        self.folder, self._report = folder, report
+        self.folder, self._figures = folder, figures
         self._tally = Tally(mission.world, robots, score)
         self.totals, self._robots = self._tally.totals, robots
         self._leg_fields = record.leg_fields(mission.fleet.columns)
@@ -77,9 +77,9 @@ class RunWriter:
         copy = mission.new_belief(belief.node)
         copy.restore(belief.snapshot())
         totals = starting_totals(mission, belief.node, 0.0 if score else float("nan"))
-        # The report is made on the writer's thread, so it shares no searches with the robots.
-        report = Report(replace(mission), belief.node, belief.last_visit, truth or {})
-        writer = cls(folder, mission, copy, totals, summary, score, report)
+        # The figures are made on the writer's thread, so they share no searches with the robots.
+        figures = FigureLog(replace(mission), belief.node, belief.last_visit, truth or {})
+        writer = cls(folder, mission, copy, totals, summary, score, figures)
         with (folder / WORLD).open("xb") as file:  # of two runs given one folder, one fails here
             file.write(pack_world(mission, belief.node, truth or {}))
         (folder / ROUTE).write_bytes(writer._rows.header)
@@ -93,7 +93,7 @@ class RunWriter:
         """Go on with a real robot's run where its record ends."""
         robots = [each.totals for each in robot_runs(run)]
         belief = run.belief(run.mission.horizon)  # some robots may be ahead of the totals
-        writer = cls(run.folder, run.mission, belief, robots, run.summary, None, Report.of(run))
+        writer = cls(run.folder, run.mission, belief, robots, run.summary, None, FigureLog.of(run))
         with (run.folder / RECORD).open("r+b") as file:
             file.truncate(run.frames[-1].end if run.frames else 0)
         draft = run.folder / f"{ROUTE}.new"
@@ -127,7 +127,7 @@ class RunWriter:
             }
         )
         self.totals, self._robots = totals, self._tally.robots
-        self._report.add(legs)
+        self._figures.add(legs)
 
     def change_mission(self, mission: Mission, start: int) -> None:
         """Go on with another range, or on a map whose first nodes are those of the map so far."""
@@ -137,11 +137,11 @@ class RunWriter:
         self._world, self._rows = mission.world, RouteRows(mission.world, further_columns(mission))
         self._tally = Tally(mission.world, self._robots, None)
         self._belief = carried(with_range(self._belief), mission)
-        self._report = Report.of(Run(self.folder))
+        self._figures = FigureLog.of(Run(self.folder))
 
     def write_summary(self, finished: bool, closing: bool = False) -> None:
         """The figures that take a pass over the map wait until it is `finished` or `closing`."""
-        figures = self._report.figures(self.totals, self._robots, finished or closing)
+        figures = self._figures.figures(self.totals, self._robots, finished or closing)
         self.summary = {key: self.summary[key] for key in _HEAD if key in self.summary}
         self.summary |= {"finished": finished}
         self.summary |= {

@@ -94,3 +94,12 @@ def test_runs_start_from_readings_in_several_files(tmp_path, name):
     name = [str(tmp_path / x) for x in name] if isinstance(name, list) else str(tmp_path / name)
     (taught,), (untaught,) = compare(belief=name, **settings), compare(**settings)
     assert taught["regret"] < 2 < untaught["regret"]
+
+
+def test_dirt_out_of_a_batterys_reach_counts_against_it():
+    rewards = {"dynamics": "regrow", "means": [0.5] * 100}
+    settings = {"controllers": "sweep", "runs": 1, "horizon": 400, "jobs": 1, "rewards": rewards}
+    short, long = compare("grid", sweep={"robot.battery": [10, 200]}, **settings)
+    (alone,) = compare("grid", robot={"battery": 10}, **settings)
+    assert short["mean_dirt"] == pytest.approx(alone["mean_dirt"] + 85 * 0.5 * 401 / 2)
+    assert short["mean_dirt"] > long["mean_dirt"]

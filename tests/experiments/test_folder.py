@@ -142,3 +142,23 @@ def test_a_folder_of_an_earlier_format_is_refused_untouched(tables, tmp_path):
     with pytest.raises(InputError, match=r"0\.2\.0.*finish it with that release"):
         compare(tables, jobs=1, out=out)
     assert (out / "outcomes.bin").read_bytes() == bytes(856)
+
+
+def test_an_edit_of_a_module_that_a_plugin_imports_is_noticed(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "stay_lengths.py").write_text("ROUNDS = 5\n")
+    (tmp_path / "stay_rules.py").write_text("from stay_lengths import ROUNDS\n")
+    (tmp_path / "mine.py").write_text(
+        "from robot_gb import Controller, Plan\n"
+        "class Mine(Controller):\n"
+        "    def plans(self, mission, belief):\n"
+        "        from stay_rules import ROUNDS\n"
+        "        while True:\n"
+        "            yield Plan.stay(belief.node, ROUNDS)\n"
+    )
+    settings = {"runs": 1, "horizon": 10, "jobs": 1, "out": tmp_path / "out", "plots": False}
+    for _ in range(2):
+        assert len(compare("line", controllers=f"{tmp_path}/mine.py:Mine", **settings)) == 1
+    (tmp_path / "stay_lengths.py").write_text("ROUNDS = 2\n")
+    with pytest.raises(InputError, match=r"the code of .* has changed"):
+        compare("line", controllers=f"{tmp_path}/mine.py:Mine", **settings)

@@ -111,7 +111,7 @@ def test_a_flight_in_a_zones_hole_is_fenced_into_it(read, tmp_path):
 
 
 def test_a_file_for_each_sortie_and_robot(read, tmp_path):
-    run = flown(tmp_path, 170, robot={"battery": 100, "count": 2})
+    run = flown(tmp_path, 170, robot={"battery": 200, "reserve": 0.55, "count": 2})
     folder = export(run, tmp_path / "a.plan")
     names = [f"robot{robot}-sortie00{sortie}.plan" for robot in (0, 1) for sortie in (1, 2)]
     assert (folder.name, sorted(path.name for path in folder.iterdir())) == ("a-plan", names)

@@ -9,7 +9,7 @@ import pytest
 
 from robot_gb import InputError, export
 from robot_gb.rewards.observation import DOCK
-from robot_gb_sim import plan
+from robot_gb_sim import launch, plan
 from timed_runs import assert_lawful, played, roads
 
 
@@ -149,3 +149,21 @@ def test_under_drift_it_goes_where_the_readings_are_high_at_that_time_of_day(tmp
     for hour, best in ("08", 8), ("20", 12):
         planned = plan(street(), begin=f"2027-03-06 {hour}:00", **settings)
         assert rounds_at(planned).argmax() == best
+
+
+def test_drones_fly_at_heights_of_their_own_and_keep_charge_for_the_climb(tmp_path):
+    level = plan("sorties", robot={"count": 2})
+    flown = plan("sorties", robot={"count": 2, "altitude": 60}, to=tmp_path / "team.waypoints")
+    heights = [np.loadtxt(file, skiprows=2)[0, 10] for file in sorted(flown.path.iterdir())]
+    assert heights == [60, 70]
+    climb = 70 / 2.5 + 60 / 1.5 + 10 / 0.5
+    assert flown.seconds <= 25 * 60 * 0.9 - climb < level.seconds
+    with pytest.raises(InputError, match="no time to fly"):
+        plan("sorties", robot={"altitude": 2000})
+
+
+def test_a_simulated_flight_with_no_charge_left_to_climb_is_refused(tmp_path):
+    run = launch("sorties", horizon="25min", out=tmp_path / "run")
+    export(run, tmp_path / "low.plan", robot={"altitude": 60})
+    with pytest.raises(InputError, match="too little charge"):
+        export(run, tmp_path / "high.plan", robot={"altitude": 400})

@@ -16,8 +16,11 @@ from robot_gb.exports.report.playback import tracks
 from robot_gb.graph.courses import Courses
 from robot_gb.graph.world import World
 from robot_gb.layout import drawing_points
+from robot_gb.pictures.curves import draw_curves
+from robot_gb.pictures.ground import close_up
 from robot_gb.pictures.style import BEST, STYLE, any_script
-from robot_gb.pictures.trace import Trace, close_up, controllers_of, draw_curves
+from robot_gb.pictures.titles import controllers_of
+from robot_gb.pictures.trace import Trace
 from robot_gb.runs.reader import Run
 from robot_gb.runs.summary import summarise
 from robot_gb.runs.tables import belief_columns
@@ -34,7 +37,6 @@ def write_report(run: Run, path: Path) -> None:
     learned: dict[str, Any] = belief_columns(run)
     ground = heat_map(world, points, learned["estimate"], close_up(points, trace.passed()))
     lines, step = tracks(run, courses, ground)
-    place = Path(run.summary["settings"].get("map", {}).get("file") or "a graph").name
     data = {"tracks": lines, "step": step, "colours": _ROBOT_COLOURS, **_clock(run)}
     data |= {"width": WIDTH, "height": ground.height}
     data["places"] = _places(world, ground, points, learned["estimate"])
@@ -42,7 +44,7 @@ def write_report(run: Run, path: Path) -> None:
     write_page(
         "run.html",
         path,
-        title=f"{controllers_of(run)} on {place}",
+        title=f"{controllers_of(run)} on {run.map_name}",
         caveat=run.caveat,
         totals=_totals(run),
         ground=ground.picture,

@@ -11,6 +11,7 @@ _FORMATS = (
     ".csv, .jsonl, .geojson, .gpx, .kml, .plan, .waypoints, .yaml, .mcap, .html, .png, .svg "
     "or .pdf; none for a rosbag2"
 )
+_FLIGHT = "robot.altitude", "robot.autopilot", "robot.separation"
 To = Annotated[str, Option(metavar="FILE", help=f"Its ending gives the format: {_FORMATS}.")]
 EveryRound = Annotated[
     bool, Option("--every-round", help="A row for each round, with its leg's average reward.")
@@ -25,7 +26,7 @@ def export(
     to: To,
     assignments: Annotated[
         list[str] | None,
-        Argument(metavar="KEY:=VALUE", help="For flight plans: robot.altitude, robot.autopilot."),
+        Argument(metavar="KEY:=VALUE", help=f"For flight plans: {', '.join(_FLIGHT)}."),
     ] = None,
     every_round: EveryRound = False,
     belief: Annotated[
@@ -39,7 +40,7 @@ def export(
 
     robot = {}
     for key, value in (options.overrides(assignments) if assignments else {}).items():
-        if key.lower() not in ("robot.altitude", "robot.autopilot"):
-            raise InputError(f"{key}: an export can set only robot.altitude and robot.autopilot")
+        if key.lower() not in _FLIGHT:
+            raise InputError(f"{key}: an export can set only {', '.join(_FLIGHT)}")
         robot[key.lower().removeprefix("robot.")] = value
     print(exports.export(run, to, every_round=every_round, belief=belief, force=force, robot=robot))

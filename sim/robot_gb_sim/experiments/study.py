@@ -10,7 +10,14 @@ from typing import Any
 from robot_gb.base.errors import InputError
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.rewards.model import RewardModel
-from robot_gb_sim.experiments.case import Case, Contents, Stage, classes_given, contents_of, files_named
+from robot_gb_sim.experiments.case import (
+    Case,
+    Contents,
+    Stage,
+    classes_given,
+    contents_of,
+    files_named,
+)
 from robot_gb_sim.experiments.robot_sweeps import with_common_period
 from robot_gb_sim.experiments.sweep import Sweep
 from robot_gb_sim.launch_file.building import Site, load_site

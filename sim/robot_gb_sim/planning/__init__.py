@@ -1,6 +1,7 @@
 """`robot-gb plan`: the next sortie or shift, from what is known. It needs no true rewards."""
 
 import logging
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,8 +15,9 @@ import numpy as np
 from robot_gb.base.clock import MOST_ROUNDS
 from robot_gb.base.errors import InputError
 from robot_gb.base.plugins import PluginName, same_plugin
-from robot_gb.base.wording import percent
+from robot_gb.base.wording import duration, percent
 from robot_gb.control.choice import ControllerChoice
+from robot_gb.control.fleet import Fleet
 from robot_gb.control.mission import Mission
 from robot_gb.exports import export
 from robot_gb.exports.formats import choose_format
@@ -44,6 +46,8 @@ _LEAST_LOOKING = 0.05
 class _PlannedRun(Run):
     @property
     def caveat(self) -> str:
+        if math.isnan(self.totals.reward):
+            return "This is a plan, made without any readings."
         return "This is a plan: its rewards are those expected, not measured."
 
 
@@ -60,6 +64,7 @@ def plan(
 
     `source` is a launch file, or a map as for `run`. `settings` are those of a launch file, and
     `belief` gives the readings so far: `plan("sorties", belief="readings.csv", to="next.gpx")`.
+    `every_round` and `force` are as for `export`. Returns the legs, and what they should earn.
     """
     chosen = None if to is None else choose_format(fspath(to), every_round, belief=False)
     launch, graph = load_either(source, settings)
@@ -111,12 +116,29 @@ def _next_outing(mission: Mission, launch: Launch) -> Mission:
             "a plan needs an end; give robot.battery, robot.shift or horizon, as in "
             "robot.speed:=10 robot.battery:=25min"
         )
+    fleet = _less_the_climb(fleet, launch)
     horizon = fleet.clock.shift_at(fleet.shift, 1)[1] if fleet.shift else fleet.longest_sortie
     # A robot that is home with a few rounds to spare must not set out again.
     recharge = fleet.recharge if fleet.shift else MOST_ROUNDS
     fleet = replace(fleet, docks=fleet.docks or fleet.starts, recharge=recharge, losses=())
     horizon = min(horizon, mission.horizon) if is_limited else horizon
     return replace(mission, fleet=fleet, horizon=horizon)
+
+
+def _less_the_climb(fleet: Fleet, launch: Launch) -> Fleet:
+    """A route is flown level, so a drone's way up and down is added to its reserve."""
+    seconds = launch.robot.climbing_seconds(fleet.count - 1)
+    if not (seconds and fleet.battery and fleet.clock.period):
+        return fleet
+    fleet = replace(fleet, reserve=fleet.reserve + seconds / fleet.clock.period / fleet.battery)
+    climb = duration(math.ceil(seconds))
+    if fleet.rounds_in(1.0) < 2:
+        raise InputError(
+            f"robot.altitude: climbing and landing take {climb}, which leaves no time to fly; "
+            "lower it, or raise robot.battery"
+        )
+    logging.getLogger("robot_gb").info(f"Of each battery, {climb} is kept to climb and to land.")
+    return fleet
 
 
 def _planner(launch: Launch, mission: Mission) -> ControllerChoice:

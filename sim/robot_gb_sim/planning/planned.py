@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from robot_gb.base.arrays import Records
-from robot_gb.base.wording import counted, figure, metres, time_or_rounds
+from robot_gb.base.wording import counted, figure, metres, percent, time_or_rounds
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import DOCK
@@ -62,11 +62,14 @@ class Planned:
         what = counted(self.sorties, "sortie") + (f" of {fleet.count:,} robots" * (fleet.count > 1))
         length = "" if mission.world.points is None else f", {metres(self.distance)}"
         lines = [f"Planned {what}: {time_or_rounds(self.rounds, fleet.clock.period)}{length}"]
-        if math.isnan(self.reward):
-            lines.append("There are no readings yet, so this is a survey.")
-        else:
+        if not math.isnan(self.reward):
             lines.append(f"expected {mission.model.words.reward}: {figure(self.reward)}")
-        if self.unread:
+        elif not mission.model.words.stock:
+            lines.append("There are no readings yet, so this is a survey.")
+        if mission.model.words.stock:
+            cleaned = len(np.unique(self.legs["node"][self.legs["state"] < DOCK]))
+            lines.append(f"cleans {percent(cleaned / mission.size)} of the floor")
+        elif self.unread:
             unread = counted(self.unread, "place")
             lines.append(f"expected to see {self.newly_read:,} of the {unread} with no reading")
         return "\n".join([*lines, f"written: {self.path}"] if self.path else lines)

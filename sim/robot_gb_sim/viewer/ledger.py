@@ -5,8 +5,8 @@ from functools import lru_cache
 from robot_gb.base.time_axis import moment_in_words
 from robot_gb.base.wording import figure, percent, square_metres, time_or_rounds
 from robot_gb.runs.reader import Run
+from robot_gb.runs.totals import last_rounds
 from robot_gb.runs.upkeep import Upkeep
-from robot_gb_sim.viewer.tails import last_rounds
 
 Table = tuple[str, list[tuple[str, ...]]]
 _MOST_ROOMS, _MOST_SHIFTS = 10, 14

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 
 from pygame import Rect
 
@@ -28,7 +27,7 @@ class Screen:
         self.clock, self.lanes, self._interactive = clock, clock.lanes, interactive
         run = self.lanes[0].run
         settings = run.summary["settings"]
-        self.title = Path(settings.get("map", {}).get("file") or "graph").name
+        self.title = run.map_name
         self.map = MapView(run.mission, size, settings.get("sensor", {}).get("radius"))
         self.layers = layers_for(run.mission, self.lanes[0].scene(0))
         if run.mission.model.words.stock:

@@ -8,8 +8,8 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Ints, Records
 from robot_gb.graph.world import World
 from robot_gb.rewards.observation import LEG, SIGHTING, Observation, joined
-from robot_gb.runs.totals import Tally, Totals
-from robot_gb_sim.viewer.tails import Batch, last_rounds
+from robot_gb.runs.totals import Tally, Totals, last_rounds
+from robot_gb_sim.viewer.tails import Batch
 
 _ROBOT_SHIFT = 44  # above any round
 

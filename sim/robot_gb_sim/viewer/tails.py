@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats, Ints, Records
+from robot_gb.base.arrays import Floats, Records
 from robot_gb.rewards.observation import LEG, SIGHTING, joined, new_legs
 from robot_gb.runs.reader import Run
+from robot_gb.runs.totals import last_rounds
 
 _MOST_KEPT = 64
 
@@ -24,17 +25,13 @@ class Batch(NamedTuple):
     sightings: Records
 
 
-def last_rounds(legs: Records) -> Ints:
-    return np.asarray(legs["round"] + legs["rounds"] - 1)
-
-
 class Tails:
     def __init__(self, run: Run) -> None:
         self._run, fleet = run, run.mission.fleet
         self._robots = fleet.count
         self.length = max(8, int(np.clip(2.5 * run.world.size**0.5, 12, 500) / fleet.count**0.5))
         """The legs in a trail."""
-        starts = new_legs(node=[run.start, *fleet.starts[1:]], robot=np.arange(fleet.count))
+        starts = new_legs(node=run.starts, robot=np.arange(fleet.count))
         self._first = Batch(starts, np.zeros(fleet.count), np.empty(0, SIGHTING))
         self._known: dict[int, Batch] = {}
 

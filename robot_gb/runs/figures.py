@@ -16,11 +16,11 @@ from robot_gb.runs.sorties import SortieLog
 from robot_gb.runs.totals import Totals
 from robot_gb.runs.upkeep import Figures, Upkeep
 
-# A few seconds of searching. Past that, a report goes without the informed best.
+# A few seconds of searching. Past that, the figures go without the informed best.
 _MOST_STEPS = 20_000_000
 
 
-class Report:
+class FigureLog:
     """Give it every leg, in order. It keeps sums for each node, shift and sortie, and no legs."""
 
     def __init__(
@@ -37,12 +37,12 @@ class Report:
         self._upkeep = Upkeep(mission, last_visit, truth, after) if piles_up else None
 
     @classmethod
-    def of(cls, run: Run, after: int = 0) -> "Report":
+    def of(cls, run: Run, after: int = 0) -> "FigureLog":
         """From one pass over a stored run."""
-        report = cls(run.mission, run.start, run.belief(0).last_visit, run.truth, after)
+        log = cls(run.mission, run.start, run.belief(0).last_visit, run.truth, after)
         for legs, _ in run.route():
-            report.add(legs)
-        return report
+            log.add(legs)
+        return log
 
     def add(self, legs: Records) -> None:
         for part in self._log, self._upkeep:
@@ -85,7 +85,7 @@ class Report:
 def figures_of(run: Run, after: int | str = 0) -> Figures:
     """The figures of `run.json`, from the record. Idleness counts from `after`, such as `150s`."""
     rounds = run.mission.fleet.clock.rounds(after, "after")
-    return Report.of(run, rounds).figures(run.totals, [each.totals for each in robot_runs(run)])
+    return FigureLog.of(run, rounds).figures(run.totals, [each.totals for each in robot_runs(run)])
 
 
 def _plain(totals: Totals) -> Figures:

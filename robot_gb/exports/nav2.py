@@ -17,7 +17,7 @@ from robot_gb.runs.reader import Run
 _WAYPOINT = b"  waypoint%b:\n    pose: [%b, %b, 0.0]\n    orientation: [%b, 0.0, 0.0, %b]\n"
 
 
-def waypoint_files(run: Run) -> Iterator[Part]:
+def nav2_files(run: Run) -> Iterator[Part]:
     """One for each robot."""
     tracer = Tracer(run.world)
     return (Part(track.name, _text(run, track, tracer)) for track in tracks_of(run))

@@ -5,8 +5,8 @@ from robot_gb.base.errors import PluginError
 from robot_gb.base.wording import duration, percent
 from robot_gb.exports.race import race_table
 from robot_gb.rewards.model import RewardModel
+from robot_gb.runs.figures import figures_of
 from robot_gb.runs.informed import informed_best
-from robot_gb.runs.report import figures_of
 
 NIGHTS = {
     "robot": {
