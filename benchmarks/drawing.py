@@ -1,10 +1,11 @@
 """Frames a second and seek times of the window at 1280 by 720, and the time that a video takes.
 
-Run `python benchmarks/drawing.py`. All of California and the Berlin grid need the folder of public
-maps in ROBOT_GB_TEST_MAPS. A frame is everything but the copy to the display: the step in time,
-reading the record and drawing the whole window. Times are CPU times.
+Run `python benchmarks/drawing.py [WORD]`. All of California and the Berlin grid need the folder of
+public maps in ROBOT_GB_TEST_MAPS. A frame is everything but the copy to the display: the step in
+time, reading the record and drawing the whole window. Times are CPU times.
 """
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -13,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
+from made_maps import warehouse
 from measure import apart, print_table, public_map, seconds
 
 from robot_gb_sim.engine.scenario import build_scenario
@@ -20,22 +22,23 @@ from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_map_launch
 from robot_gb_sim.launch_file.settings import Launch
 from robot_gb_sim.runner import play
-from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.live import Driven
 from robot_gb_sim.viewer.playback import Playback
+from robot_gb_sim.viewer.playhead import Playhead
 from robot_gb_sim.viewer.replaying import replay
 from robot_gb_sim.viewer.screen import Screen
 
+_HALL = "generated"
 CASES: dict[str, tuple[str | None, dict[str, Any]]] = {
     "house": ("house", {"horizon": 100_000}),
     "house, 10^6 moves": ("house", {"horizon": 10**6, "controller": "random"}),
-    "warehouse, 100 robots": (
-        "warehouse",
+    "100 m warehouse, 100 robots": (
+        _HALL,
         {
-            "controller": "random",
+            "controller": "patrol",
             "rewards": {"dynamics": "regrow"},
-            "robot": {"count": 100, "speed": 0.3, "battery": "30min", "recharge": "10min"},
-            "horizon": "2h",
+            "robot": {"count": 100, "speed": 0.3, "battery": "90min", "recharge": "45min"},
+            "horizon": "3h",
         },
     ),
     "all of California": (
@@ -65,10 +68,12 @@ class Row(NamedTuple):
     megabytes: float
 
 
-def rows() -> Iterator[Row]:
+def rows(word: str = "") -> Iterator[Row]:
     for name, (map, settings) in CASES.items():
-        if map:
-            figures, megabytes = apart(_measure, map, settings)
+        if map and word in name:
+            with TemporaryDirectory() as scratch:
+                warehouse(hall := Path(scratch, "hall.yaml"), 100)
+                figures, megabytes = apart(_measure, str(hall) if map is _HALL else map, settings)
             yield Row(name, *figures, megabytes)
 
 
@@ -77,7 +82,7 @@ def frames_a_second(map: str, **settings: Any) -> float:
     session = Session(build_scenario(_launch(map, settings)))
     with TemporaryDirectory() as folder, closing(session):
         session.record(Path(folder))
-        return _play_through(Screen(Clock([Driven(session)])))
+        return _play_through(Screen(Playhead([Driven(session)])))
 
 
 def _launch(map: str, settings: dict[str, Any]) -> Launch:
@@ -85,11 +90,11 @@ def _launch(map: str, settings: dict[str, Any]) -> Launch:
 
 
 def _play_through(screen: Screen) -> float:
-    screen.clock.tick(1 / 60)  # compiles what needs it
+    screen.playhead.tick(1 / 60)  # compiles what needs it
     screen.draw()
     began, frames = time.process_time(), 0
-    while not screen.clock.over:
-        screen.clock.tick(1 / 30)
+    while not screen.playhead.over:
+        screen.playhead.tick(1 / 30)
         screen.draw()
         frames += 1
     return frames / (time.process_time() - began)
@@ -101,14 +106,14 @@ def _measure(map: str, settings: dict[str, Any]) -> tuple[float, ...]:
         screen.draw()
 
     def seek() -> None:
-        screen.clock.seek(int(rng.integers(screen.clock.end)))
-        screen.clock.tick(0)
+        screen.playhead.seek(int(rng.integers(screen.playhead.end)))
+        screen.playhead.tick(0)
         screen.draw()
 
     rng = np.random.default_rng(0)
     with TemporaryDirectory() as scratch:
         (run,) = play(_launch(map, settings), out=Path(scratch, "run"), picture=False)
-        screen = Screen(Clock([Playback(run)]))
+        screen = Screen(Playhead([Playback(run)]))
         replayed = _play_through(screen)
         panning, seeking = 1 / _mean_seconds(pan, 40), 1000 * _mean_seconds(seek, 40)
         gif = _mean_seconds(lambda: replay(run, Path(scratch, "run.gif")), 1)
@@ -124,4 +129,4 @@ def _mean_seconds(job: Callable[[], None], repeats: int) -> float:
 
 
 if __name__ == "__main__":
-    print_table(HEADER, rows())
+    print_table(HEADER, rows(*sys.argv[1:]))

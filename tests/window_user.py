@@ -2,23 +2,23 @@
 
 import pygame
 
-from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.controls import Controls
 from robot_gb_sim.viewer.live import Driven
+from robot_gb_sim.viewer.playhead import Playhead
 from robot_gb_sim.viewer.screen import Screen
 
 
 class User:
     def __init__(self, *sessions, patience=None):
-        self.clock = Clock([Driven(session, patience) for session in sessions])
-        self.screen = Screen(self.clock, (550, 340))
+        self.playhead = Playhead([Driven(session, patience) for session in sessions])
+        self.screen = Screen(self.playhead, (550, 340))
         self.controls = Controls(self.screen)
         self.screen.draw()
 
     def send(self, kind, **facts):
         self.controls.handle(pygame.event.Event(kind, facts))
-        while self.clock.goal is not None:
-            self.clock.tick(0)
+        while self.playhead.goal is not None:
+            self.playhead.tick(0)
         self.screen.draw()
 
     def press(self, *keys, mod=0):

@@ -10,15 +10,16 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
 from robot_gb.base.arrays import Floats
-from robot_gb.base.wording import counted, figure, time_or_rounds
+from robot_gb.base.wording import counted, figure
 from robot_gb.layout import drawing_points
 from robot_gb.pictures.ground import close_up
-from robot_gb.pictures.heat import draw_heat
+from robot_gb.pictures.heat import draw_heat, draw_key
 from robot_gb.pictures.spacing import map_side, spaced
 from robot_gb.pictures.style import FAINT, INK, STYLE, any_script, save
 from robot_gb.pictures.titles import headed_figure, place_label
 from robot_gb.runs.rate_unit import per_unit
 from robot_gb.runs.reader import Run
+from robot_gb.runs.summary import evidence_in_words
 
 _SCALE = ListedColormap(colormaps["YlOrRd"](np.linspace(0.1, 1, 256))).with_extremes(bad="#c9ced6")
 _LISTED, _WRITTEN = 8, 24
@@ -42,7 +43,8 @@ def belief_figure(run: Run) -> Figure:
         picture.add_axes((0.72, 0.8, 0.24, 0.022)),
     )
     view = close_up(points, points[seen]) if len(seen) else None
-    draw_heat(axes, key, world, view, points, values, _SCALE, "not seen")
+    shades = draw_heat(axes, world, view, points, values, _SCALE)
+    draw_key(key, shades, axes, "not seen" * (len(seen) < world.size))
     if view is not None:
         axes.set_title("The part of the map that was seen", size=9, color=FAINT, loc="left")
     title = f"Estimated {words.quantity} {per_unit(mission)}"
@@ -58,9 +60,7 @@ def belief_figure(run: Run) -> Figure:
             y = 0.555 - 0.055 * row
             picture.text(0.72, y, place_label(world, node, 18))
             picture.text(0.96, y, figure(values[node]), ha="right", weight="bold")
-            evidence = counted(belief.count[node], words.sample)
-            if words.stock:  # whose samples are rounds
-                evidence = time_or_rounds(belief.count[node], mission.fleet.clock.period)
+            evidence = evidence_in_words(run, belief.count[node])
             picture.text(0.72, y - 0.022, f"over {evidence}", size=8, color=FAINT)
     picture.legend(loc="upper left", bbox_to_anchor=(0.71, 0.76), frameon=False)
     return picture
@@ -69,6 +69,7 @@ def belief_figure(run: Run) -> Figure:
 def _write_values(axes: Axes, points: Floats, values: Floats) -> None:
     axes.plot(*points.T, "o", ms=2.5, mfc=INK, mec="white", mew=0.5, zorder=4)
     halo = [withStroke(linewidth=2.2, foreground="white")]
-    for (x, y), value in zip(points, values, strict=True):
-        label = axes.annotate(figure(value), (x, y), (0, 7), textcoords="offset points", size=8)
+    for index, ((x, y), value) in enumerate(zip(points, values, strict=True)):
+        above = 0, 7 if index else 10  # the first has the star
+        label = axes.annotate(figure(value), (x, y), above, textcoords="offset points", size=8)
         label.set(ha="center", path_effects=halo, zorder=6)

@@ -17,7 +17,7 @@ from robot_gb.graph.courses import Courses
 from robot_gb.layout import drawing_points
 from robot_gb.pictures.curves import draw_curves
 from robot_gb.pictures.ground import close_up, draw_world
-from robot_gb.pictures.heat import draw_heat
+from robot_gb.pictures.heat import draw_heat, draw_key
 from robot_gb.pictures.style import BEST, FAINT, ROBOTS, ROUTE, STYLE, any_script, save
 from robot_gb.pictures.titles import controllers_of, headed_figure
 from robot_gb.pictures.trace import Trace
@@ -62,7 +62,8 @@ def route_figure(run: Run, robot: int | None = None) -> Figure:
     axes, key = figure.add_axes((0.06, 0.08, 0.56, 0.79)), figure.add_axes((0.7, 0.11, 0.26, 0.022))
     view = close_up(points, trace.passed())
     if stock:
-        draw_heat(axes, key, world, view, points, _lying(trace), _DIRT_COLOURS, "never cleaned")
+        shades = draw_heat(axes, world, view, points, _lying(trace), _DIRT_COLOURS)
+        draw_key(key, shades, axes, "" if trace.belief.visits.all() else "never cleaned")
         guessed = "" if run.truth else ", as estimated"
         key.set_title(f"{stock} lying at a place in the end{guessed}", size=9, loc="left")
     else:

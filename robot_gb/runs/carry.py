@@ -38,7 +38,8 @@ def carried(snapshot: Snapshot, mission: Mission, sources: Ints | None = None) -
         sources = np.arange(mission.size)
         sources[snapshot["counts"].shape[1] :] = NEW
     arrays, kept = dict(belief.snapshot()), sources != NEW
-    for name in arrays.keys() - {"place"}:
+    # An older run's checkpoint may lack an array, which then starts afresh.
+    for name in (arrays.keys() & snapshot.keys()) - {"place"}:
         arrays[name][..., kept] = snapshot[name][..., sources[kept]]
     arrays["place"] = snapshot["place"].copy()
     arrays["place"][0] = np.argmax(sources == snapshot["place"][0])

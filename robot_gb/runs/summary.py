@@ -25,21 +25,34 @@ _MOST_ROWS = 12
 _ONCE_IN = {"1 s": "a second", "1 min": "a minute", "1 h": "an hour", "1 d": "a day"}
 
 
+Table = list[list[str]]
+"""Its first row has the titles."""
+
+
 def summarise(run: Run) -> str:
+    lines, tables = lines_and_tables(run)
+    for table in tables:
+        lines += (f"  {line}" for line in aligned(table[: 1 + _MOST_ROWS]))
+        if (more := len(table) - 1 - _MOST_ROWS) > 0:
+            lines.append(f"  and {more:,} more in run.json")
+    if run.caveat:
+        lines.append(f"{run.caveat} Give your own with rewards.file:=FILE.")
+    return "\n".join([*lines, f"files: {run.folder}"])
+
+
+def lines_and_tables(run: Run) -> tuple[list[str], list[Table]]:
+    """What the summary says of the run itself. The tables are by room and by robot."""
     fleet, ending = run.mission.fleet, "Finished" if run.finished else "Stopped after"
     played = f"{length_in_words(run)} of {', then '.join(run.controllers())}"
     if fleet.count > 1:
         played += f" on {counted(fleet.count, 'robot')}"
     lines = [f"{ending} {played}: {', '.join(totals_in_words(run))}", *_best_place(run)]
     lines += hindsight_lines(run)
-    if fleet.columns:  # otherwise it is the paper's robot
-        figures = run.summary if run.finished else figures_of(run)
-        for part in _sorties, _upkeep, _rooms, _robots:
-            lines += part(run, figures)
-    if run.caveat:
-        lines.append(f"{run.caveat} Give your own with rewards.file:=FILE.")
-    lines.append(f"files: {run.folder}")
-    return "\n".join(lines)
+    if not fleet.columns:  # it is the paper's robot
+        return lines, []
+    figures = run.summary if run.finished else figures_of(run)
+    lines += [*_sorties(run, figures), *_upkeep(run, figures)]
+    return lines, [*_rooms(run, figures), *_robots(run, figures)]
 
 
 def length_in_words(run: Run) -> str:
@@ -59,6 +72,12 @@ def totals_in_words(run: Run) -> list[str]:
     return words if run.world.points is None else [*words, metres(totals.distance)]
 
 
+def evidence_in_words(run: Run, samples: int) -> str:
+    """`52 samples`. Where something piles up, a sample is a round of that, so it is a time."""
+    words, period = run.mission.model.words, run.mission.fleet.clock.period
+    return time_or_rounds(samples, period) if words.stock else counted(samples, words.sample)
+
+
 def _best_place(run: Run) -> Iterator[str]:
     belief, words = run.belief(), run.mission.model.words
     if (best := belief.best_place()) is None:
@@ -68,9 +87,7 @@ def _best_place(run: Run) -> Iterator[str]:
     if per != 1:
         span = time_or_rounds(per, period)
         estimate = estimate.replace("a round", _ONCE_IN.get(span, f"every {span}"))
-    evidence = counted(belief.count[best], words.sample)
-    if words.stock:  # whose samples are rounds
-        evidence = time_or_rounds(belief.count[best], period)
+    evidence = evidence_in_words(run, belief.count[best])
     yield f"{words.best}: {_place_name(run.world, best)}, {estimate} over {evidence}"
 
 
@@ -117,7 +134,7 @@ def _upkeep(run: Run, figures: Figures) -> Iterator[str]:
     )
 
 
-def _rooms(run: Run, figures: Figures) -> Iterator[str]:
+def _rooms(run: Run, figures: Figures) -> Iterator[Table]:
     rooms = figures.get("rooms", {})
     if len(rooms) < 2:
         return
@@ -134,10 +151,10 @@ def _rooms(run: Run, figures: Figures) -> Iterator[str]:
         [name or "(no room)", *(show(rooms[name][key]) for key, show in shown.items())]
         for name in sorted(rooms, key=lambda name: -rooms[name]["dirt_collected"])
     ]
-    yield from _table(["room", *titles], rows)
+    yield [["room", *titles], *rows]
 
 
-def _robots(run: Run, figures: Figures) -> Iterator[str]:
+def _robots(run: Run, figures: Figures) -> Iterator[Table]:
     if not (robots := figures.get("robots")):
         return
     fleet, rows = run.mission.fleet, []
@@ -153,13 +170,7 @@ def _robots(run: Run, figures: Figures) -> Iterator[str]:
             row["sorties"] = f"{robot['sorties']:,}"
             row["at work"] = time_or_rounds(robot["rounds_out"], fleet.clock.period)
         rows.append(list(row.values()))
-    yield from _table(list(row), rows)
-
-
-def _table(titles: list[str], rows: list[list[str]]) -> Iterator[str]:
-    yield from (f"  {line}" for line in aligned([titles, *rows[:_MOST_ROWS]]))
-    if len(rows) > _MOST_ROWS:
-        yield f"  and {len(rows) - _MOST_ROWS:,} more in run.json"
+    yield [list(row), *rows]
 
 
 def _spread(values: list[float], show: Callable[[float], str]) -> str:

@@ -54,6 +54,7 @@ def test_the_page_plays_a_run_and_keeps_text_as_text(tmp_path, browse):
     )
     write_report(run, page := tmp_path / "a.html")
     assert name not in page.read_text()
+    assert "<th>robot</th><th>reward</th>" in page.read_text()
     assert not re.search(r"https?://", page.read_text())
     legs = np.concatenate([legs for legs, _ in run.route()])
     leg = legs[(legs["robot"] == 0) & (legs["travel"] > 0)][2]

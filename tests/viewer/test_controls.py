@@ -35,7 +35,7 @@ def test_whatever_is_pressed_the_stored_settings_give_the_same_route(recording, 
         elif isinstance(action, float):
             user.drag(track.center, (track.left + int(action * track.w), track.centery))
         else:
-            user.clock.tick(action / 4)
+            user.playhead.tick(action / 4)
     user.press("END")
     session.close()
     watched = Run(session.recorder.writer.folder)
@@ -48,7 +48,7 @@ def test_whatever_is_pressed_the_stored_settings_give_the_same_route(recording, 
 def test_a_swap_cuts_a_stay_at_the_round_shown(recording, stored):
     session = recording("california", controller="lp-gg")
     user = User(session)
-    user.clock.seek(70_000)
+    user.playhead.seek(70_000)
     user.press("RIGHT")
     assert session.rounds < 70_000  # the last stay is under way
     user.choose("ucb-gg")
@@ -73,24 +73,24 @@ def test_a_refused_swap_is_shown_and_changes_nothing(recording, monkeypatch):
     user.choose("lp-gg")
     session.close()
     assert user.controls.message == "not on this map"
-    assert user.clock.lanes[0].history.controllers == {1: "random"}
+    assert user.playhead.lanes[0].history.controllers == {1: "random"}
 
 
 def test_steps_speeds_and_legs(recording):
     session = recording("california", controller="lp-gg")
     user = User(session)
     user.press("RIGHT", "RIGHT", "RIGHT", "LEFT")
-    user.clock.tick(1)
-    assert user.clock.time == 2
+    user.playhead.tick(1)
+    assert user.playhead.time == 2
     user.press("DOWN", "DOWN", "DOWN", "SPACE")
-    user.clock.tick(1)
-    assert user.clock.time == 3
+    user.playhead.tick(1)
+    assert user.playhead.time == 3
     user.press("RIGHT", "RIGHT", "RIGHT", "LEFT", mod=pygame.KMOD_LSHIFT)
-    paused_at = user.clock.time
+    paused_at = user.playhead.time
     user.press(*["UP"] * 14, "SPACE")
-    assert user.clock.label == "flat out"
-    while not user.clock.over:
-        user.clock.tick(0.02)
+    assert user.playhead.label == "flat out"
+    while not user.playhead.over:
+        user.playhead.tick(0.02)
     session.close()
     legs = np.concatenate([legs for legs, _ in Run(session.recorder.writer.folder).route()])
     ends = np.cumsum(legs["rounds"])
@@ -118,7 +118,7 @@ def test_a_race_swaps_the_chosen_robot_only(recording, stored):
     names = ["ucb-ggmax", "lp-gg", "ucb-gg"]
     sessions = [recording("california", controller=name, horizon=3000) for name in names]
     user = User(*sessions)
-    user.clock.tick(1)
+    user.playhead.tick(1)
     user.press("TAB", "TAB")
     user.choose("random")
     user.press("END")
@@ -143,7 +143,7 @@ def test_a_key_repeats_only_while_it_is_held(recording, monkeypatch):
     now[0] = 10.0
     user.send(pygame.KEYUP)
     assert not user.controls.repeat_held_key()
-    assert user.clock.time == 2
+    assert user.playhead.time == 2
     session.close()
 
 
@@ -162,14 +162,14 @@ def test_keys_work_while_a_controller_thinks_and_the_route_is_the_same(
     session = recording("california", controller="ucb-gg", horizon=3000)
     user = User(session, patience=0.001)
     while not asked.is_set():
-        user.clock.tick(0.25)
-    user.clock.tick(0.25)
+        user.playhead.tick(0.25)
+    user.playhead.tick(0.25)
     user.press("l", "c")
     assert (user.screen.layer.name, user.screen.menu) == ("Uncertainty", None)
     assert "making a plan" in user.controls.message
     answer.set()
-    while not user.clock.over:
-        user.clock.tick(0.25)
+    while not user.playhead.over:
+        user.playhead.tick(0.25)
     session.close()
     assert route(session.recorder.writer.folder) == route(headless.folder)
 

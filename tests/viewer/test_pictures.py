@@ -15,10 +15,10 @@ from robot_gb.graph.world import World
 from robot_gb.layout import drawing_points
 from robot_gb_sim.viewer.camera import Camera
 from robot_gb_sim.viewer.canvas import Canvas
-from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.floor_tiles import PLAIN_TILES, FloorTiles
 from robot_gb_sim.viewer.picture import MapPicture
 from robot_gb_sim.viewer.playback import Playback
+from robot_gb_sim.viewer.playhead import Playhead
 from robot_gb_sim.viewer.screen import Screen
 
 PLACES = st.tuples(st.floats(-40, 80), st.floats(-40, 80))
@@ -49,8 +49,8 @@ def test_a_line_covers_what_lies_within_its_width(start, end, width):
 @pytest.mark.parametrize("place", ["house", "california", nx.balanced_tree(3, 4)], ids=str)
 def test_each_node_has_the_colour_of_its_value(stored, place):
     run = stored(place, horizon=3000)
-    screen = Screen(Clock([Playback(run)]))
-    screen.clock.time, belief = 3000, run.belief()
+    screen = Screen(Playhead([Playback(run)]))
+    screen.playhead.time, belief = 3000, run.belief()
     screen.map.showing_notes = False
     widths = np.sqrt(np.log(3000) / belief.count)
     most = 10 ** np.ceil(np.log10(belief.visits.max()))
@@ -73,8 +73,8 @@ def test_each_node_has_the_colour_of_its_value(stored, place):
 
 def test_dirt_gathers_and_is_swept(stored):
     run = stored(controller="random", horizon=4000, rewards={"dynamics": "regrow"})
-    screen = Screen(Clock([Playback(run)]))
-    screen.clock.time, screen.layer = 4000, screen.layers[1]
+    screen = Screen(Playhead([Playback(run)]))
+    screen.playhead.time, screen.layer = 4000, screen.layers[1]
     lying = run.truth["means"] * (4000 - run.belief().last_visit)
     top = screen.layer.scale(screen.lanes[0].scene(4000)).high
     right = np.abs(read_off(node_colours(screen), "cividis") - (lying / top).clip(0, 1)) < 0.02
@@ -102,10 +102,10 @@ def test_no_colour_passes_a_wall_and_a_thin_wall_shows_from_afar(yaw):
 def test_one_oddly_named_node_is_drawn_at_any_size(stored, size):
     graph = nx.Graph()
     graph.add_node("\u200b\U0001f916" + "long " * 200)
-    screen = Screen(Clock([Playback(stored(graph, horizon=5))]), size)
+    screen = Screen(Playhead([Playback(stored(graph, horizon=5))]), size)
     screen.pointer = screen.stage.center
     for time, layer in enumerate(screen.layers):
-        screen.clock.time, screen.layer = time, layer
+        screen.playhead.time, screen.layer = time, layer
         assert screen.draw().to_rgb().shape == (size[1], size[0], 3)
 
 

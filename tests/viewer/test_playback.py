@@ -8,10 +8,10 @@ import pytest
 
 from robot_gb.runs.reader import Run
 from robot_gb.runs.writer import RunWriter
-from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.live import Driven, Followed
 from robot_gb_sim.viewer.notes import Notes
 from robot_gb_sim.viewer.playback import Playback
+from robot_gb_sim.viewer.playhead import Playhead
 from robot_gb_sim.viewer.screen import Screen
 
 SETTLES = """
@@ -79,11 +79,11 @@ def test_the_planned_route_ends_at_the_chosen_node(crumbled):
 @pytest.mark.parametrize("controller", ["ucb-ggmax", "lp-gg", "random"])
 def test_the_own_pace_fills_its_time_and_changes_no_route(recording, stored, controller):
     session = recording("california", controller=controller, horizon=20_000)
-    clock, ticks = Clock([Driven(session)]), 0
-    while not clock.over:
-        clock.tick(0.25)
+    playhead, ticks = Playhead([Driven(session)]), 0
+    while not playhead.over:
+        playhead.tick(0.25)
         ticks += 1
-        assert ticks > 4 or clock.time < 15  # the first moves can be followed
+        assert ticks > 4 or playhead.time < 15  # the first moves can be followed
     session.close()
     assert ticks * 0.25 > 35
     headless = stored("california", controller=controller, horizon=20_000)
@@ -98,21 +98,21 @@ def test_a_real_robots_run_is_followed_and_shows_reward(recording, tmp_path):
     mission = session.scenario.mission
     writer = RunWriter.create(tmp_path, mission, mission.new_belief(session.scenario.start), {})
     running = [True]
-    clock = Clock([Followed(Run(tmp_path), lambda: running[0])])
-    screen = Screen(clock, (400, 300))
+    playhead = Playhead([Followed(Run(tmp_path), lambda: running[0])])
+    screen = Screen(playhead, (400, 300))
     screen.draw()
     assert "Truth" not in [layer.name for layer in screen.layers]
     session.node.journal, session.listen = None, lambda seen: writer.append(seen, [])
     session.advance(50)
     for _ in range(60):
-        clock.tick(0.1)
+        playhead.tick(0.1)
     screen.draw()
-    assert (clock.time, clock.over) == (50, False)
-    lane = clock.lanes[0]
+    assert (playhead.time, playhead.over) == (50, False)
+    lane = playhead.lanes[0]
     assert lane.curve(lane.scene(50))[1][-1] == pytest.approx(writer.totals.reward)
     running[0] = False
-    clock.tick(0.1)
-    assert clock.over
+    playhead.tick(0.1)
+    assert playhead.over
 
 
 def test_any_note_is_a_mark_or_a_text():
@@ -127,10 +127,10 @@ def test_the_own_pace_hurries_through_a_long_stay(stored, tmp_path):
     (tmp_path / "own.py").write_text(SETTLES)
     run = stored("california", controller=f"{tmp_path}/own.py:Settles", horizon=100_000)
     lane, nodes = Playback(run), []
-    clock = Clock([lane])
-    while not clock.over:
-        clock.tick(0.25)
-        nodes.append(lane.scene(clock.time).node)
+    playhead = Playhead([lane])
+    while not playhead.over:
+        playhead.tick(0.25)
+        nodes.append(lane.scene(playhead.time).node)
     longest = max(len(list(same)) for _, same in groupby(nodes))
     assert longest < len(nodes) / 4
 
@@ -140,10 +140,10 @@ def test_a_slow_seek_to_the_end_records_the_last_stay(recording, monkeypatch, st
     monkeypatch.setattr("robot_gb_sim.viewer.live.perf_counter", count().__next__)
     monkeypatch.setattr("robot_gb_sim.viewer.live._SECONDS_AT_A_TIME", steps_at_a_time - 1)
     session = recording("line", horizon=50_000)
-    clock = Clock([Driven(session)])
-    clock.seek(clock.end)
-    while not clock.over:
-        clock.tick(0.1)
+    playhead = Playhead([Driven(session)])
+    playhead.seek(playhead.end)
+    while not playhead.over:
+        playhead.tick(0.1)
     session.close()
     assert Run(session.recorder.writer.folder).finished
 

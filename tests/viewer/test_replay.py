@@ -9,8 +9,8 @@ from PIL import Image
 
 from robot_gb.base.errors import StorageError
 from robot_gb_sim.viewer import display_available
-from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.playback import Playback
+from robot_gb_sim.viewer.playhead import Playhead
 from robot_gb_sim.viewer.replaying import replay
 from robot_gb_sim.viewer.screen import Screen
 
@@ -28,8 +28,8 @@ def run(stored):
 
 
 def error_against_the_screen(picture, run, time):
-    screen = Screen(Clock([Playback(run)]), (333, 201), interactive=False)
-    screen.clock.time = time
+    screen = Screen(Playhead([Playback(run)]), (333, 201), interactive=False)
+    screen.playhead.time = time
     return np.abs(screen.draw().to_rgb() - np.asarray(picture, int)).mean()
 
 

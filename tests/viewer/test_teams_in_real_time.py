@@ -13,11 +13,11 @@ from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.runner import play
 from robot_gb_sim.viewer import captions
 from robot_gb_sim.viewer.cleaning import cleaning_figures
-from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.ledger import ledger
 from robot_gb_sim.viewer.legend import Legend
 from robot_gb_sim.viewer.picture import MapPicture
 from robot_gb_sim.viewer.playback import Playback
+from robot_gb_sim.viewer.playhead import Playhead
 from robot_gb_sim.viewer.replaying import replay
 from robot_gb_sim.viewer.screen import Screen
 from robot_gb_sim.viewer.style import NEVER_CLEANED, ROBOTS, rgb
@@ -62,7 +62,7 @@ def test_any_instant_shows_what_the_route_log_says(recording, monkeypatch, team)
     session.close()
     run = Run(session.recorder.writer.folder)
     rows, points, fleet = rows_of(run), run.world.points, run.mission.fleet
-    screen = Screen(Clock([Playback(run)]), (400, 300))
+    screen = Screen(Playhead([Playback(run)]), (400, 300))
     (lane,), gliding = screen.lanes, 0
     times = [*np.random.default_rng(2).uniform(0, 1728, 25), *np.arange(100.5, 260, 7), 1728]
     for turn, time in enumerate(times):
@@ -102,8 +102,8 @@ def test_the_way_home_ends_at_the_dock(stored):
 
 
 def test_fresh_floor_and_floor_that_was_never_cleaned_differ_at_a_glance(nights):
-    screen = Screen(Clock([Playback(nights)]))
-    screen.clock.time = time = 86_400 + 1800
+    screen = Screen(Playhead([Playback(nights)]))
+    screen.playhead.time = time = 86_400 + 1800
     last = np.zeros(nights.world.size)
     for row in rows_of(nights):
         if row["end"] <= time and row["state"] != "dock":
@@ -130,11 +130,11 @@ def test_a_node_speaks_of_dates_and_of_rates_in_the_users_unit(nights):
 
 @pytest.mark.parametrize("speed", [None, 100.0])
 def test_idle_hours_pass_quickly(nights, speed):
-    clock, resting = Clock([Playback(nights)]), []
-    clock.speed = speed
-    while not clock.over:
-        clock.tick(0.1)
-        resting.append(clock.lanes[0].scene(clock.time).state == DOCK)
+    playhead, resting = Playhead([Playback(nights)]), []
+    playhead.speed = speed
+    while not playhead.over:
+        playhead.tick(0.1)
+        resting.append(playhead.lanes[0].scene(playhead.time).state == DOCK)
     assert 0 < sum(resting) <= 3 * 11  # a second for each day
     assert len(resting) > 2 * sum(resting)
 
@@ -144,7 +144,7 @@ def test_a_race_of_teams_takes_swaps_by_hand_and_the_settings_repeat_it(recordin
     sessions = [recording("california", controller=name, **team) for name in ("ucb-gg", "random")]
     user = User(*sessions)
     for name in ("lp-gg", "ucb-ggmax"):
-        user.clock.tick(3)
+        user.playhead.tick(3)
         user.choose(name)
         assert "takes over from day" in user.controls.message
     user.press("END")
@@ -189,7 +189,7 @@ def test_no_mark_has_a_robots_colour():
 
 def test_no_name_covers_a_road(stored):
     run = stored("california", horizon=1)
-    view = Screen(Clock([Playback(run)])).map
+    view = Screen(Playhead([Playback(run)])).map
     tails, heads = view.view.places[np.array(run.world.moves.nonzero())].tolist()
     assert len(view._written) > 15
     for _, rect in view._written:

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
-from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.playback import Playback
+from robot_gb_sim.viewer.playhead import Playhead
 from robot_gb_sim.viewer.screen import Screen
 
 pytestmark = pytest.mark.skipif(
@@ -90,16 +90,16 @@ def desktop():
 
 def test_keys_and_mouse_change_the_picture_and_not_the_route(desktop, stored, tmp_path):
     headless = stored(horizon=20_000)
-    expected = Screen(Clock([Playback(headless)]))
+    expected = Screen(Playhead([Playback(headless)]))
     desktop.open("run", "house", "--controller=ucb-ggmax", "--horizon=20000", "--out", tmp_path)
     desktop.do("key", "space", "Home", "Right", "Right", "Right", "Left")
     desktop.titled("(paused, round 2)")
-    expected.clock.time = 2
+    expected.playhead.time = 2
     desktop.shows(expected, expected.stage)
 
     y = expected.timeline.track.centery
     desktop.do("mousemove", 900, y, "mousedown", 1, "mousemove", 700, y, "mouseup", 1, "key", 4)
-    expected.clock.time, expected.layer = expected.timeline.round_at(700), expected.layers[3]
+    expected.playhead.time, expected.layer = expected.timeline.round_at(700), expected.layers[3]
     desktop.shows(expected, expected.stage)
 
     desktop.do("mousemove", *expected.buttons["Truth"].center, "click", 1)

@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 from robot_gb.base.arrays import Floats
 from robot_gb.exports.report.page import embedded
 from robot_gb.graph.world import World
-from robot_gb.pictures.ground import draw_world
+from robot_gb.pictures.heat import draw_heat
 from robot_gb.pictures.style import STYLE, any_script
 
 WIDTH = 10_000  # of the page's whole coordinates
 _INCHES, _PIXELS = 8, 1400
-_COLOURS = colormaps["YlOrRd"]
-_MOST_DOTS, _MOST_NAMES = 100_000, 30
+_COLOURS = colormaps["YlOrRd"].with_extremes(bad="none")
+_MOST_NAMES = 30
 
 
 class HeatMap(NamedTuple):
@@ -39,9 +39,9 @@ class HeatMap(NamedTuple):
 @any_script(STYLE)
 def heat_map(world: World, points: Floats, values: Floats, view: Floats | None) -> HeatMap:
     """`values` are NaN where unknown. `view` is a close-up, as for `draw_world`."""
-    figure = Figure()
+    figure = Figure((_INCHES, _INCHES))
     axes = figure.add_axes((0, 0, 1, 1))
-    draw_world(axes, world, view, points)
+    shades = draw_heat(axes, world, view, points, values, _COLOURS).norm
     axes.set_axis_off()
     for caption in [*axes.lines, *axes.texts]:  # it lies in the margin, which a page has not
         caption.remove()
@@ -49,21 +49,9 @@ def heat_map(world: World, points: Floats, values: Floats, view: Floats | None) 
     across, up = right - left, top - bottom
     inches = _INCHES / max(across, up)
     figure.set_size_inches(across * inches, up * inches)
-    inside = ((points >= (left, bottom)) & (points <= (right, top))).all(axis=1)
-    known = np.flatnonzero(inside & np.isfinite(values))
-    known = known[:: 1 + len(known) // _MOST_DOTS]
-    known = known[np.argsort(values[known])]  # the highest lie on top
-    lowest, highest = (values[known[0]], values[known[-1]]) if len(known) else (0.0, 1.0)
-    side = 72 * inches * world.cell if world.cell else np.clip(220 / np.sqrt(inside.sum()), 1.5, 14)
-    axes.set_autoscale_on(False)
-    x, y = points[known].T
-    marker = "s" if world.cell else "o"
-    # On a floor the walls stay in sight between the cells.
-    size = (0.92 * side) ** 2
-    axes.scatter(x, y, size, values[known], marker=marker, cmap=_COLOURS, linewidths=0, zorder=2)
     picture = embedded(figure, _PIXELS / _INCHES)
-    height = round(WIDTH * up / across)
-    return HeatMap(picture, np.array([left, top]), WIDTH / across, height, lowest, highest)
+    height, ends = round(WIDTH * up / across), (shades.vmin or 0, shades.vmax or 0)
+    return HeatMap(picture, np.array([left, top]), WIDTH / across, height, *ends)
 
 
 def names_on(world: World, points: Floats, ground: HeatMap) -> list[tuple[str, float, float]]:

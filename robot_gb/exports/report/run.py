@@ -21,13 +21,14 @@ from robot_gb.pictures.ground import close_up
 from robot_gb.pictures.style import BEST, STYLE, any_script
 from robot_gb.pictures.titles import controllers_of
 from robot_gb.pictures.trace import Trace
+from robot_gb.runs.rate_unit import per_unit
 from robot_gb.runs.reader import Run
-from robot_gb.runs.summary import summarise
+from robot_gb.runs.summary import evidence_in_words, lines_and_tables
 from robot_gb.runs.tables import belief_columns
 
 # None of them is a colour of the heat map.
 _ROBOT_COLOURS = ("#1463b0", "#00875f", "#7b3fbf", "#00a3c4", "#26303b", "#5b8c00")
-_MOST_PLACES, _TOP = 25_000, 10
+_MOST_PLACES, _MOST_ROWS, _TOP = 25_000, 100, 10
 
 
 def write_report(run: Run, path: Path) -> None:
@@ -40,13 +41,16 @@ def write_report(run: Run, path: Path) -> None:
     data = {"tracks": lines, "step": step, "colours": _ROBOT_COLOURS, **_clock(run)}
     data |= {"width": WIDTH, "height": ground.height}
     data["places"] = _places(world, ground, points, learned["estimate"])
+    totals, tables = lines_and_tables(run)
     meaning = f"{words.score.capitalize()}: {words.score_meaning}. Less is better."
     write_page(
         "run.html",
         path,
         title=f"{controllers_of(run)} on {run.map_name}",
         caveat=run.caveat,
-        totals=_totals(run),
+        totals=[line[:1].upper() + line[1:] for line in totals],
+        tables=tables,
+        most_rows=_MOST_ROWS,
         ground=ground.picture,
         names=names_on(world, points, ground),
         schematic=world.points is None,
@@ -54,20 +58,13 @@ def write_report(run: Run, path: Path) -> None:
         lowest=figure(ground.lowest),
         highest=figure(ground.highest),
         quantity=words.quantity,
-        sample=words.sample,
-        top=_top_places(world, learned),
+        unit=per_unit(run.mission),
+        top=_top_places(run, learned),
         meaning="" if math.isnan(run.totals.regret) else meaning,
         curve=_curve(trace),
         settings=list(setting_rows(run.summary["settings"])),
         data=data,
     )
-
-
-def _totals(run: Run) -> list[str]:
-    """The summary's lines, but for those that speak to whoever made the run."""
-    own = ("files:", run.caveat or "files:")
-    lines = (line.strip() for line in summarise(run).splitlines() if not line.startswith(own))
-    return [line[:1].upper() + line[1:] for line in lines]
 
 
 def _clock(run: Run) -> dict[str, Any]:
@@ -97,16 +94,16 @@ def _places(world: World, ground: HeatMap, points: Floats, values: Floats) -> An
     return {"x": x, "y": y, "names": names, "values": shown}
 
 
-def _top_places(world: World, learned: dict[str, Any]) -> list[list[str]]:
+def _top_places(run: Run, learned: dict[str, Any]) -> list[list[str]]:
     """By the low end of their intervals, so that one lucky sample does not lead."""
     estimates, low, high = learned["estimate"], learned["low"], learned["high"]
     order = np.argsort(-np.where(np.isnan(low), estimates, low), kind="stable")[:_TOP]
     return [
         [
-            _name(world, node),
+            _name(run.world, node),
             figure(estimates[node]),
             "" if math.isnan(low[node]) else f"{figure(low[node])} to {figure(high[node])}",
-            f"{learned['count'][node]:,}",
+            evidence_in_words(run, learned["count"][node]),
         ]
         for node in order.tolist()
         if learned["count"][node]

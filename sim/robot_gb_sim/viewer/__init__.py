@@ -63,8 +63,8 @@ def follow(folder: str | Path, still_running: Callable[[], bool]) -> None:
 
 
 def _show(lanes: Sequence["Playback"]) -> None:
-    from robot_gb_sim.viewer.clock import Clock
+    from robot_gb_sim.viewer.playhead import Playhead
     from robot_gb_sim.viewer.screen import Screen
     from robot_gb_sim.viewer.window import show
 
-    show(Screen(Clock(lanes)))
+    show(Screen(Playhead(lanes)))

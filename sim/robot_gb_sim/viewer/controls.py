@@ -23,7 +23,7 @@ _REPEAT_DELAY, _REPEAT_SECONDS = 0.35, 0.03
 
 class Controls:
     def __init__(self, screen: Screen) -> None:
-        self.screen, self.clock = screen, screen.clock
+        self.screen, self.playhead = screen, screen.playhead
         self.quit = False
         self.touched = False
         """Whether anyone has pressed a key or a button, or turned the wheel."""
@@ -74,7 +74,7 @@ class Controls:
         return [self._held]
 
     def _press(self, event: Event) -> None:
-        screen, clock, key, letter = self.screen, self.clock, event.key, event.unicode.lower()
+        screen, playhead, key, letter = self.screen, self.playhead, event.key, event.unicode.lower()
         shifted = bool(event.mod & pygame.KMOD_SHIFT)
         if screen.menu and key != pygame.K_q:
             self._press_in_menu(screen.menu, key)
@@ -85,13 +85,13 @@ class Controls:
         elif key == pygame.K_SPACE:
             self._play_or_pause()
         elif key in (pygame.K_LEFT, pygame.K_RIGHT):
-            clock.step(1 if key == pygame.K_RIGHT else -1, shifted, screen.robot)
+            playhead.step(1 if key == pygame.K_RIGHT else -1, shifted, screen.robot)
         elif key in (pygame.K_UP, pygame.K_DOWN):
-            clock.change_speed(faster=key == pygame.K_UP)
+            playhead.change_speed(faster=key == pygame.K_UP)
         elif key == pygame.K_a:
-            clock.speed = None
+            playhead.speed = None
         elif key in (pygame.K_HOME, pygame.K_END):
-            clock.seek(clock.end if key == pygame.K_END else 0)
+            playhead.seek(playhead.end if key == pygame.K_END else 0)
         elif pygame.K_1 <= key < pygame.K_1 + len(screen.layers):
             screen.layer = screen.layers[key - pygame.K_1]
         elif key == pygame.K_l:
@@ -162,7 +162,7 @@ class Controls:
                 if row.collidepoint(pixel):
                     screen.menu.chosen = index
         elif self._dragging == "timeline":
-            self.clock.seek(screen.timeline.round_at(pixel[0]))
+            self.playhead.seek(screen.timeline.round_at(pixel[0]))
         elif self._dragging == "map":
             screen.following = False
             screen.map.camera = screen.map.camera.panned(pixel[0] - before[0], pixel[1] - before[1])
@@ -173,12 +173,12 @@ class Controls:
         view.camera = view.camera.zoomed(_ZOOM_STEP**steps, pixel)
 
     def _play_or_pause(self) -> None:
-        clock = self.clock
-        if clock.over:
-            clock.seek(0)
-            clock.paused = False
+        playhead = self.playhead
+        if playhead.over:
+            playhead.seek(0)
+            playhead.paused = False
         else:
-            clock.paused, clock.goal = not clock.paused, None
+            playhead.paused, playhead.goal = not playhead.paused, None
 
     def _open_menu(self) -> None:
         lane = self.screen.lanes[self.screen.chosen]
@@ -186,11 +186,11 @@ class Controls:
             self._say("Only a run that this window simulates can change its controller.")
         elif lane.thinking:
             self._say("The controller is making a plan, and can be swapped once it has one.")
-        elif (round := lane.swap_round(self.clock.time)) > lane.end:
+        elif (round := lane.swap_round(self.playhead.time)) > lane.end:
             self._say("The run has reached its horizon, so no rounds are left to change.")
         else:
             # What has been simulated stays as it is. To show more of it, a team would play on.
-            self.clock.seek(min(round - 1, lane.known))
+            self.playhead.seek(min(round - 1, lane.known))
             names = sorted({*_suited_to(lane.run.mission), *lane.controllers()})
             now = short_name(lane.history.controller(round)).lower()
             chosen = max(range(len(names)), key=lambda row: short_name(names[row]).lower() == now)

@@ -32,7 +32,7 @@ class Forecasts:
     def caption(self, scene: Scene) -> str:
         round = self._round(scene, self._forecaster(scene))
         when = moment_in_words(self._mission.fleet.clock, round) if self.steps else "now"
-        return f"Forecast for {when}  [ ]"
+        return f"Forecast for {when}; keys [ and ]"
 
     def _round(self, scene: Scene, forecaster: Forecaster) -> float:
         habits = forecaster.habits

@@ -11,8 +11,8 @@ from robot_gb.files.output import new_file
 from robot_gb.files.run_names import SUMMARY
 from robot_gb.runs.reader import Run
 from robot_gb_sim.viewer import UNSEEN_DRIVERS, display_available
-from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.playback import Playback
+from robot_gb_sim.viewer.playhead import Playhead
 from robot_gb_sim.viewer.screen import DEFAULT_SIZE, Screen
 from robot_gb_sim.viewer.style import LANES
 from robot_gb_sim.viewer.video import FRAMES_A_SECOND, write_video
@@ -48,17 +48,17 @@ def replay(
         raise InputError(f"{video}: unknown kind of video; end its name in .gif or .mp4")
     if ending == ".mp4":
         require("imageio_ffmpeg", "video", "An MP4 video")
-    clock = Clock(
+    playhead = Playhead(
         [Playback(each) for each in ([run] if isinstance(run, Run) else _runs(Path(run)))]
     )
-    screen = Screen(clock, size or DEFAULT_SIZE, interactive=video is None)
+    screen = Screen(playhead, size or DEFAULT_SIZE, interactive=video is None)
     if layer is not None:
         layers = {each.name.lower(): each for each in screen.layers}
         if layer.lower() not in layers:
             raise InputError(f"--layer: this run has no layer '{layer}'; {suggest(layer, layers)}")
         screen.layer = layers[layer.lower()]
     if follow is not None:
-        if follow not in range(count := clock.lanes[0].run.mission.fleet.count):
+        if follow not in range(count := playhead.lanes[0].run.mission.fleet.count):
             raise InputError(f"--follow: this run has no robot {follow}; give 0 to {count - 1}")
         screen.robot, screen.following = follow, True
         screen.map.camera = replace(screen.map.camera, zoom=_FOLLOWING_ZOOM)

@@ -8,12 +8,12 @@ from pygame import Rect
 from robot_gb_sim.viewer import captions, popups, sidebar, timeline
 from robot_gb_sim.viewer.canvas import Canvas, Size
 from robot_gb_sim.viewer.cleaning import cleaned_layer
-from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.layers import Layer, layers_for
 from robot_gb_sim.viewer.ledger import ledger
 from robot_gb_sim.viewer.live import Driven
 from robot_gb_sim.viewer.map_view import MapView
 from robot_gb_sim.viewer.place_names import place_name
+from robot_gb_sim.viewer.playhead import Playhead
 from robot_gb_sim.viewer.scene import Scene
 from robot_gb_sim.viewer.style import BACKGROUND, LANES, MUTED, PANEL, RAISED, RULE, TEXT
 
@@ -23,8 +23,10 @@ _HEADER, _CAPTION = 42, 24
 
 
 class Screen:
-    def __init__(self, clock: Clock, size: Size = DEFAULT_SIZE, interactive: bool = True) -> None:
-        self.clock, self.lanes, self._interactive = clock, clock.lanes, interactive
+    def __init__(
+        self, playhead: Playhead, size: Size = DEFAULT_SIZE, interactive: bool = True
+    ) -> None:
+        self.playhead, self.lanes, self._interactive = playhead, playhead.lanes, interactive
         run = self.lanes[0].run
         settings = run.summary["settings"]
         self.title = run.map_name
@@ -57,7 +59,7 @@ class Screen:
         side = Rect(self.stage.right, 0, width - self.stage.right, bottom)
         self._sidebar = sidebar.Sidebar(canvas, side, self.lanes)
         self.timeline = timeline.Timeline(
-            canvas, Rect(0, bottom, width, height - bottom), self.clock
+            canvas, Rect(0, bottom, width, height - bottom), self.playhead
         )
         self.panes = self._divide_stage()
         self.map.resize(self.panes[0].size, unit * (0.8 if len(self.panes) > 1 else 1))
@@ -73,13 +75,13 @@ class Screen:
     def robot_at(self, pixel: tuple[int, int]) -> int | None:
         """The robot that is drawn or listed at a pixel of the screen."""
         if spot := self.pane_at(pixel):
-            scene = self.lanes[spot[0]].scene(self.clock.time, self.robot)
+            scene = self.lanes[spot[0]].scene(self.playhead.time, self.robot)
             return self.map.robot_at(scene, spot[1])
         return next((n for n, row in self._sidebar.rows.items() if row.collidepoint(pixel)), None)
 
     def draw(self) -> Canvas:
         canvas, view = self.canvas, self.map
-        scenes = [lane.scene(self.clock.time, self.robot) for lane in self.lanes]
+        scenes = [lane.scene(self.playhead.time, self.robot) for lane in self.lanes]
         if self.following:
             view.camera = view.camera.centred(view.robot_point(scenes[self.chosen]))
         covered = self.menu or self.showing_keys or self.showing_ledger
@@ -100,7 +102,7 @@ class Screen:
             popups.draw_table(canvas, "Keys and mouse", popups.KEYS, self.stage)
         elif self.showing_ledger:
             run = self.lanes[self.chosen].run
-            tables = ledger(run, min(int(self.clock.time), run.totals.rounds))
+            tables = ledger(run, min(int(self.playhead.time), run.totals.rounds))
             popups.draw_tables(canvas, tables, self.stage)
         if self.message:
             popups.draw_message(canvas, self.message, self.stage)

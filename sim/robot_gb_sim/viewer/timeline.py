@@ -8,8 +8,8 @@ from robot_gb.base.time_axis import moment_in_words, round_time
 from robot_gb.base.wording import duration
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.captions import short_name
-from robot_gb_sim.viewer.clock import Clock
 from robot_gb_sim.viewer.pace import progress, time_at
+from robot_gb_sim.viewer.playhead import Playhead
 from robot_gb_sim.viewer.style import LANES, MUTED, PANEL, RAISED, RULE, SKY, TEXT, brief, rgb
 
 HEIGHT = 52
@@ -19,9 +19,9 @@ _MOST_SHIFTS = 100
 class Timeline:
     """Logarithmic in rounds, since most learning is early; even in time, where there is a clock."""
 
-    def __init__(self, canvas: Canvas, rect: Rect, clock: Clock) -> None:
-        self._canvas, self._rect, self._clock = canvas, rect, clock
-        unit, self._fleet = canvas.unit, clock.lanes[0].run.mission.fleet
+    def __init__(self, canvas: Canvas, rect: Rect, playhead: Playhead) -> None:
+        self._canvas, self._rect, self._playhead = canvas, rect, playhead
+        unit, self._fleet = canvas.unit, playhead.lanes[0].run.mission.fleet
         self._period = self._fleet.clock.period
         readout = 330 if self._period else 270
         self.button = Rect(rect.left, rect.top, 50 * unit, rect.h)
@@ -29,22 +29,22 @@ class Timeline:
 
     def round_at(self, x: float) -> int:
         share = min(max((x - self.track.left) / max(1, self.track.w), 0), 1)
-        end = self._clock.end
+        end = self._playhead.end
         return round(share * end if self._period else time_at(share * progress(end)))
 
     def x_of(self, time: float) -> float:
-        end = self._clock.end or 1
+        end = self._playhead.end or 1
         share = time / end if self._period else progress(time) / progress(end)
         return self.track.left + self.track.w * share
 
     def draw(self, interactive: bool) -> None:
-        canvas, clock, track, unit = self._canvas, self._clock, self.track, self._canvas.unit
+        canvas, playhead, track, unit = self._canvas, self._playhead, self.track, self._canvas.unit
         y = track.centery
         canvas.box(self._rect, PANEL)
-        self._draw_button(playing=interactive and not (clock.paused or clock.over))
+        self._draw_button(playing=interactive and not (playhead.paused or playhead.over))
         self._draw_shifts()
-        known = min(lane.known for lane in clock.lanes)
-        for time, colour in ((clock.end, RAISED), (known, RULE), (clock.time, SKY)):
+        known = min(lane.known for lane in playhead.lanes)
+        for time, colour in ((playhead.end, RAISED), (known, RULE), (playhead.time, SKY)):
             canvas.box(
                 Rect(track.left, y - 2 * unit, self.x_of(time) - track.left, 4 * unit), colour
             )
@@ -53,18 +53,18 @@ class Timeline:
             canvas.box(Rect(x, y + 4 * unit, 1, 4 * unit), MUTED)
             canvas.text(label, (x, y + 9 * unit), 10, MUTED, "midtop")
         self._draw_swaps()
-        canvas.discs((self.x_of(clock.time), y), TEXT, 7)
-        right, now = self._rect.right - 16 * unit, moment_in_words(self._fleet.clock, clock.time)
+        canvas.discs((self.x_of(playhead.time), y), TEXT, 7)
+        right, now = self._rect.right - 16 * unit, moment_in_words(self._fleet.clock, playhead.time)
         canvas.text(now, (right, y - 8 * unit), 14, TEXT, "midright", bold=True)
-        detail = f"of {clock.end:,}"
+        detail = f"of {playhead.end:,}"
         if period := self._period:
-            spent = duration(clock.time * period)
-            detail = f"{spent * (spent != now)} of {duration(clock.end * period)}".strip()
-        detail += f" · {clock.label}" * interactive
+            spent = duration(playhead.time * period)
+            detail = f"{spent * (spent != now)} of {duration(playhead.end * period)}".strip()
+        detail += f" · {playhead.label}" * interactive
         canvas.text(detail, (right, y + 10 * unit), 11, MUTED, "midright")
 
     def _ticks(self) -> list[tuple[float, str]]:
-        end, period = self._clock.end, self._period
+        end, period = self._playhead.end, self._period
         if not period:
             return [(10**power, brief(10**power)) for power in range(1, len(str(end)))]
         step = round_time(end * period / 8)
@@ -73,7 +73,7 @@ class Timeline:
 
     def _draw_shifts(self) -> None:
         """As bands behind the track, while there are few enough to tell apart."""
-        shift, end, unit = self._fleet.shift, self._clock.end, self._canvas.unit
+        shift, end, unit = self._fleet.shift, self._playhead.end, self._canvas.unit
         if not (shift and self._period) or end * self._period > _MOST_SHIFTS * DAY:
             return
         last = 0
@@ -97,9 +97,9 @@ class Timeline:
         canvas, y, unit = self._canvas, self.track.centery, self._canvas.unit
         swaps = [
             (round, name, colour)
-            for lane, colour in zip(self._clock.lanes, LANES, strict=False)
+            for lane, colour in zip(self._playhead.lanes, LANES, strict=False)
             for round, name in lane.history.controllers.items()
-            if 1 < round <= self._clock.end
+            if 1 < round <= self._playhead.end
         ]
         limit = self.track.right + 40 * unit
         for round, name, colour in sorted(swaps, reverse=True):

@@ -12,7 +12,7 @@ from PIL import GifImagePlugin, Image
 from robot_gb.base.errors import StorageError
 from robot_gb_sim.engine.progress import progress_bar
 from robot_gb_sim.viewer.canvas import Size
-from robot_gb_sim.viewer.clock import Clock
+from robot_gb_sim.viewer.playhead import Playhead
 from robot_gb_sim.viewer.screen import Screen
 
 FRAMES_A_SECOND = {".gif": 20, ".mp4": 30}
@@ -22,13 +22,13 @@ _UNCHANGED = 255  # the GIF's transparent colour
 def write_video(screen: Screen, path: Path, seconds: float) -> None:
     """The format follows the ending, which is one of `FRAMES_A_SECOND`."""
     rate = FRAMES_A_SECOND[path.suffix.lower()]
-    times = _instants(screen.clock, seconds, rate)
+    times = _instants(screen.playhead, seconds, rate)
     size, done = screen.canvas.rect.size, 0
 
     @lru_cache(1)
     def draw(time: float) -> bytes:
         """Four bytes a pixel: blue, green, red and a spare."""
-        screen.clock.time = time
+        screen.playhead.time = time
         return screen.draw().pixels.tobytes()
 
     def pictures() -> Iterator[bytes]:
@@ -43,9 +43,9 @@ def write_video(screen: Screen, path: Path, seconds: float) -> None:
             _write_mp4(pictures(), path, rate, size)
 
 
-def _instants(clock: Clock, seconds: float, rate: int) -> list[float]:
+def _instants(playhead: Playhead, seconds: float, rate: int) -> list[float]:
     """The time in each frame: auto speed, made to fit, and a rest at the end."""
-    pacer, times = Clock(clock.lanes, seconds), [0.0]
+    pacer, times = Playhead(playhead.lanes, seconds), [0.0]
     while not pacer.over:
         pacer.tick(1 / rate)
         times.append(pacer.time)

@@ -48,7 +48,7 @@ def _icon() -> pygame.Surface:
 
 
 def _loop(screen: Screen, closes_itself: bool) -> None:
-    clock, controls, timer = screen.clock, Controls(screen), pygame.time.Clock()
+    playhead, controls, timer = screen.playhead, Controls(screen), pygame.time.Clock()
     _present(screen)
     # A pointer that the window opened under points at nothing.
     pygame.event.clear(pygame.MOUSEMOTION)
@@ -58,21 +58,21 @@ def _loop(screen: Screen, closes_itself: bool) -> None:
         events = pygame.event.get()
         for event in events:
             controls.handle(event)
-            if event.type == pygame.KEYDOWN and clock.goal is not None:
-                clock.tick(0)  # the next key starts from where this one led
+            if event.type == pygame.KEYDOWN and playhead.goal is not None:
+                playhead.tick(0)  # the next key starts from where this one led
         events += controls.repeat_held_key()
         if controls.quit:
             return
-        clock.tick(0 if controls.holding_time else seconds)
-        screen.message = controls.message or "Planning…" * clock.thinking
-        if clock.over and closes_itself and not controls.touched:
+        playhead.tick(0 if controls.holding_time else seconds)
+        screen.message = controls.message or "Planning…" * playhead.thinking
+        if playhead.over and closes_itself and not controls.touched:
             held = (
                 0 if any(event.type == pygame.MOUSEMOTION for event in events) else held + seconds
             )
             if held >= HOLD_SECONDS:
                 return
             screen.message = f"Closing in {math.ceil(HOLD_SECONDS - held)} s. Click to stay."
-        state = clock.time, clock.end, clock.over, screen.message
+        state = playhead.time, playhead.end, playhead.over, screen.message
         if events or state != shown:
             _present(screen)
             shown = state
@@ -85,8 +85,8 @@ def _present(screen: Screen) -> None:
         screen.resize(display.get_size())
     display.blit(screen.draw().surface, (0, 0))
     pygame.display.flip()
-    clock, caption = screen.clock, f"robot-gb: {screen.title}"
-    if clock.paused or clock.over:
-        caption += f" ({clock.label}, round {math.ceil(clock.time)})"
+    playhead, caption = screen.playhead, f"robot-gb: {screen.title}"
+    if playhead.paused or playhead.over:
+        caption += f" ({playhead.label}, round {math.ceil(playhead.time)})"
     if (caption,) != pygame.display.get_caption()[:1]:
         pygame.display.set_caption(caption)

@@ -17,7 +17,7 @@ _REST_SECONDS, _ALL_RESTS_SECONDS = 1.0, 10.0
 _FOLLOWING_LAG = 0.6  # seconds; a record grows twice a second
 
 
-class Clock:
+class Playhead:
     """One time for all lanes. At auto speed, a run takes about `seconds`."""
 
     def __init__(self, lanes: Sequence[Playback], seconds: float = RUN_SECONDS) -> None:
