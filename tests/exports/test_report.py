@@ -49,7 +49,7 @@ def test_the_page_plays_a_run_and_keeps_text_as_text(tmp_path, browse):
         graph,
         robot=robot,
         controller=Careless,
-        begin="2027-03-01 22:00",
+        begin="2027-03-01 22:00 Europe/Berlin",
         horizon=300,
     )
     write_report(run, page := tmp_path / "a.html")

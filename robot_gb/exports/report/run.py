@@ -1,7 +1,7 @@
 """The page of a run."""
 
 import math
-from datetime import timezone
+from datetime import UTC
 from pathlib import Path
 from typing import Any
 
@@ -70,8 +70,10 @@ def write_report(run: Run, path: Path) -> None:
 def _clock(run: Run) -> dict[str, Any]:
     fleet = run.mission.fleet
     # The page shows the run's own wall clock, wherever its reader is.
-    begin = fleet.clock.start.replace(tzinfo=timezone.utc).timestamp()
-    times = {"period": fleet.clock.period, "begin": 1000 * begin, "dated": fleet.clock.is_dated}
+    start, zone = fleet.clock.start, fleet.clock.zone
+    begin = (start if zone else start.replace(tzinfo=UTC)).timestamp()
+    times: dict[str, Any] = {"period": fleet.clock.period, "begin": 1000 * begin, "dated": fleet.clock.is_dated}
+    times["zone"] = zone.key if zone else "UTC"
     states = {"docked": "state" in fleet.columns, "battery": bool(fleet.battery)}
     return {"rounds": run.totals.rounds, **times, **states}
 

@@ -34,9 +34,12 @@ function shape(track, first, last, end) {
   return run.step > 1 ? `M${[...new Set(points)].join("h0M")}h0` : `M${points.join("L")}`;
 }
 
+// Swedish writes dates as ISO 8601 does.
+const wall = new Intl.DateTimeFormat("sv", {dateStyle: "short", timeStyle: "medium", timeZone: run.zone});
+
 function clock(round) {
   if (!run.period) return `Round ${Math.ceil(round).toLocaleString("en")}`;
-  const since = 1000 * round * run.period, text = new Date(run.begin + since).toISOString();
+  const since = 1000 * round * run.period, text = wall.format(run.begin + since);
   const day = Math.floor((run.begin % 864e5 + since) / 864e5) + 1;
   return `${run.dated ? text.slice(0, 10) : `Day ${day}`}, ${text.slice(11, 19)}`;
 }
