@@ -41,8 +41,9 @@ def any_script(style: dict[Any, Any]) -> Iterator[None]:
 def save(figure: Figure, path: Path) -> None:
     """As PNG, SVG or PDF, by the path's ending."""
     # The usual level takes a third longer, for a file that is a sixth smaller.
-    quick = {"pil_kwargs": {"compress_level": 3}} if path.suffix.lower() == ".png" else {}
-    figure.savefig(path, dpi=130, facecolor="white", **quick)
+    quick: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}}
+    is_png = path.suffix.lower() == ".png"
+    figure.savefig(path, dpi=130, facecolor="white", **(quick if is_png else {}))
 
 
 def shown(text: str, longest: int = 24) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.arrays import Floats, Ints, Mask
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.knowledge import COUNT, DEVIATIONS, MEAN, OWN_COUNT, OWN_MEAN, Snapshot
@@ -34,15 +34,15 @@ def carried(snapshot: Snapshot, mission: Mission, sources: Ints | None = None) -
     node 0. A snapshot that names no range has the mission's.
     """
     belief = mission.new_belief(0)
-    if sources is None:
-        sources = np.arange(mission.size)
-        sources[snapshot["counts"].shape[1] :] = NEW
-    arrays, kept = dict(belief.snapshot()), sources != NEW
+    arrays, node = dict(belief.snapshot()), snapshot["place"][0]
+    ours: slice | Mask = slice(min(mission.size, snapshot["counts"].shape[1]))
+    theirs: slice | Ints = slice(mission.size)
+    if sources is not None:
+        ours, theirs, node = sources != NEW, sources[sources != NEW], np.argmax(sources == node)
     # An older run's checkpoint may lack an array, which then starts afresh.
     for name in (arrays.keys() & snapshot.keys()) - {"place"}:
-        arrays[name][..., kept] = snapshot[name][..., sources[kept]]
-    arrays["place"] = snapshot["place"].copy()
-    arrays["place"][0] = np.argmax(sources == snapshot["place"][0])
+        arrays[name][..., ours] = snapshot[name][..., theirs]
+    arrays["place"] = np.array([node * (node < mission.size), snapshot["place"][1]])
     low, span = snapshot.get("range", (belief.low, belief.span))
     if (low, span) != (belief.low, belief.span):
         counts, moments = arrays["counts"], arrays["moments"]

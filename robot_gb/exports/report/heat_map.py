@@ -41,7 +41,7 @@ def heat_map(world: World, points: Floats, values: Floats, view: Floats | None) 
     """`values` are NaN where unknown. `view` is a close-up, as for `draw_world`."""
     figure = Figure((_INCHES, _INCHES))
     axes = figure.add_axes((0, 0, 1, 1))
-    shades = draw_heat(axes, world, view, points, values, _COLOURS).norm
+    shades = draw_heat(axes, world, view, points, values, _COLOURS)
     axes.set_axis_off()
     for caption in [*axes.lines, *axes.texts]:  # it lies in the margin, which a page has not
         caption.remove()
@@ -50,7 +50,7 @@ def heat_map(world: World, points: Floats, values: Floats, view: Floats | None) 
     inches = _INCHES / max(across, up)
     figure.set_size_inches(across * inches, up * inches)
     picture = embedded(figure, _PIXELS / _INCHES)
-    height, ends = round(WIDTH * up / across), (shades.vmin or 0, shades.vmax or 0)
+    height, ends = round(WIDTH * up / across), shades.get_clim()
     return HeatMap(picture, np.array([left, top]), WIDTH / across, height, *ends)
 
 

@@ -93,6 +93,7 @@ class Sidebar:
         room = max(1, int(((self._floor - self._y) / unit - _DOING - 8) // roster.ROW))
         if count > room:
             self._paragraph(roster.head_count(scene.robots), 12, MUTED, 1)
+            self._y += 2 * unit
             room = min(max(1, room - 1), 3)
         place = Rect(inner.left, self._y, inner.w, 0)
         self.rows = roster.draw_roster(self._canvas, place, scene, robot_colours(count, lane), room)
