@@ -72,7 +72,11 @@ def _clock(run: Run) -> dict[str, Any]:
     # The page shows the run's own wall clock, wherever its reader is.
     start, zone = fleet.clock.start, fleet.clock.zone
     begin = (start if zone else start.replace(tzinfo=UTC)).timestamp()
-    times: dict[str, Any] = {"period": fleet.clock.period, "begin": 1000 * begin, "dated": fleet.clock.is_dated}
+    times: dict[str, Any] = {
+        "period": fleet.clock.period,
+        "begin": 1000 * begin,
+        "dated": fleet.clock.is_dated,
+    }
     times["zone"] = zone.key if zone else "UTC"
     states = {"docked": "state" in fleet.columns, "battery": bool(fleet.battery)}
     return {"rounds": run.totals.rounds, **times, **states}
