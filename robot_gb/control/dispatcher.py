@@ -11,7 +11,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records
 from robot_gb.base.errors import IllegalMoveError
-from robot_gb.base.jit import kernel, subkernel, unchecked
+from robot_gb.base.jit import kernel, unchecked
 from robot_gb.control.node import ControllerNode
 from robot_gb.control.plan import Plan
 from robot_gb.control.timetable import Course, Place
@@ -125,40 +125,36 @@ def _take(
     It stops at `pause` or the first end of a plan, and lists in `due` the robots whose plans end
     there. Returns that round, the round that all have reached, and how many parts and robots.
     """
-    stop, size = min(ahead.ends.min(), pause), len(ahead.counts)
+    (legs, counts, cursors, ends, played, nodes, battery), (keys, robots) = ahead, queue
+    stop, size = min(ends.min(), pause), len(counts)
     queued = taken = waiting = 0
     for robot in range(size):
-        queued = _enqueue(ahead, queue, queued, robot, now, stop)
-        if ahead.ends[robot] <= stop:
+        if ends[robot] <= stop:
             due[waiting], waiting = robot, waiting + 1
+        while cursors[robot] < counts[robot]:
+            leg = legs[robot, cursors[robot]]
+            if leg["round"] + leg["rounds"] - 1 > now:
+                if max(leg["round"], now + 1) <= stop:
+                    push(keys, robots, queued, max(1, leg["round"] - now) * size + robot, robot)
+                    queued += 1
+                break
+            cursors[robot] += 1  # a plan that was laid out anew begins in the past
     while queued:
-        robot = queue.robots[0]
-        drop_first(queue.keys, queue.robots, queued)
-        leg, queued = ahead.legs[robot, ahead.cursors[robot]], queued - 1
+        robot = robots[0]
+        drop_first(keys, robots, queued)
+        leg, queued = legs[robot, cursors[robot]], queued - 1
         first, end = max(leg["round"], now + 1), leg["round"] + leg["rounds"] - 1
         last = end if leg["state"] >= DOCK else min(end, stop)  # nothing can happen in a rest
         batch[taken] = leg
         part, taken = batch[taken], taken + 1
         part["robot"], part["round"], part["rounds"] = robot, first, last - first + 1
         part["travel"] = leg["travel"] if first == leg["round"] else 0
-        part["charge"] += (end - last) / ahead.battery if ahead.battery else 0.0
-        ahead.played[robot], ahead.nodes[robot] = last, leg["node"]
-        if last == end:
-            ahead.cursors[robot] += 1
-            queued = _enqueue(ahead, queue, queued, robot, now, stop)
-    return stop, ahead.played.min(), taken, waiting
-
-
-@subkernel
-def _enqueue(ahead: _Ahead, queue: _Queue, queued: int, robot: int, now: int, stop: int) -> int:
-    """Queues the robot if a part of its legs begins by `stop`. Returns how many are queued."""
-    while ahead.cursors[robot] < ahead.counts[robot]:
-        leg = ahead.legs[robot, ahead.cursors[robot]]
-        if leg["round"] + leg["rounds"] - 1 > now:
-            first = max(leg["round"], now + 1)
-            if first > stop:
-                break
-            push(queue.keys, queue.robots, queued, (first - now) * len(ahead.counts) + robot, robot)
-            return queued + 1
-        ahead.cursors[robot] += 1
-    return queued
+        part["charge"] += (end - last) / battery if battery else 0.0
+        played[robot], nodes[robot] = last, leg["node"]
+        cursors[robot] += last == end
+        if last == end and cursors[robot] < counts[robot]:
+            first = legs[robot, cursors[robot]]["round"]
+            if first <= stop:
+                push(keys, robots, queued, (first - now) * size + robot, robot)
+                queued += 1
+    return stop, played.min(), taken, waiting

@@ -1,4 +1,4 @@
-"""The controller node: it keeps the belief, and runs whichever controller has the turn."""
+"""The controller node: it keeps the belief, and deals with all that interrupts a plan."""
 
 from collections.abc import Collection, Sequence
 from typing import Protocol
@@ -9,11 +9,11 @@ from robot_gb.base.arrays import Records
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.detours import OpenPart, direct_stretch, end_of_route
 from robot_gb.control.homing import Homing
+from robot_gb.control.host import ControllerHost
 from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
 from robot_gb.control.sorties import Sorties
 from robot_gb.control.timing import NO_DOCK, fitted
-from robot_gb.control.turns import Turns
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import DOCK, LOST, WORK, Observation
 
@@ -37,7 +37,7 @@ class ControllerNode:
         self.journal: Journal | None = None
         self.mates: Sequence[ControllerNode] = ()
         """The nodes of the other real robots in its team."""
-        self._turns = Turns(mission, belief, controller, seed)
+        self._host = ControllerHost(mission, belief, controller, seed)
         self._plan: Plan | None = None
         self.closed: frozenset[int] = frozenset()
         self._open_part: OpenPart | None = None
@@ -55,7 +55,7 @@ class ControllerNode:
     @property
     def choice(self) -> ControllerChoice:
         """The controller that plays the next round."""
-        return self._turns.choice
+        return self._host.choice
 
     @property
     def goal(self) -> int:
@@ -65,7 +65,7 @@ class ControllerNode:
 
     def swap(self, controller: ControllerChoice, round: int | None = None) -> None:
         """Let `controller` play from `round` on, by default the next. A bad one changes nothing."""
-        self._turns.schedule(controller, round)
+        self._host.schedule(controller, round)
 
     def next_plan(self) -> Plan:
         """The legs to drive now, cut at the horizon and at the next swap. Never empty.
@@ -74,15 +74,15 @@ class ControllerNode:
         """
         if self.is_timed:
             return self._next_timed_plan()
-        done, turns = self.belief.rounds, self._turns
-        if done >= turns.end:
+        done, host = self.belief.rounds, self._host
+        if done >= host.turn_end:
             self._start_controller()
         if (plan := self._plan) is None:
-            plan = self._plan = turns.ask()
+            plan = self._plan = host.ask()
             if self.journal:
                 self.journal.plan_made(done + 1, plan)
-        if plan.duration > turns.end - done:
-            plan = self._plan = plan.between(0, turns.end - done)
+        if plan.duration > host.turn_end - done:
+            plan = self._plan = plan.between(0, host.turn_end - done)
         return plan
 
     def observe(self, observation: Observation) -> None:
@@ -135,12 +135,12 @@ class ControllerNode:
         # What they have in common may count on the plans that are dropped here.
         self.belief.team.shared = {}
         for mate in self.mates:
-            mate._turns.end_now()
+            mate._host.end_turn()
 
     def take_up(self, mission: Mission, belief: Belief) -> None:
         """Go on with another map, range or clock. The controller starts afresh."""
-        self.mission = self._turns.mission = mission
-        self.belief = self._turns.belief = belief
+        self.mission = self._host.mission = mission
+        self.belief = self._host.belief = belief
         if self._sorties:
             self._sorties.take_up(mission, belief)
         self.close(self.closed)
@@ -158,14 +158,14 @@ class ControllerNode:
 
     def blame(self, fault: str) -> str:
         """A message that lays a fault at the present controller's door."""
-        return self._turns.blame(fault)
+        return self._host.blame(fault)
 
     def _keep_out_of(self, places: Collection[int]) -> None:
         self.closed = frozenset(places)
         if self._sorties:
             self._sorties.close(places)
         self._fence_in()
-        self._turns.end_now()
+        self._host.end_turn()
 
     def _fence_in(self) -> None:
         barred = self.closed.union(self._sorties.out_of_reach() if self._sorties else ())
@@ -215,16 +215,16 @@ class ControllerNode:
             belief.deadline = sorties.deadline()
         if belief.rounds >= belief.deadline:
             return Plan(())
-        if belief.rounds >= self._turns.end:
+        if belief.rounds >= self._host.turn_end:
             self._start_controller()
         if self._plan is None:
-            if (plan := self._turns.ask()).state == DOCK:
+            if (plan := self._host.ask()).state == DOCK:
                 return plan
             self._plan, self._interrupted = plan, False
             if self.journal:
                 self.journal.plan_made(belief.rounds + 1, plan)
         to_dock = sorties.homing.to_dock if sorties else NO_DOCK
-        limits = min(self._turns.end, self._last_round), belief.deadline
+        limits = min(self._host.turn_end, self._last_round), belief.deadline
         if not self._interrupted:
             part = fitted(self._plan, self.mission, belief, to_dock, limits)
             # From the dock there may be a quicker way than the controller's.
@@ -253,5 +253,5 @@ class ControllerNode:
 
     def _start_controller(self) -> None:
         self._plan = None
-        if self._turns.start(self._open_part) and self.journal:
+        if self._host.start_turn(self._open_part) and self.journal:
             self.journal.controller_started(self.belief.rounds + 1, self.choice)

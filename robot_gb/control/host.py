@@ -1,4 +1,4 @@
-"""Which controller has a robot's turn, and getting plans out of it."""
+"""Runs whichever controller has a robot's turn, and catches its faults."""
 
 from collections.abc import Iterator
 
@@ -15,13 +15,13 @@ from robot_gb.rewards.observation import DOCK, WORK
 MOST_EMPTY_PLANS = 1000
 
 
-class Turns:
+class ControllerHost:
     def __init__(
         self, mission: Mission, belief: Belief, choice: ControllerChoice, seed: int
     ) -> None:
         self.mission, self.belief, self.choice, self._seed = mission, belief, choice, seed
-        self.end = mission.horizon
-        """The last round of this turn. After it, `start` must be called."""
+        self.turn_end = mission.horizon
+        """The last round of this turn. After it, `start_turn` must be called."""
         self._swaps: dict[int, ControllerChoice] = {}
         self._plans: Iterator[Plan] = iter(())
         self.schedule(choice)
@@ -36,20 +36,20 @@ class Turns:
         self._swaps[round] = ControllerChoice(name=choice.name, **settings)
         if round == done + 1:
             self.choice = self._swaps[round]
-        self.end = min(self.end, round - 1)
+        self.turn_end = min(self.turn_end, round - 1)
 
-    def end_now(self) -> None:
+    def end_turn(self) -> None:
         """Have the controller start afresh at its next decision."""
-        self.end = self.belief.rounds
+        self.turn_end = self.belief.rounds
 
-    def start(self, part: OpenPart | None) -> bool:
+    def start_turn(self, part: OpenPart | None) -> bool:
         """Begin a turn, on `part` of the map if any. Returns whether a swap took effect."""
         belief, round = self.belief, self.belief.rounds + 1
         due = {first: self._swaps.pop(first) for first in sorted(self._swaps) if first <= round}
         if due:
             self.choice = due[max(due)]
             belief.team.begin_turn(max(due))
-        self.end = min([self.mission.horizon + 1, *self._swaps]) - 1
+        self.turn_end = min([self.mission.horizon + 1, *self._swaps]) - 1
         # A generator of its own, so that the route does not depend on how far its forerunner got.
         rng = Stream.CONTROLLER.generator(self._seed, round, belief.robot)
         self._plans = _plans(self.choice, self.mission.with_rng(rng), belief, part)
