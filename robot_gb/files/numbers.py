@@ -65,6 +65,13 @@ def with_decimal_points(column: list[str], separator: str, table: Sequence[str])
     return plain.replace(",", ".").split("\0") if "," in plain else column
 
 
+def other_spelling(name: str) -> str:
+    """A table that went through floats has the id `7.0` for `7`. Other ids have one spelling."""
+    if not (whole := name.removesuffix(".0")).isdecimal():
+        return name
+    return f"{whole}.0" if whole == name else whole
+
+
 def _thousands_mark(column: list[str], joined: str) -> str | None:
     """Only a cell with two marks, such as `1.234,5`, shows it, and the others must agree."""
     for group, grouped in _GROUPED.items():

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import orjson
@@ -33,7 +34,9 @@ def read_point_features(path: Path) -> PointFeatures:
         spots = [feature["geometry"]["coordinates"] for feature in features]
         named = [feature.get("properties") or {} for feature in features]
         keys = dict.fromkeys(chain.from_iterable(named))
-        columns = {axis: [float(spot[at]) for spot in spots] for at, axis in enumerate("xy")}
+        columns: dict[str, list[Any]] = {
+            axis: [float(spot[at]) for spot in spots] for at, axis in enumerate("xy")
+        }
         for key in keys:
             if key.lower() not in ("x", "y"):
                 columns[key] = [each.get(key) for each in named]

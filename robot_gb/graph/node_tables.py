@@ -6,6 +6,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.errors import InputError
+from robot_gb.files.numbers import other_spelling
 from robot_gb.files.tables import Table
 from robot_gb.graph.world import World
 
@@ -14,12 +15,15 @@ def nodes_in(table: Table, column: str, world: World) -> Ints:
     """Each row's node, or -1 where it was left out with another part of the map."""
     ids = table.text(column)
     nodes = np.fromiter(map(world.index.get, ids, repeat(-1)), np.int64, len(ids))
-    if len(missing := np.flatnonzero(nodes < 0)):
-        unknown = {ids[row] for row in missing.tolist()}.difference(world.left_out)
-        for row in missing.tolist() if unknown else ():
-            if ids[row] in unknown:
-                cure = f"its ids are text such as '{world.ids[0]}'"
-                raise table.error(row, f"the map has no node {ids[row]!r:.40}; {cure}")
+    missing = np.flatnonzero(nodes < 0).tolist()
+    left_out = set(world.left_out if missing else ())
+    for row in missing:
+        if ids[row] in left_out or (twin := other_spelling(ids[row])) in left_out:
+            continue
+        if twin not in world.index:
+            cure = f"its ids are text such as '{world.ids[0]}'"
+            raise table.error(row, f"the map has no node {ids[row]!r:.40}; {cure}")
+        nodes[row] = world.index[twin]
     return nodes
 
 

@@ -72,7 +72,7 @@ def load_map(
         world = replace(world, floor=read_floor(Path(settings.floor)))
     # A floor that was read has had its zones closed before its grid was laid.
     if settings.keepout and (graph is not None or world.cell is None):
-        from robot_gb.maps.keepouts import read_zones
+        from robot_gb.maps.floors.keepout_files import read_zones
         from robot_gb.maps.networks.no_fly import closed_network
 
         world = closed_network(world, read_zones(settings, world), source)
@@ -118,5 +118,7 @@ def with_paths(settings: MapSettings) -> MapSettings:
         if not dataset.is_fetched():
             raise InputError(f"{name}: not downloaded yet; run robot-gb fetch {dataset.name}")
         return settings.model_copy(update={"file": str(dataset.path)})
-    cure = suggest(name, [*BUNDLED_MAPS, *FAMILIES, *DATASETS])
+    if name.lower() in (file.stem for file in (share() / "launch").glob("*.yaml")):
+        raise InputError(f"{name}: this is a launch file, not a map; use `robot-gb launch {name}`")
+    cure = suggest(name, [*BUNDLED_MAPS, *FAMILIES, *(known.name for known in DATASETS.values())])
     raise InputError(f"{name}: no such file, and no map has that name; {cure}")

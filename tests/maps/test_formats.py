@@ -82,3 +82,8 @@ def test_the_modules_of_maps_import_each_other_in_no_cycle():
                 imports.add_edge(module, node.module)
     assert imports.has_edge("robot_gb.maps.load", "robot_gb.maps.formats")
     assert list(nx.simple_cycles(imports)) == []
+
+
+def test_the_name_of_a_launch_file_leads_to_its_command():
+    with pytest.raises(InputError, match="robot-gb launch night-shift"):
+        load("night-shift")

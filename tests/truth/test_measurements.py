@@ -42,6 +42,13 @@ def test_numbered_measurements_are_not_taken_for_nodes(tmp_path):
     assert means(tmp_path, "node" + rows, world) == [0.1, 0.2, 0.3, 0.4]
 
 
+def test_ids_that_went_through_floats_find_their_nodes(tmp_path):
+    world, _ = load("line", size=3, keep=2)
+    assert means(tmp_path, "node,mean\n1.0,0.5\n0.0,0.25\n2.0,1\n", world) == [0.25, 0.5]
+    with pytest.raises(InputError, match=r"no node '3\.0'"):
+        means(tmp_path, "node,mean\n3.0,0.5\n", world)
+
+
 def test_a_cut_changes_no_mean(tmp_path):
     whole, _ = load("california")
     rows = [f"{lat},{lon},{node}\n" for node, (lon, lat) in enumerate(whole.xy.tolist())]

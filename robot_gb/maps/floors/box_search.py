@@ -11,4 +11,4 @@ class BoxSearch:
     def within(self, left: float, bottom: float, right: float, top: float) -> Ints:
         """The indices of the points in the rectangle or on its sides."""
         strip = slice(self._x.searchsorted(left), self._x.searchsorted(right, "right"))
-        return self._order[strip][(bottom <= self._y[strip]) & (self._y[strip] <= top)]
+        return self._order[strip].compress((bottom <= self._y[strip]) & (self._y[strip] <= top))

@@ -122,4 +122,5 @@ def _letters(ink: Mask, resolution: float) -> Mask:
     marks, _ = ndimage.label(ink, ALL_ROUND)
     sides, areas = extents(marks), np.bincount(marks[ink], minlength=1)
     lengths, hollow = sides.max(axis=1) * resolution, 10 * areas < 9 * sides.prod(axis=1)
-    return ink & (lengths <= np.where(hollow, _LARGEST_LETTER, THICKEST_WALL))[marks]
+    small: Mask = lengths <= np.where(hollow, _LARGEST_LETTER, THICKEST_WALL)
+    return ink & small.take(marks)

@@ -27,7 +27,7 @@ class Flood(NamedTuple):
     """See `find_leaps`."""
     entry_of_pixel: Indices
     at_border: Mask
-    """True at least where the pixel to the right, or the one above, is another tree's."""
+    """True at least where a pixel beside it is another tree's."""
     pixel: Indices
     parent: Indices
     depth: Indices
@@ -169,7 +169,7 @@ def _spread(flood: Flood, queue: Indices, found: int, known: int) -> None:
             elif beside == _BLOCKED or owner[beside] == node:
                 continue
             elif owner[beside] >= 0 and further + (root > seed[beside]) > depth[beside]:
-                at_border[entry if there > here else beside] = True
+                at_border[entry] = at_border[beside] = True
                 continue
             queue[found], parent[beside], depth[beside] = beside, entry, further
             owner[beside], seed[beside] = node, root

@@ -50,8 +50,8 @@ def grid_world(
     cell = settings.cell or max(default_cell(area), floor.resolution)
     keepouts = []
     if settings.keepout or zones:
+        from robot_gb.maps.floors.keepout_files import read_zones
         from robot_gb.maps.floors.keepouts import closed_floor
-        from robot_gb.maps.keepouts import read_zones
         from robot_gb.maps.shapes.zones import rings_of
 
         zones = [*zones, *read_zones(settings, frame)]

@@ -76,12 +76,18 @@ def _find_lacking(
     graph: GrowingGraph, ground: _Ground, flood: Flood, nodes: Mask, lacking: Mask
 ) -> None:
     """Marks the entries that lack a passage to the pixel on their right, and to the one above."""
-    for one in range(len(flood.pixel)):
-        for way in range(2 * flood.at_border[one]):
-            other = flood.entry_of_pixel[flood.pixel[one] + (flood.width if way else 1)]
-            start, goal = flood.owner[one], flood.owner[one if other < 0 else other]
-            if start != goal and (nodes[start] or nodes[goal]):
-                lacking[way, one] = not _is_joined(graph, ground, flood, one, int(other))
+    for entry in range(len(flood.pixel)):
+        node = flood.owner[entry]
+        if not (flood.at_border[entry] and nodes[node]):
+            continue
+        for way, offset in enumerate((1, flood.width, -1, -flood.width)):
+            beside = flood.entry_of_pixel[flood.pixel[entry] + offset]
+            if beside < 0 or flood.owner[beside] == node:
+                continue
+            # Of two entries that are both asked about, the left or lower one answers.
+            if offset > 0 or not nodes[flood.owner[beside]]:
+                joined = _is_joined(graph, ground, flood, entry, int(beside))
+                lacking[way % 2, entry if offset > 0 else beside] = not joined
 
 
 @subkernel
@@ -129,7 +135,7 @@ def _add_passages(
             start = add_node(graph, trail[0, 0], trail[0, 1])
         if other == _NO_ENTRY:
             goal = add_node(graph, trail[last, 0], trail[last, 1])
-        node, at = start, np.int64(0)  # a plain 0 would compile `_next_stop` twice
+        node, at = start, int(np.int64(0))  # a plain 0 would compile `_next_stop` twice
         while node != goal:
             at = _next_stop(ground, trail, at, last)
             previous, node = (

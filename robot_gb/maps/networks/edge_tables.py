@@ -14,6 +14,7 @@ from robot_gb.base import limits
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.errors import InputError
 from robot_gb.base.units import is_unit, metres_per
+from robot_gb.files.numbers import other_spelling
 from robot_gb.files.tables import Table, read_table
 from robot_gb.graph.geography import LONLAT, METRES
 from robot_gb.graph.world import World
@@ -110,6 +111,8 @@ def joined(table: Table, edges: ListedEdges, settings: MapSettings) -> Listing:
     """The nodes of `table`, joined by `edges`."""
     path, ids, ends, costs, rows = edges
     limits.check_graph(len(table), len(ends) * (1 if settings.directed else 2), path)
+    if len(table) > 1 and not len(ends):
+        raise InputError(f"{path}: holds no edges; list one per line")
     listed = table.text("id")
     index = dict(zip(listed, count()))
     if len(index) < len(listed):
@@ -117,10 +120,8 @@ def joined(table: Table, edges: ListedEdges, settings: MapSettings) -> Listing:
         cause = f"node '{listed[row]}' is also on line {table.lines[row]}; remove one"
         raise table.error(index[listed[row]], cause)
     nodes = np.fromiter(map(index.get, ids, repeat(-1)), np.int64, len(ids))
-    # A table that went through floats has `1.0` where the other has `1`.
     for place in np.flatnonzero(nodes < 0).tolist():
-        if (whole := ids[place].removesuffix(".0")).isdecimal():
-            nodes[place] = index.get(f"{whole}.0" if whole == ids[place] else whole, -1)
+        nodes[place] = index.get(other_spelling(ids[place]), -1)
     renumbered = nodes[ends]
     if len(unknown := np.argwhere(renumbered < 0)):
         row, end = unknown[0]

@@ -90,8 +90,10 @@ def _unit(column: str, heading: str) -> str:
 
 def _sibling(path: Path, kind: str) -> Path:
     start = path.name.lower().rindex(".c") + 2
-    spelled = kind.upper() if path.name[start].isupper() else kind
-    sibling = path.with_name(path.name[:start] + spelled + path.name[start + len(kind) :])
-    if not sibling.is_file():
-        raise InputError(f"{path}: needs {sibling.name} beside it; put it there")
-    return sibling
+    name = path.name[:start] + kind + path.name[start + len(kind) :]
+    if name.lower() == path.name.lower():
+        return path
+    alike = [file for file in path.parent.iterdir() if file.name.lower() == name.lower()]
+    if not alike:
+        raise InputError(f"{path}: needs {name} beside it; put it there")
+    return max(alike, key=lambda file: file.name == name)

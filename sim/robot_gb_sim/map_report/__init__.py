@@ -21,16 +21,16 @@ def describe_map(
     theory: bool = False,
     **settings: Any,
 ) -> dict[str, Any]:
-    """A map's figures. `map` and `settings` are as for `run`, or `map` is a launch file.
+    """Return a map's figures, as `robot-gb map --json` prints them.
 
-    `picture` is a file to draw G_c, G_r and the rewards in. `theory` adds the quantities of the
-    theorems.
+    `map` and `settings` are as for `run`, or `map` is a launch file. `picture` is a file to draw
+    G_c, G_r and the rewards in. `theory` adds the quantities of the theorems.
     """
     launch, graph = load_either(map, settings)
     ground = build_ground(launch, graph)
-    scenario = build_scenario(launch, ground)
     world, xy = ground.world, ground.world.xy
     two_way = int(world.moves.multiply(world.moves.T).nnz)
+    scenario = build_scenario(launch, ground)
     report: dict[str, Any] = {
         "nodes": world.size,
         "edges": world.moves.nnz - two_way // 2,

@@ -218,3 +218,13 @@ def test_a_cedge_s_own_lengths(tmp_path):
         assert along(pair(tmp_path, lonlat, stated * winding)) == pytest.approx(
             on_globe(lonlat) * winding, rel=1e-4
         )
+
+
+def test_a_pair_of_files_is_found_in_any_letter_case(tmp_path):
+    pair(tmp_path, [(0, 0), (30, 40)], [50])
+    assert along(load((tmp_path / "m.cnode").rename(tmp_path / "m.CNODE"))[0]) == [50]
+
+
+def test_nodes_without_any_edge_are_no_map(tmp_path):
+    with pytest.raises(InputError, match="holds no edges"):
+        tables(tmp_path, "x,y", [(0, 0), (1, 0), (2, 0), (3, 0)], "source,target\n")
