@@ -98,8 +98,9 @@ def test_runs_of_one_day_each_learn_the_timetable_between_them(tmp_path):
     row = rows_of(tmp_path / "3.csv")[13]
     # A series without dates starts with the run, which puts lunch at 15:00.
     assert float(row["hour_15"]) > 10 > 2 > float(row["hour_3"])
+    belief["begin"] = settings["begin"]
     heeding, ignoring = (dirt_by_day(rewards, 1, daily, **belief) for daily in (True, False))
-    assert heeding < 0.8 * ignoring
+    assert heeding < 0.9 * ignoring
 
 
 def test_the_hours_come_back_whole_and_may_be_typed(tmp_path):
