@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from daily_dirt import print_daily_cycles
 from measure import print_table, public_map
 from numba import njit
 from scipy.sparse.csgraph import shortest_path
@@ -14,9 +15,8 @@ from scipy.sparse.csgraph import shortest_path
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.given import Given
 from robot_gb.graph.world import World
+from robot_gb.rewards.dirt_bound import lower_bound
 from robot_gb.rewards.observation import LEG, joined
-from robot_gb.rewards.regrow import lower_bound
-from robot_gb.rewards.schedule import Schedule
 from robot_gb.runs.totals import Totals, tally
 from robot_gb_controllers.lap import shortest_lap
 from robot_gb_sim.engine.scenario import build_scenario
@@ -28,6 +28,7 @@ from robot_gb_sim.truth.fields import Even, Patches
 LAPS, FIRST_SEED = 200, 1000
 MOVE_AFTER, RECOVERY = 50, 30  # laps
 SPILLS, SPILL_LAPS = 50, 2  # how many, and the laps for each
+DAILY_RUNS = 3
 PUBLIC_FLOORS = {
     "house": ("house/map.yaml", "our flat", {"file": "house"}),
     "depot": ("depot/depot.yaml", "our flat at 0.2 m", {"file": "house", "cell": 0.2}),
@@ -94,7 +95,7 @@ def clean(ground: Ground, controller: str, seed: int, laps: int, **rewards: Any)
     return Outcome(
         dirt.reshape(laps, lap).mean(axis=1),
         session.scenario.means,
-        lower_bound(Schedule.of(session.scenario.truth), len(legs)),
+        lower_bound(session.scenario.truth, len(legs)),
         max(wait, len(legs) - min(last_visit)) / lap,
         share_of_turns(world, legs["node"]),
         1e6 * seconds / len(legs),
@@ -236,6 +237,7 @@ def main() -> None:
         ),
         (recovery(name, grounds[name], seeds) for name in floor_maps),
     )
+    print_daily_cycles(seeds[:DAILY_RUNS])
     print("\nThe first 4 laps on open grids with patches, simulator included.")
     print_table(
         ("nodes", "sweep, µs a round", "patrol, µs a round"), map(speed_row, (30, 100, 300))

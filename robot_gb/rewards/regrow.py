@@ -12,6 +12,7 @@ from robot_gb.base.wording import figure
 from robot_gb.files.tables import Table
 from robot_gb.graph.world import World
 from robot_gb.rewards.ages import ages, past_rounds
+from robot_gb.rewards.dirt_bound import lower_bound
 from robot_gb.rewards.dirt_knowledge import DirtKnowledge
 from robot_gb.rewards.hour_columns import hour_columns, read_hour_columns
 from robot_gb.rewards.knowledge import Knowledge
@@ -58,12 +59,12 @@ class Regrow(RewardModel):
 
     @classmethod
     def figures(cls, truth: Mapping[str, Any], total: float, rounds: int) -> dict[str, float]:
-        bound = {"lower_bound": _bound_of(truth, rounds)} if truth else {}
+        bound = {"lower_bound": lower_bound(truth, rounds)} if truth else {}
         return {"mean_dirt": float(cls.shown(total, rounds)), **bound}
 
     @classmethod
     def score_remark(cls, truth: Mapping[str, Any], rounds: int) -> str:
-        return f"lower bound {figure(_bound_of(truth, rounds))}"
+        return f"lower bound {figure(lower_bound(truth, rounds))}"
 
     @classmethod
     def first_stock(cls, knowledge: Knowledge, means: Floats, rng: np.random.Generator) -> Floats:
@@ -112,17 +113,3 @@ class Regrow(RewardModel):
                 f"{MOST_DIRT_A_ROUND:g}"
             )
         return self
-
-
-def lower_bound(rates: Schedule, rounds: int) -> float:
-    """`sum(sqrt(rate))^2 / 2`, averaged over the first rounds.
-
-    It is the least mean dirt that a robot with free travel could keep up.
-    """
-    bounds = rates.for_each_period(lambda means: np.sqrt(means).sum(axis=1) ** 2 / 2)
-    return float(rates.shares(max(1, rounds)) @ bounds)
-
-
-def _bound_of(truth: Mapping[str, Any], rounds: int) -> float:
-    """So many robots can come back so many times as often."""
-    return lower_bound(Schedule.of(truth), rounds) / int(truth.get("robots", 1))

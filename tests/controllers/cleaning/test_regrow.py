@@ -6,8 +6,10 @@ from scipy import stats
 
 from controllers.cleaning.floors_to_clean import cleaning, dirt_by_round, grid, table
 from robot_gb import Belief
+from robot_gb.base.clock import Clock, Shift
 from robot_gb.base.errors import IllegalMoveError, InputError
 from robot_gb.control.plan import Plan
+from robot_gb.rewards.dirt_bound import lower_bound, shifts_within
 from robot_gb.rewards.dirt_knowledge import DirtKnowledge
 from robot_gb.rewards.observation import SIGHTING, Observation, new_legs
 from robot_gb.rewards.schedule import Schedule
@@ -50,6 +52,18 @@ def test_a_stored_run_keeps_the_dirt_of_every_round(tmp_path):
     floor = np.mean([np.sqrt(fall.means_at(round)).sum() ** 2 / 2 for round in range(1, 901)])
     assert f"mean dirt {expected.mean():,.0f} (lower bound {floor:,.1f})" in summarise(run)
     assert (run.belief().mean == session.node.belief.mean).all()
+
+
+@pytest.mark.parametrize("rounds", [3, 10, 30, 60])
+def test_the_lower_bound_counts_the_dirt_that_falls_between_shifts(rounds):
+    truth = {"means": [1.0, 4.0], "change_rounds": [15], "changed_means": [[9.0, 0.0]], "robots": 3}
+    truth["shifts"] = shifts_within(Clock(3600, "20:00"), Shift.parse("22:00-06:00"), 60)
+    total = lying = 0
+    for round in range(1, rounds + 1):
+        fall, is_at_work = 5 if round < 15 else 9, 2 <= (round - 1) % 24 < 10
+        total += 3**2 / 2 / 3 if is_at_work else lying + fall / 2
+        lying = 0 if is_at_work else lying + fall
+    assert lower_bound(truth, rounds) == pytest.approx(total / rounds)
 
 
 def test_a_visit_collects_poisson_dirt_however_often_it_was_seen(tmp_path):
