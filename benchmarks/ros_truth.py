@@ -1,33 +1,45 @@
 """How true the log is on real rclpy, and what a robot under `ros sim` earns or leaves lying.
 
-Run `python benchmarks/ros_truth.py [WORD]`, which takes the cases with that word. Jazzy has TF and
-the action, and Kilted only amcl_pose and goal_pose; `DISTROS=jazzy` picks one.
-It starts itself again through tests/ros/run, which has real rclpy and a private network.
+Run `python benchmarks/ros_truth.py [WORD...]`. Words pick maps, controllers and seeds, as in
+`house sweep 6`. With `busy`, the controller's computer freezes again and again, and with `short`
+a round is 0.65 of the time that it takes to cross a cell. Jazzy has TF and the action, and Kilted
+only amcl_pose and goal_pose; `DISTROS=jazzy` picks one.
+
+It starts itself again through tests/ros/run, which has real rclpy and a private network. The two
+nodes share a process, whose clock waits for both, so the machine's load makes no difference.
 """
 
+import logging
 import os
-import subprocess
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
-from measure import ROBOT_GB, print_table
+from measure import print_table
 
+from robot_gb.ros.crew import STEPS_A_ROUND
+from robot_gb.ros.settings import SECOND
 from robot_gb.runs.reader import Run
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.launch_file import load_launch
+from robot_gb_sim.ros.opening import ground_of_file, new_run
+from robot_gb_sim.ros.played_world import PlayedWorld
+from robot_gb_sim.runner import play
 
-ROOT = Path(__file__).resolve().parents[1]
-# A TurtleBot. A round is the time that it takes to cross a cell, so a move is a round.
-SEARCH = "robot.speed:=0.26", "horizon:=600"
-CLEAN = *SEARCH, "rewards.dynamics:=regrow"
-CASES = {
-    "search, house": SEARCH,
-    "search with a tour, open room": (*SEARCH, "map.file:=room.txt", "controller:=ucb-ggmax"),
-    "cleaning, house": (*CLEAN, "controller:=sweep"),
-    "cleaning with patrol, open room": (*CLEAN, "map.file:=room.txt", "controller:=patrol"),
-}
-SEEDS = 6, 7
+SPEED = 0.26  # a TurtleBot's
+MOVES, SEEDS = 500, ("6", "7", "8")
+SHORT_ROUND = 0.65
+FREEZES_A_ROUND, LONGEST_FREEZE = 0.02, 10.0  # in rounds
 ROOM = "#" * 14 + "\n" + ("#" + "." * 12 + "#\n") * 9 + "#" * 14 + "\n"
+# Few enough nodes for a cleaner to come round again.
+MAPS = {
+    "house": {"file": "house", "keep": 200},
+    "warehouse": {"file": "warehouse", "keep": 200},
+    "room": {"file": "room.txt"},
+}
+CONTROLLERS = {"scout": "fixed", "sweep": "regrow", "patrol": "regrow"}
 
 
 def by_round(folder):
@@ -37,68 +49,99 @@ def by_round(folder):
     return np.repeat(columns, legs["rounds"], axis=1)
 
 
-def drive(words, quiet):
-    """Run both nodes to the controller's horizon, on a clock that waits for them."""
+def drive(launch, is_busy):
+    """Run both nodes to the horizon. Returns the simulator's rounds before the log's first."""
     import rclpy
-    from patient_clock import SIMULATED_TIME, PatientClock
-    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.time import Time
 
-    node, executor = rclpy.create_node("clock"), SingleThreadedExecutor()
-    executor.add_node(node)
-    clock = PatientClock(node, executor, step=0.1)  # as often as the controller looks
+    from robot_gb.ros.base import Endpoint
+    from robot_gb.ros.controller import RosController
+    from robot_gb.ros.nav2 import follow_pose
+    from robot_gb_sim.ros.sim_node import RealTimeSim
 
-    def start(name, *more):
-        process = subprocess.Popen([ROBOT_GB, "ros", name, *words, *more, *SIMULATED_TIME], **quiet)
-        clock.wait_for(f"/robot_gb_{name}", process)
-        return process
+    rclpy.init(args=["--ros-args", "-p", "use_sim_time:=true"])
+    points = robot, driver = [Endpoint(name, launch.ros) for name in ("sim", "controller")]
+    endless = launch.model_copy(update={"horizon": 2 * launch.horizon})
+    Path("sim").mkdir()
+    world = PlayedWorld(build_scenario(endless, ground_of_file(endless)), Path("sim"))
+    run, rng = new_run(launch, Path("log")), np.random.default_rng(launch.seed)
+    RealTimeSim(robot, world)
+    RosController(driver, run, [follow_pose(driver)])
+    tick, now, frozen, ahead = round(launch.ros.period * SECOND) // STEPS_A_ROUND, 0, 0, None
+    while not (run.finished or world.finished):
+        now, frozen = now + tick, max(0, frozen - 1)
+        for point in points:
+            point.node.get_clock().set_ros_time_override(Time(nanoseconds=now))
+        while sum(map(spin, points[: 1 if frozen else 2])):
+            pass
+        if ahead is None and run.node.belief.rounds:
+            ahead = world.rounds - 1
+        if is_busy and ahead is not None and rng.random() < FREEZES_A_ROUND / STEPS_A_ROUND:
+            frozen = rng.integers(LONGEST_FREEZE * STEPS_A_ROUND)
+    run.close()
+    world.recorder.close()
+    for point in points:
+        point.node.destroy_node()
+    rclpy.shutdown()
+    if not run.finished:
+        sys.exit("The controller did not finish.")
+    return ahead
 
-    with (
-        start("sim", "horizon:=100000", "--headless", "--out", "sim") as sim,
-        start("controller", "--out", "log") as controller,
-    ):
-        try:
-            while controller.poll() is None and sim.poll() is None:
-                clock.tick()
-        finally:
-            sim.terminate()
-            controller.terminate()
-    node.destroy_node()
+
+def spin(point):
+    """Run one callback that is due. Returns whether there was one."""
+    from rclpy.executors import TimeoutException
+
+    try:
+        handler, _, _ = point.node.executor.wait_for_ready_callbacks(timeout_sec=0)
+    except TimeoutException:
+        return False
+    handler()
+    handler.result()
+    return True
 
 
-def measure(settings, seed):
-    """The share of true rounds; then reward and regret, under ROS and in the plain simulator."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "room.txt").write_text(ROOM)
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": folder}
-        words = "house", *settings, f"seed:={seed}"
-        launch = [ROBOT_GB, "launch", *words, "--headless", "--out", "plain"]
-        subprocess.run(launch, check=True, **quiet)
-        drive(words, quiet)
-        log, real, plain = (by_round(folder / run) for run in ("log", "sim", "plain"))
-    # The simulator's record begins some rounds before the controller's.
-    windows = np.lib.stride_tricks.sliding_window_view(real, log.shape[1], axis=1)
-    agreement = (windows[0] == log[0]).mean(axis=1)
-    return agreement.max(), *windows[1:, agreement.argmax()].sum(axis=1), *plain[1:].sum(axis=1)
+def measure(map_name, controller, seed, words):
+    """The share of true rounds, and the reward or dirt as a multiple of the plain simulator's."""
+    settings = {"map": MAPS[map_name], "controller": controller, "seed": int(seed)}
+    settings |= {"rewards.dynamics": CONTROLLERS[controller], "horizon": MOVES}
+    Path("room.txt").write_text(ROOM)
+    plain = play(load_launch(None, settings), out=Path("plain"), picture=False)[0]
+    cells = SHORT_ROUND if "short" in words else 1
+    period = round(cells * (plain.world.cell or 1) / SPEED, 3)
+    settings |= {"ros.period": period, "ros.speed": SPEED, "horizon": round(MOVES / cells)}
+    ahead = drive(load_launch(None, settings), "busy" in words)
+    log, plain = by_round("log"), by_round("plain")
+    real = by_round("sim")[:, ahead : ahead + log.shape[1]]
+    _, reward, dirt = real.mean(axis=1) / plain.mean(axis=1)
+    # Dirt falls by the round, so shorter rounds bring more of it.
+    return np.mean(log[0] == real[0]), reward if controller == "scout" else dirt * cells
+
+
+def rows(words):
+    def chosen(names):
+        return [name for name in names if name in words] or names
+
+    seeds = [word for word in words if word.isdigit()] or SEEDS
+    for controller, map_name in product(chosen(CONTROLLERS), chosen(MAPS)):
+        results = []
+        for seed in seeds:
+            with tempfile.TemporaryDirectory() as folder:
+                os.chdir(folder)
+                results.append(measure(map_name, controller, seed, words))
+                os.chdir("/")
+        true, ratios = zip(*results, strict=True)
+        shares = ", ".join(f"{share:.1%}" for share in true)
+        yield controller, map_name, shares, ", ".join(f"{ratio:.2f}" for ratio in ratios)
 
 
 def main():
     if not os.environ.get("ROBOT_GB_ROS_NAMESPACE"):
-        run = ROOT / "tests/ros/run"
+        run = Path(__file__).resolve().parents[1] / "tests/ros/run"
         os.execv(run, [run, "--exec", "python", Path(__file__).resolve(), *sys.argv[1:]])
-    import rclpy
-
-    sys.path.append(str(ROOT / "tests/ros/real"))
-    rclpy.init()
-    rows = []
-    for name, settings in CASES.items():
-        if not all(word in name for word in sys.argv[1:]):
-            continue
-        results = [measure(settings, seed) for seed in SEEDS]
-        true, reward, regret, plain_reward, plain_regret = np.array(results).T
-        ratios = regret / plain_regret if "cleaning" in name else reward / plain_reward
-        rows.append((name, *(", ".join(f"{x:.3f}" for x in each) for each in (true, ratios))))
-    print_table(("case", "true rounds", "reward or dirt, to the plain simulator's"), rows)
+    logging.getLogger("robot_gb").setLevel(logging.ERROR)
+    header = "controller", "map", "true rounds", "reward or dirt, to the plain simulator's"
+    print_table(header, rows(sys.argv[1:]))
 
 
 if __name__ == "__main__":

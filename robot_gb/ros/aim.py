@@ -9,7 +9,7 @@ from robot_gb.base.arrays import Floats
 from robot_gb.graph.clearance import drivable
 from robot_gb.ros.places import Places
 
-_ENOUGH = 0.2  # metres inside a cell; no goal leaves its node for the sake of more
+ROOMY = 0.2  # metres inside a cell
 _SHUNNED = 0.1  # metres round a goal that failed
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(24) / 24)
 
@@ -33,8 +33,12 @@ class Aim:
         shortfall: float,
         closed: Collection[int] = (),
         failed: Sequence[Floats] = (),
+        enough: float = ROOMY,
     ) -> Shot:
-        """The best goal for a robot that drives straight from `origin`."""
+        """The best goal for a robot that drives straight from `origin`.
+
+        None leaves its node for the sake of more than `enough` metres inside the cell.
+        """
         places = self._places
         centre = places.points[node]
         ahead = complex(*(centre - origin))
@@ -45,7 +49,7 @@ class Aim:
         lengths = np.maximum(np.hypot(*ways.T), 1e-9)
         stops = origin + ways * (1 - shortfall / lengths).clip(0)[:, None]
         depths = places.depth(node, stops)
-        scores = np.minimum(depths, _ENOUGH) - 0.02 * np.abs(offsets)
+        scores = np.minimum(depths, enough) - 0.02 * np.abs(offsets)
         for goal in failed:
             scores[np.hypot(*(goals - goal).T) < _SHUNNED] -= 10
         usable = np.ones(len(goals), bool)

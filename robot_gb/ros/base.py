@@ -13,6 +13,7 @@ from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import Subscription
 
 from robot_gb.base.errors import InputError, suggest
 from robot_gb.base.help_texts import help_texts
@@ -86,6 +87,20 @@ class Endpoint:
         for profile in profiles:
             events = SubscriptionEventCallbacks(use_default_callbacks=len(profiles) == 1)
             self.node.create_subscription(kind, topic, hear, profile, event_callbacks=events)
+
+    def listen_with_time(self, kind: Any, topic: str, hear: Callable[[Any, int], None]) -> None:
+        """For messages without a stamp, which may have queued while the node was busy."""
+
+        def hear_with_arrival(message: Any, about: dict[str, Any]) -> None:
+            arrived = about["received_timestamp"]
+            hear(message, self.now() - (max(0, time.time_ns() - arrived) if arrived else 0))
+
+        # The arrival is by the wall clock, and Humble does not tell it.
+        is_told = hasattr(Subscription, "CallbackType")
+        if is_told and not self.node.get_parameter("use_sim_time").value:
+            self.node.create_subscription(kind, topic, hear_with_arrival, ANY_PUBLISHER)
+        else:
+            self.listen(kind, topic, lambda message: hear(message, self.now()), ANY_PUBLISHER)
 
     def publishers_on(self, topic: str) -> int:
         return int(self.node.count_publishers(self.node.resolve_topic_name(topic)))

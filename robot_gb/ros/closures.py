@@ -21,6 +21,14 @@ class Closures:
         self._waited: dict[int, float] = {}
         self._failures: Counter[int] = Counter()
         self._opens_at: dict[int, int] = {}
+        self._gone: frozenset[int] = frozenset()
+
+    def take_up_map(self, gone: frozenset[int]) -> None:
+        """The places that a map has lost are closed until another brings them back."""
+        before, self._gone = self._gone, gone
+        self._opens_at = {place: self._opens_at[place] for place in self._opens_at.keys() - gone}
+        if gone or before:
+            self._node.close((self._node.closed - before) | gone)
 
     def reached(self, place: int, is_goal: bool) -> None:
         del self._failures[place]
@@ -54,7 +62,3 @@ class Closures:
             f"The robot does not reach node {node.mission.world.ids[place]}. Going round, to try "
             f"again in {seconds:g} s."
         )
-
-    def forget(self, places: frozenset[int]) -> None:
-        """These are closed for good."""
-        self._opens_at = {place: self._opens_at[place] for place in self._opens_at.keys() - places}

@@ -14,14 +14,15 @@ from std_srvs.srv import Trigger
 from robot_gb.base.errors import InputError
 from robot_gb.base.settings import checked
 from robot_gb.control.choice import ControllerChoice
+from robot_gb.files.frames import frame_name
 from robot_gb.files.yaml import parse_yaml
 from robot_gb.graph.floor import Floor
 from robot_gb.ros import wire
 from robot_gb.ros.base import LATCHED, MAP, NEWEST, Endpoint
 from robot_gb.ros.display import Display
-from robot_gb.ros.links import LockStepLink, RealTimeLink
+from robot_gb.ros.lock_step_link import LockStepLink
 from robot_gb.ros.real_run import RealRun
-from robot_gb.ros.settings import frame_name
+from robot_gb.ros.real_time_link import RealTimeLink
 from robot_gb.ros.track import Track
 
 PARAMETER = "controller"

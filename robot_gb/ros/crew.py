@@ -26,7 +26,8 @@ class Crew:
         self.followers, self._run, self._settings = followers, run, settings
         self._period = round(settings.period * SECOND)
         self._keeps_time = bool(run.node.mission.fleet.clock.period)
-        self._now = self._map_waited = 0
+        self._now = self._map_waited = self._caught_up = 0
+        self._was_away = False
         self._round_end: int | None = None
         self._first_heard: int | None = None
 
@@ -49,13 +50,14 @@ class Crew:
     def step(self, now: int) -> None:
         run, followers = self._run, self.followers
         if now < self._now:
-            self._round_end = None
+            self._round_end, self._caught_up = None, 0
             for each in followers:
                 each.forget_stamps()
-        self._now = now
+        self._note_time(now)
         if run.new_map and not any(each.has_way for each in followers):
             self._take_up_map()
         places = [each.locate(now) for each in followers]
+        self._release_samples()
         if not (run.recorder or self._begin(places)):
             return
         if self._round_end is None or now - self._round_end > _MOST_BEHIND * self._period:
@@ -77,6 +79,16 @@ class Crew:
                 each.stop()
             else:
                 each.steer(self._round_end)
+
+    def _note_time(self, now: int) -> None:
+        """While this node was busy, what the robots said has only queued up."""
+        away = now - (self._now or now) - round(_MOST_WAIT * self._period)
+        if away > 0:
+            for each in self.followers:
+                each.track.excuse(away, now)
+            if not self._was_away:  # a node that is always busy must still end its rounds
+                self._caught_up = now + self._period // STEPS_A_ROUND
+        self._now, self._was_away = now, away > 0
 
     def _begin(self, places: list[int]) -> bool:
         """A run starts where its robots are, so the first waits a while for the others."""
@@ -107,13 +119,24 @@ class Crew:
             self._record([each.miss(missed) for each in self.followers])
         return begun + self._period
 
+    def _release_samples(self, is_last_call: bool = False) -> None:
+        if self._now < self._caught_up:
+            return
+        end = self._round_end
+        until = self._now if end is None else end + round(_MOST_WAIT * self._period)
+        for each in self.followers:
+            each.intake.release(self._now, until, is_last_call)
+
     def _is_over(self, end: int, ready: list[Follower]) -> bool:
+        if self._now < self._caught_up:
+            return False
         late = (self._now - end) / self._period
         known = [each.track.knows(end) for each in ready]
         return late >= _GRACE and (all(known) or (any(known) and late >= _MOST_WAIT))
 
     def _end_round(self, end: int, ready: list[Follower]) -> None:
         run = self._run
+        self._release_samples(is_last_call=True)
         poses = [each.pose_at(end) if each in ready else None for each in self.followers]
         if not (any(poses) or self._keeps_time):
             return

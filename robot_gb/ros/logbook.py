@@ -17,11 +17,13 @@ class Logbook:
         self.gauge = Gauge(node.mission.fleet, node.belief.charge)
         self.travel = run.unlogged[node.belief.robot]
         """The rounds under way since the last leg."""
+        self.is_of_dirt = bool(node.mission.model.words.stock)
+        """Whether a lone sample is an amount collected."""
         self._run, self._node = run, node
         self._collected: float | None = None
 
     def add_value(self, place: int, value: float) -> None:
-        if not self._node.mission.model.words.stock:
+        if not self.is_of_dirt:
             self.samples.add_value(place, value)
         elif self.samples.is_usable(place, value):
             self._collected = (self._collected or 0.0) + value

@@ -1,5 +1,6 @@
 """One robot's link to ROS: its pose, its sensor and its navigator."""
 
+from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 from posixpath import join
@@ -10,10 +11,10 @@ from action_msgs.srv import CancelGoal
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from rclpy.action import ActionClient
 
+from robot_gb.files.frames import Pose, read_pose, stamp_of
 from robot_gb.ros import base, wire
 from robot_gb.ros.base import ANY_PUBLISHER, LATCHED, RELIABLE, STATIC, Endpoint
-from robot_gb.ros.frames import Pose
-from robot_gb.ros.pilot import Outcome
+from robot_gb.ros.navigator import Outcome
 from robot_gb.ros.track import Track
 
 _ANSWER_SECONDS = 2.0
@@ -24,14 +25,11 @@ def follow_pose(point: Endpoint, namespace: str = "") -> Track:
     track = Track(point.settings)
 
     def hear_pose(message: Any) -> None:
-        pose, frame = wire.read_pose(message.pose.pose), message.header.frame_id
-        track.hear_pose(point.now(), wire.stamp_of(message), frame, pose)
+        pose, frame = read_pose(message.pose.pose), message.header.frame_id
+        track.hear_pose(point.now(), stamp_of(message), frame, pose)
 
     def hear_transforms(static: bool, message: Any) -> None:
-        for each in message.transforms:
-            stamp = None if static else wire.stamp_of(each)
-            numbers = wire.read_transform(each.transform)
-            track.frames.add(each.header.frame_id, each.child_frame_id, stamp, numbers)
+        track.frames.add_message(message, static)
         track.hear_frames(point.now())
 
     # AMCL keeps its last pose for latecomers, and says nothing more until the robot moves.
@@ -49,8 +47,8 @@ def follow_pose(point: Endpoint, namespace: str = "") -> Track:
 class Nav2:
     """A `Navigator`: the action where it is served, and else the topic."""
 
-    def __init__(self, point: Endpoint, namespace: str = "") -> None:
-        self.outcome = Outcome.UNKNOWN
+    def __init__(self, point: Endpoint, namespace: str, on_result: Callable[[], None]) -> None:
+        self.outcome, self._on_result = Outcome.UNKNOWN, on_result
         self._point, node = point, point.node
         self._topic = node.create_publisher(PoseStamped, join(namespace, base.GOAL), RELIABLE)
         action = node.resolve_topic_name(join(namespace, base.ACTION))
@@ -129,3 +127,4 @@ class Nav2:
         if request is self._latest:  # Nav2 also aborts a goal that a later one replaces
             failed = result.result().status == GoalStatus.STATUS_ABORTED
             self.outcome = Outcome.FAILED if failed else Outcome.ENDED
+            self._on_result()

@@ -2,15 +2,14 @@
 
 import math
 from collections import deque
-from enum import Enum, auto
 from statistics import median
-from typing import Protocol
 
 import numpy as np
 
 from robot_gb.base.arrays import Floats
-from robot_gb.ros.aim import Aim
-from robot_gb.ros.frames import Pose
+from robot_gb.files.frames import Pose, angle_between
+from robot_gb.ros.aim import ROOMY, Aim
+from robot_gb.ros.navigator import Navigator, Outcome
 from robot_gb.ros.places import Places
 from robot_gb.ros.settings import SECOND, RosSettings
 from robot_gb.ros.track import Track
@@ -19,43 +18,15 @@ _MOST_MISSES, _MOST_FAILURES = 5, 2
 _WIDEST_TOLERANCE = 0.5  # metres; a wider one must be stated
 _BARELY = 0.01  # metres inside a cell
 _ASKEW = 0.7  # radians
+_LAST_TURN = math.pi / 4  # no way on a grid lies that way, so setting off again is reported too
 _SLOWEST_START = 2.0  # seconds in which a navigator plans and sets off
-
-
-class Outcome(Enum):
-    """What a navigator says of its last goal."""
-
-    UNKNOWN = auto()
-    """It never says."""
-    ASKED = auto()
-    DRIVING = auto()
-    ENDED = auto()
-    """Arrived or cancelled. Nav2 also says so of a goal that it dropped."""
-    FAILED = auto()
-    REFUSED = auto()
-    """It is not active yet."""
-
-
-class Navigator(Protocol):
-    outcome: Outcome
-
-    @property
-    def listening(self) -> bool:
-        """Whether anything is there that may take a goal."""
-
-    @property
-    def answers(self) -> bool:
-        """Whether it tells what becomes of goals."""
-
-    def send(self, goal: Pose) -> None: ...
-
-    def cancel(self) -> bool:
-        """False if it has no way to."""
 
 
 class Pilot:
     def __init__(self, navigator: Navigator, track: Track, settings: RosSettings) -> None:
         self.target: int | None = None
+        self.heading = 0.0
+        """The direction of the way to its last goal."""
         self._navigator, self._track, self._settings = navigator, track, settings
         self._shortfalls: deque[float] = deque(maxlen=5)
         self._goal: Floats | None = None  # while the robot may be driving to it
@@ -91,6 +62,15 @@ class Pilot:
         """It sends no more goals for its target."""
         return self._rested or self.beaten or self.blocked
 
+    @property
+    def is_driving(self) -> bool:
+        return self._goal is not None and self._navigator.outcome is not Outcome.ENDED
+
+    def has_arrived(self, node: int) -> bool:
+        """Whether the robot has come to rest well inside its target, which is that node."""
+        depth = max(_BARELY, 2 * self._settings.pose_noise)
+        return node == self.target and not self.is_driving and self._depth(node) >= depth
+
     def can_park(self, node: int, deviations: float) -> bool:
         """Whether the robot can get into the node's cell by so many of its pose's deviations."""
         room = float(self._places.depth(node, self._places.points[[node]])[0])
@@ -104,7 +84,7 @@ class Pilot:
 
     def steer(self, now: int, node: int, via: int, stay: bool, closed: frozenset[int]) -> None:
         """Call this several times a round. `via` is the node before `node` on the way."""
-        self._notice_rest(now)
+        self.notice_rest(now)
         if node != self.target:
             self.target, self._misses, self._failed = node, 0, []
             self._rested = self._running_up = False
@@ -124,7 +104,9 @@ class Pilot:
         origin = here if self._aim.is_clear(here, centre) else self._places.points[via]
         # AMCL may not have told of the robot's last step, so each new try asks for a little more.
         shortfall = self.shortfall + 0.2 * self._misses * self._unreported
-        shot = self._aim.at(node, origin, shortfall, closed, self._failed)
+        # One that only passes through saves time by turning before the middle.
+        enough = ROOMY if stay else max(ROOMY / 2, 4 * self._settings.pose_noise)
+        shot = self._aim.at(node, origin, shortfall, closed, self._failed, enough)
         running_up, self._running_up = self._running_up, False
         if self._goal is None and self._misses and shot.depth < wanted and not running_up:
             start, promise = self._aim.run_up(node, self.shortfall, closed)
@@ -136,8 +118,18 @@ class Pilot:
                 return
         east, north = shot.goal - origin
         # A turn on the spot makes AMCL say where the robot has stopped.
-        turn = math.pi / 2 * (-1) ** self._misses * bool(self._unreported)
-        self._send(now, shot.goal, math.atan2(north, east) + turn)
+        turn = _LAST_TURN * (-1) ** self._misses * bool(self._unreported)
+        self.heading = math.atan2(north, east)
+        self._send(now, shot.goal, self.heading + turn)
+
+    def expect(self, now: int) -> Floats:
+        """Where the robot is if it does as it was told, whether or not it has been seen to."""
+        track, goal, here = self._track, self._goal, self._position
+        if goal is None or not (left := math.dist(goal, here)):
+            return here
+        seconds = (now - max(track.latest[0], self._set_off)) / SECOND
+        lead = max(0.0, min(track.speed * seconds, self._unreported, left - self.shortfall))
+        return np.asarray(here + (goal - here) * lead / left)
 
     def reckon(self, time: int, report: tuple[int, Pose]) -> Pose:
         """Where the robot was at that time. It drives on between AMCL's reports."""
@@ -147,7 +139,7 @@ class Pilot:
         if goal is None or told <= self._set_off or not 0 < seconds < 1.5 * track.silence:
             return pose
         east, north = goal - pose[:2]
-        if _angle(pose.yaw, math.atan2(north, east)) > _ASKEW:  # it is turning, not driving
+        if angle_between(pose.yaw, math.atan2(north, east)) > _ASKEW:  # it is turning, not driving
             return pose
         left = math.hypot(east, north) - self.shortfall
         lead = max(0.0, min(track.speed * seconds, self._unreported, left))
@@ -197,14 +189,17 @@ class Pilot:
 
     def _has_turned(self) -> bool:
         """Whether AMCL has told of the turn that ends this goal, or the one before it."""
-        pose, reach = self._track.pose, self.shortfall + 3 * self._settings.pose_noise
+        pose, settings = self._track.pose, self._settings
+        reach = max(self.shortfall, settings.goal_tolerance) + 3 * settings.pose_noise
         assert pose
         return bool(self._unreported and self._track.stirred > self._sent) and any(
-            math.dist(pose[:2], goal[:2]) <= reach and _angle(pose.yaw, goal.yaw) < _ASKEW
+            math.dist(pose[:2], goal[:2]) <= reach
+            and angle_between(pose.yaw, goal.yaw) < _LAST_TURN / 2
             for goal in self._last_goals
         )
 
-    def _notice_rest(self, now: int) -> None:
+    def notice_rest(self, now: int) -> None:
+        """Find out whether the last goal has ended."""
         goal, outcome, track = self._goal, self._navigator.outcome, self._track
         if goal is None or outcome in (Outcome.ASKED, Outcome.DRIVING):
             return
@@ -229,9 +224,7 @@ class Pilot:
             return  # the goal was dropped or cancelled, or the robot is held up
         self._misses += 1
         drove = math.dist(self._position, self._sent_from) > noise
-        if drove and (track.is_exact or left < self.shortfall - noise):
+        # Without TF, the last pose may be from before the stop, or of the stop at another goal.
+        is_told = not self._pre_empted and (self._has_turned() or left < self.shortfall - noise)
+        if drove and (track.is_exact or is_told):
             self._shortfalls.append(left)
-
-
-def _angle(one: float, other: float) -> float:
-    return abs(math.remainder(one - other, math.tau))

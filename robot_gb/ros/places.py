@@ -19,7 +19,9 @@ class Places:
             )
         self.points = world.points
         self.floor, self._cell = world.floor, world.cell or 0.0
-        self._nodes = np.setdiff1d(np.arange(world.size), gone_nodes(world))
+        gone = gone_nodes(world)
+        self.gone = frozenset(gone.tolist())
+        self._nodes = np.setdiff1d(np.arange(world.size), gone)
         self._tree = KDTree(self.points[self._nodes])
         self._around: dict[int, list[int]] = {}
         # How far from a node a position may be and still belong to it.

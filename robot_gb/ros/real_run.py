@@ -1,28 +1,29 @@
 """The run of real robots: their controller nodes, and the folder that outlives the process."""
 
 import logging
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
+import tzlocal
 
-from robot_gb.base.clock import Clock
-from robot_gb.base.errors import InputError, StorageError
+from robot_gb.base.clock import Clock, spelled_begin
+from robot_gb.base.errors import StorageError
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.mission import Mission
 from robot_gb.control.node import ControllerNode
-from robot_gb.files.run_names import RECORD
+from robot_gb.files.frames import Pose
 from robot_gb.graph.floor import Floor
 from robot_gb.maps.floors.grid import ROBOT_RADIUS
 from robot_gb.rewards.belief import Belief
-from robot_gb.rewards.observation import DOCK
-from robot_gb.ros.frames import Pose
+from robot_gb.ros.resuming import last_clouds, locked, place_robot
 from robot_gb.ros.reward_range import Range, contradicts, learned_range
-from robot_gb.ros.samples import REMEMBERED_CLOUDS, CloudKey, Unused
+from robot_gb.ros.samples import Unused
 from robot_gb.ros.settings import SECOND
 from robot_gb.runs.carry import carried, with_range
 from robot_gb.runs.folder import new_folder
@@ -67,13 +68,15 @@ class RealRun:
         """Whether it was at its dock then."""
         self._origin: int | None = stored.summary.get("ros_origin") if stored else None
         self.unused = Unused(stored.summary.get("unused", {}) if stored else {})
-        self.heard = list(_last_clouds(stored)) if stored else []
+        self.heard = list(last_clouds(stored)) if stored else []
         self.recorder: Recorder | None = None
         self._settings_for, self._out = settings_for, out
         self._start = stored.start if stored else self.node.belief.node
         if stored:
-            self._lock = _locked(stored.folder)
-            self._place_robots(stored)
+            self._lock = locked(stored.folder)
+            rounds = self.node.belief.rounds
+            for robot, own in enumerate(robot_runs(stored)):
+                self.unlogged[robot], self.docked[robot] = place_robot(nodes[robot], own, rounds)
             self._record(RunWriter.resume(stored))
 
     @property
@@ -102,11 +105,11 @@ class RealRun:
         controller = node.choice.saved_in(folder).model_dump(mode="json")
         settings = {**self._settings_for(folder), "controller": controller}
         if fleet.clock.period and origin > _DATED:
-            settings["begin"] = datetime.fromtimestamp(origin / SECOND).isoformat()
+            settings["begin"] = spelled_begin(_local_time(origin))
             fleet = replace(fleet, clock=Clock(fleet.clock.period, settings["begin"]))
         self._change(replace(node.mission, fleet=replace(fleet, starts=starts)))
         writer = RunWriter.create(folder, node.mission, node.belief, settings)
-        self._lock = _locked(folder)
+        self._lock = locked(folder)
         recorder = self._record(writer)
         self.origin = origin
         return recorder
@@ -182,41 +185,10 @@ class RealRun:
             node.journal = RobotJournal(self.recorder, robot)
         return self.recorder
 
-    def _place_robots(self, stored: Run) -> None:
-        """Each as its last leg left it."""
-        for node, run in zip(self.nodes, robot_runs(stored), strict=True):
-            belief, totals = node.belief, run.totals
-            belief.node, belief.rounds = totals.node, self.node.belief.rounds
-            self.unlogged[belief.robot] = belief.rounds - totals.rounds
-            if totals.rounds:
-                last = run.legs(run.frames[run.frame_at(totals.rounds)])[0][-1]
-                belief.charge = float(last["charge"])
-                self.docked[belief.robot] = last["state"] == DOCK
-            node.close(())
 
-
-def _last_clouds(run: Run) -> Iterator[CloudKey]:
-    found = 0
-    for frame in reversed(run.frames):
-        for event in run.events(frame):
-            for stamp, checksum in event.get("clouds", ()):
-                found += 1
-                yield stamp, checksum
-        if found >= REMEMBERED_CLOUDS:
-            return
-
-
-def _locked(folder: Path) -> BinaryIO:
-    """Two nodes on one folder would spoil its record. The lock goes when its process does."""
-    file = (folder / RECORD).open("rb")
-    if sys.platform != "win32":
-        import fcntl
-
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            file.close()
-            raise InputError(
-                f"{folder}: another node is writing this run; end it, or give --out a new folder"
-            ) from None
-    return file
+def _local_time(nanoseconds: int) -> datetime:
+    """In this machine's time zone, if that has a name, so that shifts follow summer time."""
+    with suppress(ZoneInfoNotFoundError):
+        if name := tzlocal.get_localzone_name():
+            return datetime.fromtimestamp(nanoseconds / SECOND, ZoneInfo(name))
+    return datetime.fromtimestamp(nanoseconds / SECOND).astimezone()

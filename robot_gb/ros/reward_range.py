@@ -9,16 +9,17 @@ Range = tuple[float, float]
 _OVERSHOOT = 0.25  # of the range, by which a mean may pass it
 _DEVIATIONS = 5
 _HEADROOM = 2.0  # better places than any seen so far must still seem possible
+_HIGHEST = 0.75  # of a learned range; a controller would not look beyond a place at its top
 _NARROWEST = 0.02  # of the range; means that differ by less are not on its scale
 
 
-def contradicts(bounds: Range, belief: Belief) -> bool:
+def contradicts(bounds: Range, belief: Belief, overshoot: float = _OVERSHOOT) -> bool:
     """Whether some node's mean lies further outside `bounds` than noise can explain."""
     (low, high), seen = bounds, belief.count > 0
     means = belief.estimates()[seen]
     repeats = belief.count.sum() - len(means)
     noise = belief.noise() * belief.span if repeats >= 10 else high - low
-    margin = _OVERSHOOT * (high - low) + _DEVIATIONS * noise / np.sqrt(belief.count[seen])
+    margin = overshoot * (high - low) + _DEVIATIONS * noise / np.sqrt(belief.count[seen])
     return bool(((means > high + margin) | (means < low - margin)).any())
 
 
@@ -32,8 +33,9 @@ def learned_range(usual: Range, belief: Belief) -> Range:
     spread = most - least
     if spread <= 1e-9 * max(abs(least), abs(most)):
         spread = 0.0
-    if not contradicts(usual, belief) and not 0 < spread < _NARROWEST * (usual[1] - usual[0]):
+    if not contradicts(usual, belief, 0) and not 0 < spread < _NARROWEST * (usual[1] - usual[0]):
         return usual
     span = _HEADROOM * (spread or abs(most) or 1.0)
-    holds = present[0] - _OVERSHOOT * belief.span <= least and most <= present[1]
+    lowest, highest = (belief.low + share * belief.span for share in (-_OVERSHOOT, _HIGHEST))
+    holds = lowest <= least and most <= highest
     return present if holds and belief.span < 4 * span else (least, least + span)

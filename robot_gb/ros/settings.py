@@ -5,13 +5,9 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from robot_gb.base.settings import NonNegative, Number, Positive, Settings
+from robot_gb.files.frames import frame_name
 
 SECOND = 10**9  # ROS counts nanoseconds
-
-
-def frame_name(frame_id: str) -> str:
-    """ROS 1 wrote `/map`, which is the same frame as `map`."""
-    return frame_id.lstrip("/")
 
 
 def namespaces(robots: int) -> list[str]:
@@ -34,7 +30,7 @@ class RosSettings(Settings):
     lock_step: bool = False
     """Take turns with `ros sim`, in place of following the clock."""
     lookahead: Positive = 1.0
-    """How many metres along the route the goal is put."""
+    """The goal is the first node of the route that is so many metres ahead, or a corner."""
     goal_tolerance: NonNegative = 0.25
     """How many metres short of a goal the robot may stop, until it shows otherwise."""
     pose_step: NonNegative = 0.25

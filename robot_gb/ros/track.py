@@ -1,19 +1,20 @@
 """Where a robot has been, by its own account."""
 
 import math
+from bisect import bisect_right
 from collections import deque
+from collections.abc import Callable
+from operator import itemgetter
 from statistics import median
 
-import numpy as np
-
 from robot_gb.base.arrays import Floats
-from robot_gb.ros.frames import Frames, Pose
+from robot_gb.files.frames import STALE, Frames, Pose, angle_between, frame_name
 from robot_gb.ros.samples import Unused
-from robot_gb.ros.settings import SECOND, RosSettings, frame_name
+from robot_gb.ros.settings import SECOND, RosSettings
 
-_STALE = 5 * SECOND  # TF that has been silent so long has lost the robot
 _STIR_METRES, _STIR_RADIANS = 0.01, 0.05
 _RECENT = 25
+_UNEVEN = 0.25  # of the speed, by which the noise in poses and stamps may change a stride
 
 
 class Track:
@@ -27,6 +28,8 @@ class Track:
         self.doubt = max(0.05, 6 * settings.pose_noise)
         """Metres by which two poses of a standing robot may differ."""
         self.has_driven = False
+        self.on_report: Callable[[], None] = lambda: None
+        """Is called after each pose that does not come from TF."""
         self._first: Pose | None = None
         self.settings = settings
         self._poses: deque[tuple[int, Pose]] = deque(maxlen=10_000)
@@ -35,6 +38,7 @@ class Track:
         self._stamps = {"tf": -1, "pose": -1}
         self._tf_heard: int | None = None
         self._repeats = False
+        self._excused = 0, 0  # when the node was last back from a busy spell, and its length
 
     @property
     def pose(self) -> Pose | None:
@@ -53,8 +57,13 @@ class Track:
     @property
     def speed(self) -> float:
         """Metres a second while it drives; `ros.speed` until it has been seen to."""
-        speeds = [metres / seconds for metres, seconds in self._strides]
-        return median(speeds) if len(speeds) > 2 else self.settings.speed
+        if len(self._strides) < 3:
+            return self.settings.speed
+        # Every start and stop adds a stride that was partly a rest, so go by the faster ones.
+        usual = sorted(m / s for m, s in self._strides)[3 * len(self._strides) // 4]
+        steady = [(m, s) for m, s in self._strides if abs(m / s - usual) <= _UNEVEN * usual]
+        metres, seconds = map(sum, zip(*steady, strict=True))
+        return float(metres / seconds)
 
     @property
     def silence(self) -> float:
@@ -66,24 +75,26 @@ class Track:
     def is_lost(self, now: int) -> bool:
         if self._tf_heard is None:
             return not self._poses
-        return now - self._tf_heard > max(_STALE, 2 * self.settings.period * SECOND)
+        return now - self._tf_heard > max(STALE, 2 * self.settings.period * SECOND)
+
+    def excuse(self, silence: int, now: int) -> None:
+        """For so long nobody was listening, which is no sign that TF has lost the robot."""
+        self._excused = now, silence
+        if self._tf_heard is not None:
+            self._tf_heard = min(now, self._tf_heard + silence)
 
     def knows(self, time: int) -> bool:
         """False while TF has yet to tell of that time."""
         return self._tf_heard is None or self._poses[-1][0] >= time
 
     def at(self, time: int) -> tuple[int, Pose]:
-        """The pose at that time, or AMCL's last before it, with its own time.
-
-        That must not be before the last one asked for.
-        """
+        """The pose at that time, or AMCL's last before it, with its own time."""
         poses = self._poses
-        while len(poses) > 1 and poses[1][0] <= time:
-            poses.popleft()
-        start, pose = poses[0]
-        if len(poses) == 1 or time <= start or self._tf_heard is None:
+        after = bisect_right(poses, time, key=itemgetter(0))
+        start, pose = poses[max(after - 1, 0)]
+        if not 0 < after < len(poses) or self._tf_heard is None:
             return start, pose
-        end, (x, y, _) = poses[1]
+        end, (x, y, _) = poses[after]
         share = (time - start) / (end - start)
         return time, Pose(pose.x + share * (x - pose.x), pose.y + share * (y - pose.y), pose.yaw)
 
@@ -94,10 +105,8 @@ class Track:
         if stamp is not None and (stamp > self._stamps["tf"] or not stamp):
             pose = self.frames.pose(*ends, stamp)
             assert pose
-            # A stamp is the pose's time only if the robot's clock is ours.
-            recent = now - 10 * _STALE < stamp <= now
             self._stamps["tf"], self._tf_heard = stamp, now
-            self._add(stamp if recent else now, pose)
+            self._add(self._time_of(stamp, now, 10 * STALE), pose)
 
     def hear_pose(self, now: int, stamp: int, frame: str, pose: Pose) -> None:
         if self._tf_heard is not None and not self.is_lost(now):
@@ -112,20 +121,13 @@ class Track:
         else:
             self._stamps["pose"], self._tf_heard = stamp, None
             self._repeats = self._repeats or pose == self.pose
-            self._add(stamp if now - _STALE < stamp <= now and stamp else now, pose)
+            self._add(self._time_of(stamp, now, STALE), pose)
+            self.on_report()
 
-    def on_map(self, frame: str, stamp: int, points: Floats) -> Floats | None:
-        """x and y in `ros.frame` of points with x, y and z. None if nothing joins the frames."""
-        matrix = self.frames.matrix(self.settings.frame, frame, stamp)
-        if matrix is None and self.pose:  # AMCL's pose stands in for the TF that is missing
-            below = self.frames.matrix(self.settings.base_frame, frame, stamp)
-            x, y, yaw = self.pose
-            cos, sin = math.cos(yaw), math.sin(yaw)
-            matrix = None if below is None else [[cos, -sin, 0, x], [sin, cos, 0, y]] @ below
-        if matrix is None:
-            return None
-        with np.errstate(invalid="ignore", over="ignore"):
-            return np.asarray(points @ matrix[:2, :3].T + matrix[:2, 3])
+    def on_map(self, frame: str, stamp: int, points: Floats, pose: Pose | None) -> Floats | None:
+        """x and y in `ros.frame` of points taken at that pose. None if nothing joins the frames."""
+        body = pose and (self.settings.base_frame, pose)
+        return self.frames.moved(self.settings.frame, frame, stamp, points, body)
 
     def count_foreign(self, what: str, frame: str, amount: int) -> None:
         detail = f"They are in {frame!r:.60}, and ros.frame is '{self.settings.frame}'."
@@ -138,6 +140,12 @@ class Track:
         self._poses = deque([(0, pose) for _, pose in self._poses][-1:], self._poses.maxlen)
         self._tf_heard, self.stirred = None if self._tf_heard is None else 0, 0
 
+    def _time_of(self, stamp: int, now: int, most_delay: int) -> int:
+        """A stamp is the pose's time only if the robot's clock is ours."""
+        back, silence = self._excused
+        most_delay += silence * (0 <= now - back < STALE)
+        return stamp if stamp and now - most_delay < stamp <= now else now
+
     def _add(self, time: int, pose: Pose) -> None:
         time = max(time, self._poses[-1][0]) if self._poses else time
         self._poses.append((time, pose))
@@ -145,7 +153,7 @@ class Track:
         self.has_driven = self.has_driven or math.dist(pose[:2], self._first[:2]) > self.doubt
         still = self._still or pose
         metres = math.dist(pose[:2], still[:2])
-        turn = abs(math.remainder(pose.yaw - still.yaw, math.tau))
+        turn = angle_between(pose.yaw, still.yaw)
         if metres > _STIR_METRES and time > self.stirred:
             self._strides.append((metres, (time - self.stirred) / SECOND))
         if metres > _STIR_METRES or turn > _STIR_RADIANS or not self._still:

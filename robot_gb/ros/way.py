@@ -34,6 +34,10 @@ class Way(NamedTuple):
     planned: Ints = _NOWHERE
     """All the nodes of the plan."""
 
+    @property
+    def next_up(self) -> int:
+        return self.nodes[min(1, self.stop)]
+
 
 def way_ahead(node: ControllerNode, reached: int) -> Way:
     plan = node.next_plan()
@@ -66,7 +70,8 @@ def _way_along(plan: Plan, node: ControllerNode, reached: int) -> Way:
     # A lap goes on where its plan ends.
     stays = stays and not (sweeping and plan.rounds[moves - 1] == 1)
     there = plan.rounds[moves - 1 : moves + 1][plan.nodes[moves - 1 : moves + 1] == nodes[-1]]
-    return Way(nodes, moves, bool(stays), bool(there.sum() > GLANCE), plan.duration)
+    onward = [] if stays else plan.nodes[moves : moves + 1].tolist()
+    return Way(nodes + onward, moves, bool(stays), bool(there.sum() > GLANCE), plan.duration)
 
 
 def planned_rounds(mission: Mission, nodes: list[int]) -> int:

@@ -15,8 +15,8 @@ from std_msgs.msg import Header
 from robot_gb.base.arrays import Floats, Records
 from robot_gb.base.errors import InputError
 from robot_gb.files.clouds import FIELD_TYPES
+from robot_gb.files.frames import Pose, read_pose
 from robot_gb.graph.floor import FREE, UNKNOWN, WALL, Floor
-from robot_gb.ros.frames import Pose
 
 _OCCUPIED_FROM, _FREE_UP_TO = 65, 25  # in per cent, as Nav2's map saver has them
 
@@ -26,25 +26,9 @@ def header(frame: str, nanoseconds: int) -> Any:
     return Header(stamp=Time(sec=seconds, nanosec=rest), frame_id=frame)
 
 
-def stamp_of(message: Any) -> int:
-    stamp = message.header.stamp
-    return int(stamp.sec * 10**9 + stamp.nanosec)
-
-
-def read_pose(pose: Any) -> Pose:
-    return Pose(
-        pose.position.x, pose.position.y, 2 * math.atan2(pose.orientation.z, pose.orientation.w)
-    )
-
-
 def write_pose(pose: Pose, into: Any) -> None:
     into.position.x, into.position.y = float(pose.x), float(pose.y)
     into.orientation.z, into.orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
-
-
-def read_transform(transform: Any) -> tuple[float, ...]:
-    shift, turn = transform.translation, transform.rotation
-    return shift.x, shift.y, shift.z, turn.x, turn.y, turn.z, turn.w
 
 
 def transform(head: Any, child: str, pose: Pose) -> Any:

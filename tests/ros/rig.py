@@ -8,7 +8,7 @@ import numpy as np
 from robot_gb import Controller
 from robot_gb.ros.crew import STEPS_A_ROUND, Crew
 from robot_gb.ros.follower import Follower
-from robot_gb.ros.pilot import Outcome
+from robot_gb.ros.navigator import Outcome
 from robot_gb.ros.settings import SECOND
 from robot_gb.ros.track import Track
 from robot_gb.runs.reader import Run
@@ -63,9 +63,9 @@ class Navigator:
         return self.answers
 
 
-def tell_tf(track, now, pose):
+def tell_tf(track, now, pose, stamp=None):
     turn = 0, 0, math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
-    track.frames.add("map", "base_link", now, (pose.x, pose.y, 0, *turn))
+    track.frames.add("map", "base_link", stamp or now, (pose.x, pose.y, 0, *turn))
     track.hear_frames(now)
 
 
@@ -104,10 +104,10 @@ class Rig:
     belief = property(lambda self: self.node.belief)
     world = property(lambda self: self.node.mission.world)
 
-    def tell(self, pose):
+    def tell(self, pose, stamp=None):
         if not self.tf:
-            return self.track.hear_pose(self.now, self.now, "map", pose)
-        return tell_tf(self.track, self.now, pose)
+            return self.track.hear_pose(self.now, stamp or self.now, "map", pose)
+        return tell_tf(self.track, self.now, pose, stamp)
 
     def carry(self, x, y):
         self.robot.position = np.array([x, y], float)
@@ -123,7 +123,12 @@ class Rig:
         """Rows of x, y and value."""
         self._clouds += 1
         rows = np.insert(np.array(rows, float).reshape(-1, 3), 2, 0, axis=1)
-        self.follower.hear_cloud(self.now + self._clouds if stamp is None else stamp, frame, rows)
+        self.follower.intake.hear_cloud(
+            self.now + self._clouds if stamp is None else stamp, frame, rows
+        )
+
+    def value(self, value):
+        self.follower.intake.hear_value(value, self.now)
 
     def wait(self, periods):
         for _ in range(round(periods * STEPS_A_ROUND)):

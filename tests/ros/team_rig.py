@@ -84,11 +84,11 @@ class TeamRig:
             observation = self.world.play_round(self.robots)
             for follower, robot in heard:
                 if self._reports_charge and robot.has_battery:
-                    follower.hear_charge(robot.charge)
+                    follower.intake.hear_charge(robot.charge)
                 collected, rows = robot.readings(observation) or (None, np.empty((0, 4)))
                 if collected is not None:
-                    follower.hear_value(collected)
-                follower.hear_cloud(self.now, "map", rows)
+                    follower.intake.hear_value(collected, self.now)
+                follower.intake.hear_cloud(self.now, "map", rows)
         if self.crew:
             self.crew.step(self.now)
         for follower, robot in heard:

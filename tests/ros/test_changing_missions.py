@@ -22,14 +22,14 @@ def searching(robot, low, high, rounds=130):
 
     def sense():
         share = 0.05 + 0.95 * math.exp(-(math.dist(robot.robot.position, (3, 4)) ** 2) / 3)
-        robot.follower.hear_value(low + (high - low) * noise.normal(share, 0.01))
+        robot.value(low + (high - low) * noise.normal(share, 0.01))
 
     robot.sense = sense
     robot.rounds(rounds)
     return robot.stored()
 
 
-@pytest.mark.parametrize(("low", "high"), [(0, 500), (0, 0.003), (20, 22), (-90, -30)])
+@pytest.mark.parametrize(("low", "high"), [(0, 500), (0, 1.5), (0, 0.003), (20, 22), (-90, -30)])
 def test_a_range_that_is_not_stated_is_learned(rig, low, high, caplog):
     robot = rig(horizon=2000, **NO_SENSOR)
     run = searching(robot, low, high)
@@ -85,7 +85,7 @@ def test_the_yaw_of_a_map_s_origin_is_ignored_as_nav2_ignores_it(rig, tmp_path):
 def test_a_map_that_grows_keeps_the_belief_and_the_log(rig, tmp_path, left):
     settings = {"controller": "ucb-gg", "ros.speed": 0.4, **NO_SENSOR}
     robot = rig(floor=room(0, 2), **settings)
-    robot.sense = lambda: robot.follower.hear_value(50 - 10 * robot.robot.position[0])
+    robot.sense = lambda: robot.value(50 - 10 * robot.robot.position[0])
     robot.rounds(40)
     first, known = robot.world, robot.belief.estimates()
     robot.run.recorder.flush()

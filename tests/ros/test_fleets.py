@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from itertools import groupby, pairwise
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
@@ -96,7 +97,7 @@ def test_a_battery_that_never_reports_quite_full_does_not_end_the_work(tmp_path,
     settings = {"robot.count": 2, "robot.recharge": 5, "controller": controller}
     rig = TeamRig(tmp_path, BATTERY | SWEEP | settings)
     for each in rig.followers:
-        each.hear_charge = lambda share, hear=each.hear_charge: hear(min(0.96, share))
+        each.intake.hear_charge = lambda share, hear=each.intake.hear_charge: hear(min(0.96, share))
     rig.wait(90)
     log, _ = rig.finish()
     assert all(column(log, "state", n)[-40:].count("work") > 10 for n in range(2))
@@ -123,9 +124,11 @@ def test_a_docked_robot_is_left_to_whatever_docks_it(tmp_path):
     assert {(row["node"], row["state"]) for row in rig.finish()[0][-10:]} == {("0", "dock")}
 
 
-def test_shifts_follow_the_wall_clock_through_a_pause_and_a_restart(tmp_path):
+def test_shifts_follow_the_wall_clock_through_a_pause_and_a_restart(tmp_path, monkeypatch):
+    monkeypatch.setattr("tzlocal.get_localzone_name", lambda: "Europe/Berlin")
+    start = datetime(2031, 5, 6, 21, 59, 40, tzinfo=ZoneInfo("Europe/Berlin"))
     settings = {"robot.speed": 1, "robot.dock": "0", "robot.shift": "22:00-22:01"}
-    now = round(datetime(2031, 5, 6, 21, 59, 40).timestamp()) * SECOND
+    now = round(start.timestamp()) * SECOND
     rig = TeamRig(tmp_path, settings | SWEEP | {"begin": "2027-03-01 22:00"}, now=now)
     rig.wait(30)
     rig.crew.pause(True)
@@ -135,7 +138,8 @@ def test_shifts_follow_the_wall_clock_through_a_pause_and_a_restart(tmp_path):
     rig.start_node()
     rig.wait(45)
     log, truth = rig.finish()
-    assert rig.stored().mission.fleet.clock.start == datetime(2031, 5, 6, 21, 59, 40)
+    clock = rig.stored().mission.fleet.clock
+    assert (clock.start, clock.zone) == (start, start.tzinfo)
     states = np.repeat(column(log, "state"), column(log, "rounds", kind=int))
     assert set(states[:20]) == set(states[80:]) == {"dock"}
     assert set(states[20:29]) == set(states[46:55]) == {"work"}

@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 from robot_gb import Controller, Plan
 from robot_gb.base.errors import IllegalMoveError, InputError
 from robot_gb.control.choice import ControllerChoice
-from robot_gb.ros.frames import Pose
-from robot_gb.ros.pilot import Outcome
+from robot_gb.files.frames import Pose
+from robot_gb.ros.navigator import Outcome
+from robot_gb.ros.settings import SECOND
 from robot_gb_controllers.lap import shortest_lap
 from ros.rig import Rig, go_and_stay
 
+NEAR_GOALS = {"ros.lookahead": 0.5}  # so that every node is one
 IMPATIENT = {"ros.goal_timeout": 5, "ros.retry": 60}
 STOCK = {"map": "house", "ros.speed": 0.26}
 LINKS = [{}, {"action": False}, {"action": False, "tf": False}]
@@ -135,25 +137,36 @@ def test_a_dropped_goal_is_soon_sent_again(rig, link):
 
 
 @pytest.mark.parametrize("link", [LINKS[0], LINKS[2]], ids=["TF", "AMCL"])
-def test_a_sweeping_robot_is_logged_truly_and_leaves_little_more_dirt(rig, link):
-    settings = {"rewards.dynamics": "regrow", "map.keep": 120, "ros.period": 1.54}
+@pytest.mark.parametrize("cells", [1, 0.65], ids=["a round a cell", "short rounds"])
+def test_a_sweeping_robot_is_logged_truly_and_leaves_little_more_dirt(rig, link, cells):
+    settings = {"rewards.dynamics": "regrow", "map.keep": 120, "ros.period": 1.54 * cells}
     house = rig(controller="sweep", **settings, **STOCK, **link)
     lap = shortest_lap(house.world)
-    house.rounds(300)
+    house.rounds(round(300 / cells))
 
     def mean_wait(route):
         last, total = np.zeros(120), 0
         for round, node in enumerate(route, 1):
             last[node] = round
             total += (round - last).sum()
-        return total
+        return total / len(route)
 
-    assert mean_wait(house.truth) < 1.2 * mean_wait(np.resize(lap, 300))
-    assert np.mean(np.equal(house.route, house.truth)) > 0.9
+    assert cells * mean_wait(house.truth) < 1.2 * mean_wait(np.resize(lap, 300))
+    assert np.mean(np.equal(house.route, house.truth)) >= 0.95
+
+
+def test_without_tf_a_tolerance_that_was_learned_too_small_grows_again(rig):
+    line = rig(controller="ucb-gg", **STOCK, **LINKS[2])
+    line.robot._settings = line.settings.model_copy(update={"goal_tolerance": 0.05})
+    line.rounds(30)
+    assert line.follower._pilot.shortfall < 0.1
+    line.robot._settings = line.settings
+    line.rounds(60)
+    assert line.follower._pilot.shortfall == pytest.approx(0.25, abs=0.03)
 
 
 def test_goals_lie_some_way_ahead_and_a_stay_sends_none(rig):
-    line = rig(controller=go_and_stay(5, stay=20), **{"ros.lookahead": 2})
+    line = rig(controller=go_and_stay(5, stay=20), **{"ros.lookahead": 1.8})
     line.rounds(20)
     assert [goal.x for goal in line.goals] == [2, 3, 4, 5]
     assert line.route[-10:] == [5] * 10
@@ -206,7 +219,7 @@ def test_a_detour_does_not_skip_the_rest_of_a_tour(rig):
 
 @every_link
 def test_a_blocked_place_is_driven_round(rig, caplog, link):
-    blocked = rig(controller=go_and_stay(5), **IMPATIENT, **link)
+    blocked = rig(controller=go_and_stay(5), **IMPATIENT, **NEAR_GOALS, **link)
     blocked.robot.blocked = {2}
     blocked.rounds(4)
     assert bool(blocked.node.closed) == (not link)  # the action tells of the failure at once
@@ -223,9 +236,7 @@ def test_no_controller_waits_for_ever_and_the_place_is_tried_again(rig, controll
     settings |= {"map": {"file": "grid", "size": 4}, "ros.goal_timeout": 5, "ros.retry": 20}
     blocked = rig(controller=controller, **settings)
     # Better towards the blocked place, so that every controller wants to know it.
-    blocked.sense = lambda: blocked.follower.hear_value(
-        0.9 - 0.1 * np.hypot(*(blocked.robot.position - 2))
-    )
+    blocked.sense = lambda: blocked.value(0.9 - 0.1 * np.hypot(*(blocked.robot.position - 2)))
     blocked.robot.blocked = {10}
     blocked.rounds(110)
     assert blocked.belief.visits[10] <= 3  # the simulated robot may drive across it
@@ -245,7 +256,7 @@ def test_notes_and_routes_of_a_smaller_map_name_the_whole_map_s_nodes(rig):
 
 
 def test_a_robot_that_keeps_turning_away_from_a_place_gives_it_up(rig):
-    shy = rig(controller=go_and_stay(5, stay=100), **{"ros.goal_timeout": 1000})
+    shy = rig(controller=go_and_stay(5, stay=100), **NEAR_GOALS, **{"ros.goal_timeout": 1000})
     shy.navigator.obey = lambda goal: shy.robot.send(Pose(0, 0) if goal[:2] == (2, 0) else goal)
     shy.rounds(25)
     assert shy.node.closed == {2}
@@ -275,7 +286,7 @@ def test_no_round_counts_in_a_pause_or_off_the_map(rig):
     robot = rig()
     robot.rounds(2)
     robot.follower.paused = True
-    robot.follower.hear_value(0.5)
+    robot.value(0.5)
     robot.wait(5)
     robot.follower.paused = False
     robot.carry(50, 50)
@@ -296,6 +307,26 @@ def test_when_tf_falls_silent_the_robot_is_stopped_and_no_round_counts(rig):
     del robot.tell
     robot.rounds(3)
     assert robot.robot.outcome is Outcome.DRIVING
+
+
+@every_link
+def test_a_node_that_was_busy_for_long_logs_those_rounds_and_blames_nobody(rig, caplog, link):
+    robot = rig(controller=go_and_stay(35, 99), **{"ros.speed": 0.5}, **IMPATIENT, **link)
+    robot.rounds(3)
+    nodes, queued = [], []
+    for _ in range(200):
+        robot.now += SECOND // 10
+        if (report := robot.robot.drive(0.1)) or robot.tf:
+            queued.append((robot.now, robot.robot.pose if robot.tf else report))
+        nodes += [robot.robot.node] * (robot.now % SECOND == 0)
+    robot.crew.step(robot.now)  # timers come before subscriptions
+    for stamp, pose in queued:
+        robot.tell(pose, stamp)
+        robot.crew.step(robot.now)
+    robot.wait(30)
+    assert robot.route[3:23] == nodes
+    assert (robot.belief.rounds, robot.belief.node) == (53, 35)
+    assert not caplog.text
 
 
 def test_late_and_bad_poses_do_not_move_the_robot(rig):

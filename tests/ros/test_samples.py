@@ -12,8 +12,9 @@ import pytest
 from robot_gb.base.errors import InputError
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.files.clouds import sample_rows
+from robot_gb.files.frames import Frames
 from robot_gb.ros import samples
-from robot_gb.ros.frames import Frames
+from robot_gb.ros.settings import SECOND
 from robot_gb_sim.engine.scenario import build_scenario
 from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_launch
@@ -26,8 +27,8 @@ PARKED = go_and_stay(0, stay=1000)
 def test_samples_go_to_the_nearest_node_with_their_spread(rig):
     robot = rig(controller=PARKED)
     robot.cloud((2.1, 0.9, 0.2), (1.8, 1.3, 0.6), (5, 5, 1.0))
-    robot.follower.hear_value(0.25)
-    robot.follower.hear_value(0.25)
+    robot.value(0.25)
+    robot.value(0.25)
     robot.rounds(1)
     assert robot.belief.count[[0, 8, 35]].tolist() == [2, 2, 1]
     assert robot.belief.mean[8] == pytest.approx(0.4)
@@ -62,7 +63,7 @@ def test_bad_samples_are_counted_reported_and_not_used(rig, caplog):
     robot.cloud((1, 1, np.nan), (np.nan, 1, 0.5), (1, 1, np.inf), (90, 0, 0.5), (1, 0, 0.5))
     robot.cloud((1, 1, 0.5), (1, 1, 0.5), frame="laser")
     robot.cloud()
-    robot.follower.hear_value(np.nan)
+    robot.value(np.nan)
     robot.rounds(1)
     assert robot.belief.count.sum() == robot.belief.count[1] == 1
     assert robot.stored().summary["unused"] == {
@@ -96,6 +97,31 @@ def test_a_late_cloud_is_placed_by_where_the_robot_was_at_its_stamp(rig):
     assert np.flatnonzero(robot.belief.count).tolist() == [node] != [robot.robot.node]
 
 
+@pytest.mark.parametrize("is_cloud", [True, False])
+def test_samples_that_queued_while_the_node_was_busy_keep_their_place_and_round(rig, is_cloud):
+    robot = rig(controller=go_and_stay(5, 99), **{"ros.lookahead": 9, "ros.pose_noise": 0})
+    robot.rounds(1)
+    robot.wait(0.9)
+    queued = []
+    for _ in range(30):
+        robot.now += SECOND // 10
+        robot.robot.drive(0.1)
+        queued.append((robot.now, robot.robot.pose, robot.robot.node))
+    # A node works its queues off side by side, so the short one of samples is done first.
+    for time, _, node in queued[9::10]:
+        if is_cloud:
+            robot.cloud((0, 0, node / 10), frame="base_link", stamp=time)
+        else:
+            robot.follower.intake.hear_value(node / 10, time)
+    robot.crew.step(robot.now)
+    for time, pose, _ in queued:
+        robot.tell(pose, time)
+    robot.wait(1)
+    legs = np.concatenate([legs for legs, _ in robot.stored().route()])
+    assert legs["node"][:5].tolist() == [1, 2, 3, 4, 5]
+    assert legs["reward"][:5].tolist() == [0, 0, 0.3, 0.4, 0.5]
+
+
 def test_transforms_agree_with_a_sum_by_hand():
     frames, quarter = Frames(), (0, 0, 0.5**0.5, 0.5**0.5)
     frames.add("earth", "map", None, (10, 0, 0, *quarter))
@@ -111,7 +137,7 @@ def test_transforms_agree_with_a_sum_by_hand():
 
 def test_collected_dirt_is_summed(rig):
     robot = rig(controller="sweep", **{"rewards.dynamics": "regrow"})
-    robot.sense = lambda: [robot.follower.hear_value(amount) for amount in (1, 2)]
+    robot.sense = lambda: [robot.value(amount) for amount in (1, 2)]
     robot.rounds(4)
     assert robot.stored().totals.reward == 12
 

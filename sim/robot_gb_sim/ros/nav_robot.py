@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from robot_gb.base.arrays import Floats
+from robot_gb.files.frames import Pose, angle_between
 from robot_gb.graph.clearance import drivable
 from robot_gb.graph.ossp import Ossp
 from robot_gb.graph.world import World
 from robot_gb.maps.floors.grid import ROBOT_RADIUS
-from robot_gb.ros.frames import Pose
-from robot_gb.ros.pilot import Outcome
+from robot_gb.ros.navigator import Outcome
 from robot_gb.ros.places import OFF_MAP, Places
 from robot_gb.ros.settings import RosSettings
 
@@ -83,7 +83,7 @@ class NavRobot:
                     continue
             spent = self._advance(speed * min(seconds, self._until_replan)) / speed
             seconds, self._until_replan = seconds - spent, self._until_replan - spent
-            turn = abs(math.remainder(self.yaw - self._reported.yaw, math.tau))
+            turn = angle_between(self.yaw, self._reported.yaw)
             moved = math.dist(self.position, self._reported[:2])
             if moved >= self._settings.pose_step - 1e-9 or turn > _REPORTED_TURN:
                 self._reported = Pose(self.position[0], self.position[1], self.yaw)

@@ -11,7 +11,7 @@ from rclpy.task import Future
 
 from robot_gb.ros import base
 from robot_gb.ros.base import Endpoint
-from robot_gb.ros.pilot import Outcome
+from robot_gb.ros.navigator import Outcome
 from robot_gb_sim.ros.nav_robot import NavRobot
 
 

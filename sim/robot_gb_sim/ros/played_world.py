@@ -33,8 +33,12 @@ class PlayedWorld:
         self.recorder.controller_started(1, _DRIVER)
 
     @property
+    def rounds(self) -> int:
+        return self._simulator.rounds
+
+    @property
     def finished(self) -> bool:
-        return self._simulator.rounds >= self.scenario.mission.horizon
+        return self.rounds >= self.scenario.mission.horizon
 
     def play_round(self, robots: Sequence[PlayedRobot]) -> Observation:
         """In real time. The world goes on after the horizon, though its record does not."""

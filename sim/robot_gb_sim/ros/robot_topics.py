@@ -11,12 +11,11 @@ from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from sensor_msgs.msg import BatteryState, PointCloud2
 from std_msgs.msg import Float32, String
 
+from robot_gb.files.frames import Pose, frame_name, read_pose
 from robot_gb.rewards.observation import STATE_NAMES, Observation
 from robot_gb.ros import base, wire
 from robot_gb.ros.base import LATCHED, RELIABLE, Endpoint
-from robot_gb.ros.frames import Pose
-from robot_gb.ros.pilot import Outcome
-from robot_gb.ros.settings import frame_name
+from robot_gb.ros.navigator import Outcome
 from robot_gb_sim.ros.played_robot import PlayedRobot
 
 
@@ -93,7 +92,7 @@ class RobotTopics:
             self.robot.duty = STATE_NAMES.index(message.data)
 
     def _hear_goal(self, message: Any) -> None:
-        goal, frame = wire.read_pose(message.pose), frame_name(message.header.frame_id)
+        goal, frame = read_pose(message.pose), frame_name(message.header.frame_id)
         self._catch_up()
         known = frame == self._point.settings.frame
         self._wheels.send(goal if known else Pose(math.nan, math.nan))

@@ -7,6 +7,7 @@ import numpy as np
 from nav_msgs.msg import OccupancyGrid, Path
 from sensor_msgs.msg import PointCloud2
 
+from robot_gb.files.frames import stamp_of
 from robot_gb.ros import base, wire
 from robot_gb.ros.base import LATCHED, Endpoint
 from robot_gb.ros.lock_step import ROUND_NANOSECONDS, Codec
@@ -47,7 +48,7 @@ class LockStepSim(RosSim):
     def _hear_route(self, path: Any) -> None:
         if not path.poses:
             return
-        stamp, stamps = wire.stamp_of(path), np.array([wire.stamp_of(pose) for pose in path.poses])
+        stamp, stamps = stamp_of(path), np.array([stamp_of(pose) for pose in path.poses])
         points = [pose.pose.position for pose in path.poses]
         plan = self._codec.plan(stamp, stamps, np.array([(at.x, at.y, at.z) for at in points]))
         if observation := self._world.answer(stamp // ROUND_NANOSECONDS, plan):

@@ -9,13 +9,13 @@ import numpy as np
 
 from robot_gb.base.errors import InputError
 from robot_gb.control.mission import Mission
+from robot_gb.files.frames import Pose
 from robot_gb.graph.floor import Floor
 from robot_gb.maps.floors.grid import grid_world
 from robot_gb.maps.floors.outdoors import without_outdoors
 from robot_gb.maps.places import find_node
 from robot_gb.maps.settings import GRID_KEYS, MapSettings
 from robot_gb.ros.editions import in_line_with, merged, upright
-from robot_gb.ros.frames import Pose
 from robot_gb.ros.places import gone_nodes
 from robot_gb_sim.launch_file.building import Site, build_ground, load_site, switch_costs
 from robot_gb_sim.launch_file.fleet_building import first_place

@@ -3,6 +3,7 @@
 import signal
 import struct
 from pathlib import Path
+from time import sleep
 
 import numpy as np
 import pytest
@@ -12,6 +13,8 @@ from nav_msgs.msg import OccupancyGrid
 from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import Float32
 
+from robot_gb.ros.base import Endpoint
+from robot_gb.ros.settings import SECOND, RosSettings
 from robot_gb.runs.reader import Run
 
 GRID = "map: {file: grid, size: 6}\ncontroller: ucb-gg\n"
@@ -92,6 +95,20 @@ def test_bad_samples_and_a_subscriber_that_is_no_navigator(bench):
         "samples in another frame": 1,
         "clouds that cannot be read": 1,
     }
+
+
+def test_a_sample_that_had_to_queue_has_the_time_of_its_arrival(bench):
+    point, times = Endpoint("busy", RosSettings()), []
+    point.listen_with_time(Float32, "value", lambda _, time: times.append(time))
+    values = bench.publisher(Float32, "value")
+    bench.until(values.get_subscription_count)
+    while not times:  # the first may be lost, since the subscription is best effort
+        values.publish(Float32())
+        sleep(0.3)
+        woken = point.now()
+        point.linger(lambda: times, 1)
+    point.node.destroy_node()
+    assert woken - 60 * SECOND < times[0] < woken
 
 
 def grid(width, x):

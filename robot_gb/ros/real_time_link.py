@@ -1,7 +1,7 @@
-"""The two ways in which the controller node drives: by the clock, or turn by turn."""
+"""The controller node's topics when it drives robots by the clock."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from posixpath import join
 from typing import Any
 
@@ -11,13 +11,14 @@ from sensor_msgs.msg import BatteryState, PointCloud2
 from std_msgs.msg import Float32, String
 
 from robot_gb.base.arrays import Floats
-from robot_gb.files.clouds import read_cloud, sample_rows
+from robot_gb.files.clouds import sample_rows
+from robot_gb.files.frames import stamp_of
 from robot_gb.rewards.observation import STATE_NAMES
 from robot_gb.ros import base, wire
 from robot_gb.ros.base import ANY_PUBLISHER, LATCHED, NEWEST, Endpoint
 from robot_gb.ros.crew import STEPS_A_ROUND, Crew
 from robot_gb.ros.follower import Follower
-from robot_gb.ros.lock_step import MOST_LEGS, ROUND_NANOSECONDS, Turns
+from robot_gb.ros.lock_step import MOST_LEGS
 from robot_gb.ros.nav2 import Nav2
 from robot_gb.ros.real_run import RealRun
 from robot_gb.ros.settings import namespaces
@@ -31,7 +32,9 @@ class RealTimeLink:
 
     def __init__(self, point: Endpoint, run: RealRun, tracks: Sequence[Track]) -> None:
         self._point, self._run = point, run
-        self._robots = [_Robot(point, run, track, robot) for robot, track in enumerate(tracks)]
+        self._robots = [
+            _Robot(point, run, track, robot, self.tick) for robot, track in enumerate(tracks)
+        ]
         self._crew = Crew(run, point.settings, [each.follower for each in self._robots])
         step = min(point.settings.period / STEPS_A_ROUND, _LONGEST_STEP)
         self._timer = point.node.create_timer(step, self.tick)
@@ -67,7 +70,8 @@ class RealTimeLink:
             each.navigator.deliver()
 
     def tick(self) -> None:
-        if now := self._point.now():  # simulated time is 0 until it is heard
+        # Simulated time is 0 until it is heard.
+        if (now := self._point.now()) and not self._timer.is_canceled():
             self._crew.step(now)
             for each in self._robots:
                 each.show()
@@ -76,15 +80,18 @@ class RealTimeLink:
 class _Robot:
     """The topics in one robot's namespace."""
 
-    def __init__(self, point: Endpoint, run: RealRun, track: Track, robot: int) -> None:
+    def __init__(
+        self, point: Endpoint, run: RealRun, track: Track, robot: int, tick: Callable[[], None]
+    ) -> None:
         self._point, self._run = point, run
         namespace = namespaces(len(run.nodes))[robot]
-        self.navigator = Nav2(point, namespace)
+        # A robot that has arrived should not have to wait for the timer.
+        self.navigator, track.on_report = Nav2(point, namespace, tick), tick
         self.follower = Follower(run, point.settings, self.navigator, track, robot)
         self._route = point.node.create_publisher(Path, join(namespace, base.ROUTE), LATCHED)
         self._state = point.node.create_publisher(String, join(namespace, base.STATE), LATCHED)
         point.listen(PointCloud2, join(namespace, base.SAMPLES), self._hear_cloud, ANY_PUBLISHER)
-        point.listen(Float32, join(namespace, base.SAMPLE), self._hear_value, ANY_PUBLISHER)
+        point.listen_with_time(Float32, join(namespace, base.SAMPLE), self._hear_value)
         if run.node.mission.fleet.battery:
             point.listen(BatteryState, join(namespace, base.BATTERY), self._hear_battery, NEWEST)
         self._shown_route, self._shown_round, self._shown_duty = b"", -1, -1
@@ -117,64 +124,14 @@ class _Robot:
         except (ValueError, TypeError) as error:
             self._run.unused.count("clouds that cannot be read", detail=f"The last: {error}.")
         else:
-            self.follower.hear_cloud(wire.stamp_of(message), message.header.frame_id, rows)
+            self.follower.intake.hear_cloud(stamp_of(message), message.header.frame_id, rows)
 
-    def _hear_value(self, message: Any) -> None:
-        self.follower.hear_value(message.data)
+    def _hear_value(self, message: Any, time: int) -> None:
+        self.follower.intake.hear_value(message.data, time)
 
     def _hear_battery(self, message: Any) -> None:
         share = message.percentage
         if math.isnan(share) and message.capacity > 0:
             share = message.charge / message.capacity
         is_full = message.power_supply_status == BatteryState.POWER_SUPPLY_STATUS_FULL
-        self.follower.hear_charge(share, is_full)
-
-
-class LockStepLink:
-    """Sends a path to `ros sim`, and the next as soon as it is answered. Both are latched."""
-
-    def __init__(self, point: Endpoint, run: RealRun) -> None:
-        self._point, self._run, self._turns = point, run, Turns(run)
-        self.positions = self._turns.codec.positions
-        self._route = point.node.create_publisher(Path, base.ROUTE, LATCHED)
-        point.listen(PointCloud2, base.SAMPLES, self._hear_cloud, LATCHED)
-        self._paused = self._answered = False
-        self._timer = point.node.create_timer(0.01, self._first_turn)
-
-    @property
-    def state(self) -> str:
-        if self._paused:
-            return "paused"
-        return "running" if self._answered else "waiting for ros sim in lock step"
-
-    @property
-    def free_round(self) -> int:
-        asked = self._turns.asked
-        return self._run.node.belief.rounds + 1 + (asked.duration if asked else 0)
-
-    def pause(self) -> None:
-        self._paused = True
-
-    def resume(self) -> None:
-        self._paused = False
-        self._ask()
-
-    def stop(self) -> None:
-        """The simulated robot moves only when it is asked to."""
-
-    def _first_turn(self) -> None:
-        self._timer.cancel()
-        self._ask()
-
-    def _ask(self) -> None:
-        if self._paused or self._run.finished:
-            return
-        plan, done = self._turns.ask(), self._run.node.belief.rounds
-        stamps = (done + np.cumsum(plan.rounds)) * ROUND_NANOSECONDS
-        head = self._point.header(done * ROUND_NANOSECONDS)
-        self._route.publish(wire.path(head, self.positions[plan.nodes], stamps.tolist()))
-
-    def _hear_cloud(self, message: Any) -> None:
-        if self._turns.hear(wire.stamp_of(message), read_cloud(message)):
-            self._answered = True
-            self._ask()
+        self.follower.intake.hear_charge(share, is_full)

@@ -4,14 +4,14 @@ import math
 from bisect import bisect_left, insort
 from collections.abc import Sequence
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from robot_gb.base.arrays import Floats
-from robot_gb.ros.settings import frame_name
 
 _KEPT = 2000  # transforms of each frame, which is 20 s at 100 Hz
+STALE = 5 * 10**9  # nanoseconds; a transform says nothing of times further from it
 _STAMP = itemgetter(0)
 
 
@@ -19,6 +19,26 @@ class Pose(NamedTuple):
     x: float
     y: float
     yaw: float = 0.0
+
+
+def frame_name(frame_id: str) -> str:
+    """ROS 1 wrote `/map`, which is the same frame as `map`."""
+    return frame_id.lstrip("/")
+
+
+def stamp_of(message: Any) -> int:
+    stamp = message.header.stamp
+    return int(stamp.sec * 10**9 + stamp.nanosec)
+
+
+def read_pose(pose: Any) -> Pose:
+    return Pose(
+        pose.position.x, pose.position.y, 2 * math.atan2(pose.orientation.z, pose.orientation.w)
+    )
+
+
+def angle_between(one: float, other: float) -> float:
+    return abs(math.remainder(one - other, math.tau))
 
 
 class Frames:
@@ -39,6 +59,14 @@ class Frames:
         insort(history, (-1 if stamp is None else stamp, numbers), key=_STAMP)
         del history[:-_KEPT]
 
+    def add_message(self, message: Any, is_static: bool) -> None:
+        """Add the transforms of a `TFMessage`."""
+        for each in message.transforms:
+            shift, turn = each.transform.translation, each.transform.rotation
+            numbers = shift.x, shift.y, shift.z, turn.x, turn.y, turn.z, turn.w
+            stamp = None if is_static else stamp_of(each)
+            self.add(each.header.frame_id, each.child_frame_id, stamp, numbers)
+
     def forget_stamps(self) -> None:
         """The clock was set back. Static transforms stay, since nobody repeats them."""
         for child, history in list(self._histories.items()):
@@ -47,10 +75,7 @@ class Frames:
 
     def newest(self, target: str, source: str) -> int | None:
         """The stamp of the last news of `source`: that of the nearest frame above it that moves."""
-        if (ways := self._ways(target, source)) is None:
-            return None
-        stamps = (self._histories[frame][-1][0] for frame in ways[1] + ways[0])
-        return next((stamp for stamp in stamps if stamp >= 0), 0)
+        return None if (span := self._span(target, source)) is None else span[1]
 
     def matrix(self, target: str, source: str, stamp: int = 0) -> Floats | None:
         """The 4 by 4 matrix that takes points of `source` to `target`. A stamp of 0 is now."""
@@ -68,6 +93,31 @@ class Frames:
         return Pose(
             float(matrix[0, 3]), float(matrix[1, 3]), math.atan2(matrix[1, 0], matrix[0, 0])
         )
+
+    def moved(
+        self, target: str, source: str, stamp: int, points: Floats, body: tuple[str, Pose] | None
+    ) -> Floats | None:
+        """x and y in `target` of points with x, y and z. None if nothing joins the frames.
+
+        `body` is the robot's frame with its pose in `target`, which stands in for missing TF.
+        """
+        first, last = self._span(target, source) or (0, 0)
+        is_stale = stamp and last and not first - STALE <= stamp <= last + STALE
+        matrix = None if is_stale else self.matrix(target, source, stamp)
+        if matrix is None and body and (below := self.matrix(body[0], source, stamp)) is not None:
+            x, y, yaw = body[1]
+            matrix = _matrix(x, y, 0, 0, 0, math.sin(yaw / 2), math.cos(yaw / 2)) @ below
+        if matrix is None:
+            return None
+        with np.errstate(invalid="ignore", over="ignore"):
+            return np.asarray(points @ matrix[:2, :3].T + matrix[:2, 3])
+
+    def _span(self, target: str, source: str) -> tuple[int, int] | None:
+        """The first and last stamps of the frame that `newest` goes by. Zeros if none moves."""
+        if (ways := self._ways(target, source)) is None:
+            return None
+        histories = (self._histories[frame] for frame in ways[1] + ways[0])
+        return next(((each[0][0], each[-1][0]) for each in histories if each[-1][0] >= 0), (0, 0))
 
     def _ways(self, target: str, source: str) -> tuple[list[str], list[str]] | None:
         """The frames from each of the two up to, and without, the first that they share."""
