@@ -137,6 +137,13 @@ class World:
         known = [points for points in (self.points, self.left_out_points) if points is not None]
         return np.concatenate([np.zeros((0, 2)), *known])
 
+    @cached_property
+    def surroundings(self) -> tuple[Floats, Floats]:
+        """Two corners of a box round `all_points`, with a margin of a tenth, or of one move."""
+        low, high = np.array([(axis.min(), axis.max()) for axis in self.all_points.T]).T
+        margin = max((high - low).max() / 10, self.lengths.max(initial=0), self.cell or 0)
+        return low - margin, high + margin
+
     def distances(self) -> Sparse:
         """`lengths` for SciPy's graph searches, raised a little so that none looks missing."""
         return frozen_csr(self.lengths + 1e-9, self.moves.indices, self.moves.indptr)

@@ -41,20 +41,20 @@ def find_node(
             f"{key}: {list(place)} is off the map; give [{x}, {y}] with {x} from {x0:g} to {x1:g} "
             f"and {y} from {y0:g} to {y1:g}"
         )
-    distances = np.hypot(*(world.points - point).T)
+    nodes, distances = _nearest(world.points, point)
     if standing and world.cell is None and _in_zone(world, place):
         raise InputError(
             f"{key}: {list(place)} is {_OBSTACLES[KEEP_OUT]}; the nearest place for the robot is "
-            f"[{position(world, int(distances.argmin()))}]"
+            f"[{position(world, int(nodes[0]))}]"
         )
-    if among is not None and among.any() and distances.min() > 0:
-        distances[~among] = np.inf
-    nearest = int(distances.argmin())
-    if world.floor is None or not standing or distances[nearest] < 1e-9:
+    if among is not None and among.any() and distances[0] > 0:
+        nodes, distances = _nearest(world.points[among], point)
+        nodes = np.flatnonzero(among)[nodes]
+    nearest = int(nodes[0])
+    if world.floor is None or not standing or distances[0] < 1e-9:
         return nearest
     from robot_gb.graph.clearance import drivable
 
-    nodes = np.argsort(distances, kind="stable")[:_CANDIDATES]
     spots = world.floor.to_pixels(np.r_[world.points[nodes], [point]])
     clear = drivable(world.floor, spots, [(spot, len(nodes)) for spot in range(len(nodes))], 0)
     if clear.any():
@@ -69,11 +69,19 @@ def find_node(
 
 def on_map(world: World, points: Floats) -> Mask:
     """Which points lie on the floor, or within or near the bounds of all that the file holds."""
-    nodes = world.all_points
-    low, high = nodes.min(axis=0), nodes.max(axis=0)
-    margin = max((high - low).max() / 10, world.lengths.max(initial=0), world.cell or 0)
-    near: Mask = ((low - margin <= points) & (points <= high + margin)).all(axis=1)
+    low, high = world.surroundings
+    near: Mask = ((low <= points) & (points <= high)).all(axis=1)
     return near if world.floor is None else near | (_ground(world.floor, points) >= 0)
+
+
+def _nearest(points: Floats, point: Floats) -> tuple[Ints, Floats]:
+    """The few nearest of `points` in order, and their distances."""
+    squares = (points[:, 0] - point[0]) ** 2 + (points[:, 1] - point[1]) ** 2
+    last = min(_CANDIDATES, len(points)) - 1
+    near = np.flatnonzero(squares <= np.partition(squares, last)[last])
+    distances = np.hypot(*(points[near] - point).T)
+    order = distances.argsort(kind="stable")
+    return near[order], distances[order]
 
 
 def _named_node(world: World, name: str, key: str) -> int:

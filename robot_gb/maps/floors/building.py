@@ -94,7 +94,7 @@ def _is_mostly_building(walls: Mask, rooms: Mask, block: float) -> bool:
 
 
 def _is_cropped(pieces: Parts, outside: Mask, rooms: Mask, block: float) -> bool:
-    """Whether a wall that bounds no room runs off the image: then the floor goes on beyond it."""
+    """Whether the floor goes on beyond the image, as it does where a loose wall runs off it."""
     thick = math.ceil(THICKEST_WALL / block)
     # Stairs and porches belong to the building, though their lines leave no room between them.
     bulks, _ = ndimage.label(ndimage.binary_opening(~outside, ALL_ROUND, thick))
@@ -108,7 +108,11 @@ def _is_cropped(pieces: Parts, outside: Mask, rooms: Mask, block: float) -> bool
         ends = loose.take([0, -1], axis).swapaxes(0, axis)[:, 2 * thick : -2 * thick]
         if counts[ends, axis].any():
             return True
-    return False
+    # A building that is turned and just fits the image touches its edge at four corners at most.
+    walls = holding(pieces, near)[pieces]
+    edges = walls[0], walls[-1], walls[:, 0], walls[:, -1]
+    bounds = np.concatenate([np.flatnonzero(np.diff(np.pad(edge, 1))) for edge in edges])
+    return bool(np.count_nonzero(bounds[1::2] - bounds[::2] <= thick) > 4)
 
 
 def _has_loose_outer_wall(pieces: Parts, outside: Mask, rooms: Mask, block: float) -> bool:

@@ -62,7 +62,10 @@ def with_bays(walls: Mask, rooms: Mask, block: float) -> Mask:
     """
     pieces, _ = ndimage.label(walls, ALL_ROUND)
     near = widened(rooms, math.ceil(THICKEST_WALL / block) + 1)
-    wings = holding(pieces, near)[pieces] & ~near
+    # The hollow of a letter is closed too, but is no part of a building.
+    closed, _ = ndimage.label(rooms)
+    large = (extents(closed).min(axis=1) * block >= NARROWEST_ROOM / 2)[closed]
+    wings = holding(pieces, widened(large, 1))[pieces] & ~near
     if np.count_nonzero(wings) * block < NARROWEST_ROOM:
         return rooms
     # Behind the face of a solid block there is no outdoors.
@@ -76,8 +79,8 @@ def with_bays(walls: Mask, rooms: Mask, block: float) -> Mask:
     while radius <= largest:
         rolled = joined_to_corner((clearance > radius) & ~rooms)
         spaces, openings = _unswept(walls, rooms, rolled, radius)
-        closed = counts_in(spaces, ndimage.binary_dilation(walls | rooms)) >= 2 * openings
-        bays = closed & (2 * counts_in(spaces, faces) > openings) & holding(spaces, roomy)
+        walled = counts_in(spaces, ndimage.binary_dilation(walls | rooms)) >= 2 * openings
+        bays = walled & (2 * counts_in(spaces, faces) > openings) & holding(spaces, roomy)
         rooms |= bays[spaces]
         radius *= _WIDER**2
     return rooms[margin:-margin, margin:-margin]

@@ -159,7 +159,7 @@ def cropped_offices(rng):
     return pixels[top : top + height, left : left + width]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 138, 159, 270])
 def test_a_cropped_map_keeps_the_floor_at_its_edges(tmp_path, seed):
     pixels = cropped_offices(np.random.default_rng(seed))
     assert_all_white_is_floor(load(save_ros_map(tmp_path, pixels)), pixels)
