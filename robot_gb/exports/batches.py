@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Records
-from robot_gb.rewards.observation import LEG
+from robot_gb.rewards.observation import LEG, joined
 from robot_gb.runs.reader import Run
 from robot_gb.runs.totals import Tally, Totals, starting_totals
 
@@ -29,14 +29,18 @@ def evenly(batches: Iterable[Batch], size: int | None = None) -> Iterator[Batch]
     for batch in batches:
         held.append(batch)
         if sum(len(legs) for legs, _ in held) >= size:
-            legs, regrets = map(np.concatenate, zip(*held, strict=True))
+            legs, regrets = _joined(held)
             whole = len(legs) - len(legs) % size
             for first in range(0, whole, size):
                 yield legs[first : first + size], regrets[first : first + size]
             held = [(legs[whole:], regrets[whole:])] if whole < len(legs) else []
     if held:
-        legs, regrets = map(np.concatenate, zip(*held, strict=True))
-        yield legs, regrets
+        yield _joined(held)
+
+
+def _joined(batches: list[Batch]) -> Batch:
+    legs, regrets = zip(*batches, strict=True)
+    return joined(legs, legs[0].dtype), np.concatenate(regrets)
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,6 @@ def _merged(track: Track, tracer: Tracer) -> Iterator[Floats]:
     for points in tracer.moves(track):
         # The last straight run is held back, since the next stretch may lengthen it.
         line = np.r_[line[-2:], points[1:]]
-        line = line[corners_of(line)]
+        line = line.compress(corners_of(line), 0)
         yield line[:-1]
     yield line[-2:]

@@ -28,8 +28,10 @@ from robot_gb.runs.stored_model import model_facts
 from robot_gb.runs.totals import Scorer, Tally, Totals, starting_totals
 from robot_gb.runs.world_file import pack_world
 
-# A seek replays at most about this many sightings, or 16 a node, after loading a checkpoint.
+# A seek replays about this many sightings after loading a checkpoint. A large belief is stored less
+# often, so that checkpoints stay a small part of the record.
 CHECKPOINT_SIGHTINGS = 500_000
+_BELIEF_BYTES_A_SIGHTING = 5
 _HEAD = ("format", "settings", "versions", "model", "unused", "ros_origin")
 
 
@@ -52,11 +54,11 @@ class RunWriter:
         self._leg_fields = record.leg_fields(mission.fleet.columns)
         self.summary = dict(summary)
         self.horizon = mission.horizon
-        self._world = mission.world
         # A belief of its own, since the node's is ahead of what has been written.
         self._belief = belief
         self._rows = RouteRows(mission.world, further_columns(mission))
         self._since_checkpoint = 0
+        self._belief_bytes = sum(array.nbytes for array in belief.snapshot().values())
 
     @classmethod
     def create(
@@ -112,7 +114,8 @@ class RunWriter:
         if len(legs):
             self._belief.update(observation)
         self._since_checkpoint += len(legs) + len(observation.sightings)
-        if checkpoint or self._since_checkpoint > max(CHECKPOINT_SIGHTINGS, 16 * self._world.size):
+        spacing = max(CHECKPOINT_SIGHTINGS, self._belief_bytes // _BELIEF_BYTES_A_SIGHTING)
+        if checkpoint or self._since_checkpoint > spacing:
             checkpoint, self._since_checkpoint = True, 0
         sections = [
             record.pack_events(events),
@@ -134,7 +137,7 @@ class RunWriter:
         draft = self.folder / f"{WORLD}.new"
         draft.write_bytes(pack_world(mission, start, {}))
         draft.replace(self.folder / WORLD)
-        self._world, self._rows = mission.world, RouteRows(mission.world, further_columns(mission))
+        self._rows = RouteRows(mission.world, further_columns(mission))
         self._tally = Tally(mission.world, self._robots, None)
         self._belief = carried(with_range(self._belief), mission)
         self._figures = FigureLog.of(Run(self.folder))
