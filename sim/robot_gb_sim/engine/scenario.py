@@ -10,6 +10,7 @@ from robot_gb.base.given import Given
 from robot_gb.base.seeds import Stream
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.belief import Belief
+from robot_gb.rewards.dirt_bound import shifts_within
 from robot_gb.rewards.model import RewardModel
 from robot_gb.rewards.schedule import Schedule
 from robot_gb.sensors.detection import resolve_sensor
@@ -62,8 +63,10 @@ class Scenario:
         truth = self.schedule.stored(self.mission.horizon)
         if self.stock is not None:
             truth["stock"] = self.stock
-        if self.mission.fleet.count > 1:
-            truth["robots"] = np.array(self.mission.fleet.count)
+        if (fleet := self.mission.fleet).count > 1:
+            truth["robots"] = np.array(fleet.count)
+        if fleet.shift:
+            truth["shifts"] = shifts_within(fleet.clock, fleet.shift, self.mission.horizon)
         return truth
 
 
