@@ -9,11 +9,10 @@ from robot_gb.base.jit import inlined, kernel, long_kernel, subkernel
 from robot_gb_controllers.roads import Roads, Scratch, is_two_way, rounds_between
 from robot_gb_controllers.turns import turns
 
-LARGE_MAP = 2000
-"""With more nodes than this, the ways to and from a dock count for little."""
 _TURN = 0.7  # what a turn costs, in moves
 _HOT, _COLD = 0.5, 0.15  # the annealing's first temperature in moves, and its last in rounds
-_MILD = 0.4, 0.2  # the same for tours cut from the lap of a large map, which are good already
+# Sorties of more moves than this lose little on the ways out and back, so a mild search will do.
+_LONG_SORTIE, _MILD = 2000, (0.4, 0.2)
 _HOTTER = 6  # times, where some moves take far longer than the usual one
 _HARDER = 8  # times more work where moves take unequal times, or sorties must fit
 _TRIES = 40  # at each jump or turn in a pass
@@ -79,7 +78,7 @@ def anneal(
     hot, cold, fine = _HOT * move, _COLD, _FIRST_FINE
     if not graphs[0].are_even:
         hot *= _HOTTER
-    if graphs[0].are_even and len(sorties.docks) and size > LARGE_MAP:
+    if graphs[0].are_even and sorties.longest > _LONG_SORTIE:
         hot, cold = _MILD
     elif not graphs[0].are_even or len(sorties.docks):
         work += min(_HARDER * work, 300_000_000)

@@ -11,12 +11,13 @@ from robot_gb.base.arrays import Floats, Ints, Sparse, frozen_csr, read_only
 from robot_gb.graph.edges import Edges
 from robot_gb.graph.hops import hops_by_time
 from robot_gb.graph.world import World
-from robot_gb_controllers.annealing import LARGE_MAP, Sorties, anneal
+from robot_gb_controllers.annealing import Sorties, anneal
 from robot_gb_controllers.roads import Ways, arrivals, move_times, step_rounds
 from robot_gb_controllers.turns import lane_points
 
 _KEPT = 16
 _MOST_TOURS_ANNEALED = 200
+_MOST_NODES_ANNEALED_TWICE = 2000  # on larger maps the ways out and back count for little
 
 _found: dict[bytes, list[Ints]] = {}
 
@@ -103,7 +104,7 @@ def _find_tours(mission: Mission, dock: int, sortie: int) -> list[Ints]:
         points = read_only(points[real]) if len(points) else points
         sorties = Sorties(docks, sortie, np.zeros(len(docks) + 1, np.int64))
         order, gaps = anneal(times := times.sorted_indices(), points, order, gaps, sorties)
-        if size <= LARGE_MAP:
+        if size <= _MOST_NODES_ANNEALED_TWICE:
             order, gaps = anneal(times, points, order, gaps, sorties._replace(lenient=True))
     ways = Ways(mission.hops, size)
     return [

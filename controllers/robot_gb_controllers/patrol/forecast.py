@@ -16,6 +16,8 @@ _LAPS_BACK, _LAPS_AHEAD = 1.0, 0.5  # the time whose dirt the next routes are ab
 
 
 class Forecast:
+    """Where a node has a daily cycle the timetable speaks for it, and elsewhere its recent rate."""
+
     def __init__(self, mission: Mission, belief: Belief, lap: float, daily: bool) -> None:
         """Unless `daily`, it ignores the time of day."""
         self._rates = Rates(mission, belief, lap)

@@ -20,11 +20,13 @@ class Rates:
     def __init__(self, mission: Mission, belief: Belief, lap: float) -> None:
         self._lap = lap
         self.around = (mission.world.moves + eye_array(mission.size)).tocsr()
+        """Times a column, it gives the sums over each node and its neighbours."""
         self._known = _totals(belief)
         rounds = np.maximum(1, belief.count)
         self._long = self._known * np.minimum(1, _LONG_LAPS * lap / rounds)
         self._short = self._known * np.minimum(1, _SHORT_LAPS * lap / rounds)
-        self.grain = 1.0  # the least amount of dirt; a real robot's may be far below 1
+        self.grain = 1.0
+        """The least amount of dirt that was seen. A real robot's may be far below 1."""
         self.rates = self._smoothed()
 
     def learn(self, belief: Belief) -> Floats:
@@ -49,7 +51,7 @@ class Rates:
         return _unexplained(read_only(seen), expected, self.grain)
 
     def _surprise(self, older: Floats, newer: Floats) -> Floats:
-        """How far the newer memory is above the older, at each node and its neighbours."""
+        """The newer memory's unexplained dirt, at each node and its neighbours together."""
         expected = older[0] * newer[1] / np.maximum(1, older[1])
         return self.unexplained(self.around @ newer[0], self.around @ expected)
 
