@@ -18,19 +18,11 @@ from robot_gb.rewards.model import RewardModel, Words
 from robot_gb.rewards.schedule import Schedule
 
 
-class Drift(RewardModel):
-    """A place pays for ever, but how much depends on the time."""
+class Changing(RewardModel):
+    """Subclass this if your means change, and runs get `tracker` and its forecast."""
 
-    words: ClassVar[Words] = Words(
-        score_meaning="reward lost against each round's best place",
-        truth="True mean reward now",
-        best="best on average",
-    )
-    hindsight: ClassVar[bool] = True
     controllers: ClassVar[tuple[str, ...]] = ("discounted-ucb", "tracker")
     knowledge: ClassVar[type[Knowledge]] = DatedKnowledge
-    refuses: ClassVar[Mapping[str, str]] = {"per": "only rates of dirt have one"}
-    moving_field: ClassVar[str | None] = "wandering"
 
     @classmethod
     def forecaster(cls, knowledge: Knowledge, edges: Edges, clock: Clock) -> Forecaster:
@@ -50,6 +42,19 @@ class Drift(RewardModel):
     ) -> None:
         assert isinstance(knowledge, DatedKnowledge)
         read_forecast_columns(knowledge, clock, table, rows)
+
+
+class Drift(Changing):
+    """A place pays for ever, but how much depends on the time."""
+
+    words: ClassVar[Words] = Words(
+        score_meaning="reward lost against each round's best place",
+        truth="True mean reward now",
+        best="best on average",
+    )
+    hindsight: ClassVar[bool] = True
+    refuses: ClassVar[Mapping[str, str]] = {"per": "only rates of dirt have one"}
+    moving_field: ClassVar[str | None] = "wandering"
 
 
 def best_sums(schedule: Schedule, robots: int, bottom: float) -> Floats:

@@ -1,22 +1,20 @@
-"""Follows the forecast, and goes to look where it has grown uncertain."""
+"""Follows the forecast, and goes to look where there may be more."""
 
 import math
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from robot_gb import Belief, Controller, Mission, Plan
-from robot_gb.base.arrays import read_only
-from robot_gb.base.wording import time_or_rounds
-from robot_gb.graph.edges import Edges
-from robot_gb.rewards.forecast.diary import Diary, note_each
-from robot_gb.rewards.forecast.forecaster import LESSONS, Forecaster
-from robot_gb.rewards.forecast.habits import Habits
-from robot_gb_controllers.tracker.choice import Terms, choose
-from robot_gb_controllers.tracker.ways import Roads
+from robot_gb.base.arrays import Ints
+from robot_gb.rewards.forecast.forecaster import Forecaster
+from robot_gb_controllers.tracker.best_place import Moment, best_place
+from robot_gb_controllers.tracker.looks import Aim, Hopes, best_look, renew, worths_of
+from robot_gb_controllers.tracker.watch import Watch
+from robot_gb_controllers.tracker.ways import Ways
 
-DRIFT_IN_A_STAY = 0.03
+DRIFT_IN_A_STAY = 0.05
 """A stay ends when the place may have changed by this share of the range."""
 STRIDE = 1 / 3
 """The share of a route that is driven before choosing again."""
@@ -29,75 +27,62 @@ class Tracker(Controller):
 
     def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
         shared, docked = belief.team.shared, bool(mission.fleet.docks)
-        watch = shared.get(_Watch) or shared.setdefault(_Watch, _Watch(mission, belief))
+        watch = shared.get(Watch) or shared.setdefault(Watch, Watch(mission, belief))
         to_dock = mission.homing(belief.robot).to_dock if docked else np.zeros(mission.size, int)
-        views = Edges.of(mission.detection)
-        roads = Roads(
-            mission.edges, mission.move_rounds, mission.switch_costs, views, read_only(to_dock)
-        )
-        others = np.arange(belief.team.size) != belief.robot
-        bound_for = -1
+        chooser, bound_for = _Chooser(mission, belief, to_dock), -1
         while True:
             forecaster, here, now = watch.updated(belief), belief.node, belief.rounds
-            left, future, habits = belief.deadline - now, mission.horizon - now, forecaster.habits
-            change, variance = _pace(habits)
-            foresight = min(float(future), variance / change)
-            terms = Terms(here, bound_for, now, left, future, foresight)
-            claimed = watch.goals[others & belief.team.working & (watch.goals >= 0)]
-            choice = choose(forecaster.filters, forecaster.outlook(now + 1), roads, terms, claimed)
-            watch.goals[belief.robot] = choice.goal
-            is_look = choice.goal != choice.best or choice.goal == bound_for
-            aim = {"phase": "looking", "wanted": choice.goal} if is_look else {"phase": "tracking"}
-            notes, bound_for = {**aim, "chosen": choice.goal, **watch.notes}, -1
-            if len(choice.path):
-                legs = np.searchsorted(choice.arrivals, max(2, STRIDE * choice.arrivals[-1])) + 1
-                bound_for = choice.goal if is_look and legs < len(choice.path) else -1
-                yield Plan(choice.path[:legs], None, notes)
-            elif spare := left - int(to_dock[here]):
-                stay = max(2, min(DRIFT_IN_A_STAY**2 / (2 * change), math.sqrt(now) / 4))
-                stay = stay if choice.goal == choice.best else min(stay, choice.look)
-                yield Plan.stay(here, min(int(stay), spare), notes)
+            best, goal, look, ways = chooser.choose(forecaster, watch.claims(belief), bound_for)
+            watch.goals[belief.robot] = goal
+            is_look = goal != best or goal == bound_for
+            aim = {"phase": "looking", "wanted": goal} if is_look else {"phase": "tracking"}
+            notes, bound_for = {**aim, "chosen": goal, **watch.notes}, -1
+            if path := ways.path(goal):
+                legs = ways.rounds[path].searchsorted(max(2, STRIDE * ways.rounds[goal])) + 1
+                bound_for = goal if is_look and legs < len(path) else -1
+                yield Plan(path[:legs], None, notes)
+            elif spare := belief.deadline - now - int(to_dock[here]):
+                model = forecaster.filters.model
+                stay = DRIFT_IN_A_STAY**2 / 2 * model.memory / model.variance
+                stay = max(2, min(stay, math.sqrt(now) / 4))
+                yield Plan.stay(here, min(int(stay), spare, spare if goal == best else look), notes)
             else:
                 yield Plan.dock()
 
 
-def _pace(habits: Habits) -> tuple[float, float]:
-    """The variance that places lose to change in a round, and all that they have."""
-    change = habits.fast / habits.fast_life + habits.slow / habits.slow_life
-    change += sum(swing * 4 * math.pi / length for swing, length in habits.cycles)
-    return change, habits.level + habits.fast + habits.slow + habits.swing + habits.second_swing
+class _Choice(NamedTuple):
+    best: int
+    goal: int
+    look: int
+    """The rounds to spend at the goal, if it is not the best."""
+    ways: Ways
 
 
-class _Watch:
-    """What a team shares: the forecast, and the place that each robot has chosen."""
+class _Chooser:
+    """Finds one robot's best place, and any look that is worth a detour."""
 
-    def __init__(self, mission: Mission, belief: Belief) -> None:
-        self._clock = clock = mission.fleet.clock
-        self.goals = np.full(belief.team.size, -1)
-        self.notes: dict[str, str] = {}
-        given = mission.model.forecaster(belief.knowledge, mission.edges, clock)
-        self._own = given is None
-        self._noted, self._counts, self._sums = -1, *np.zeros((2, mission.size))
-        self._forecaster = given or Forecaster(Diary.empty(mission.size), mission.edges, clock)
-        if belief.count.any():
-            self._note(belief)
-            lessons = 0 if self._forecaster.has_earlier_habits else LESSONS
-            self._forecaster.study(belief.count, belief.rounds, lessons)
+    def __init__(self, mission: Mission, belief: Belief, to_dock: Ints) -> None:
+        self._mission, self._belief, self._to_dock = mission, belief, to_dock
+        self._hopes, self._renewed = Hopes.none(mission.size), belief.rounds
 
-    def updated(self, belief: Belief) -> Forecaster:
-        self._note(belief)
-        before = self._forecaster.filters
-        self._forecaster.update(belief.count, belief.rounds, belief.node)
-        if self._forecaster.filters is not before:
-            lengths = [length for _, length in self._forecaster.habits.cycles]
-            cycles = ", ".join(time_or_rounds(each, self._clock.period) for each in lengths)
-            self.notes = {"cycle": cycles} if cycles else {}
-        return self._forecaster
+    def choose(self, forecaster: Forecaster, claimed: list[int], bound_for: int) -> _Choice:
+        """`claimed` are the other robots' goals, and `bound_for` a look that is under way or -1."""
+        mission, here, now = self._mission, self._belief.node, self._belief.rounds
+        filters, outlook = forecaster.filters, forecaster.outlook(now + 1)
+        leave_by = self._belief.deadline - now - self._to_dock
+        for node in claimed:
+            outlook.means[node], leave_by[node] = 0.0, -1
+        renew(self._hopes, filters, outlook, here, now - self._renewed)
+        self._renewed = now
 
-    def _note(self, belief: Belief) -> None:
-        """Where the reward model keeps no diary, one is made of what each plan has added."""
-        if self._own:
-            counts, sums = belief.count.astype(float), belief.count * belief.mean
-            rounds = float(min(self._noted + 1, belief.rounds)), float(belief.rounds)
-            note_each(self._forecaster.diary, *rounds, counts - self._counts, sums - self._sums)
-            self._noted, self._counts, self._sums = belief.rounds, counts, sums
+        moment = Moment(here, now, mission.horizon - now, float(outlook.means.max()))
+        ways = Ways.of(mission, here, outlook.means, moment.top)
+        best, promise = best_place(filters, outlook, ways, moment, leave_by)
+
+        worths, rounds = worths_of(filters, outlook, self._hopes, moment, ways.rounds <= leave_by)
+        for node in best, *claimed:
+            worths[mission.in_view(node)] = 0.0  # they will be seen anyway
+        back = ways if best == here else Ways.of(mission, best, outlook.means, moment.top)
+        aim = Aim(best, promise, bound_for, filters.model.average)
+        goal = best_look(outlook.means, (worths, rounds), ways, back, moment, aim)
+        return _Choice(best, goal, rounds.item(goal), ways)

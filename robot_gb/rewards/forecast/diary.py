@@ -7,7 +7,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Records
 from robot_gb.base.jit import kernel, long_kernel, subkernel
-from robot_gb.rewards.forecast.habits import Habits
+from robot_gb.rewards.forecast.habits import STORED, Habits
 from robot_gb.rewards.knowledge import Knowledge, Snapshot
 from robot_gb.rewards.observation import Observation
 
@@ -35,8 +35,8 @@ class DatedKnowledge(Knowledge):
     def __init__(self, size: int, reward_range: tuple[float, float] = (0.0, 1.0)) -> None:
         super().__init__(size, reward_range)
         self.diary = Diary.empty(size)
-        self.earlier_habits: Floats | None = None
-        """How an earlier run found the places to change, as `Habits`."""
+        self.earlier_habits: Habits | None = None
+        """How an earlier run found the places to change."""
 
     def absorb(self, observation: Observation) -> tuple[int, int]:
         _note_all(self.diary, observation.legs, observation.sightings, self.low, self.span)
@@ -45,9 +45,7 @@ class DatedKnowledge(Knowledge):
     def snapshot(self) -> Snapshot:
         """Like every array of one, those of the diary have the nodes along their last axis."""
         entries, used = self.diary
-        habits = (
-            np.zeros(len(Habits._fields)) if self.earlier_habits is None else self.earlier_habits
-        )
+        habits = self.earlier_habits.stored() if self.earlier_habits else np.zeros(len(STORED))
         own = {"entries": entries.copy().transpose(1, 2, 0), "used": used.copy()}
         own |= {name: np.full(len(used), getattr(self, name)) for name in ("low", "span")}
         return {**super().snapshot(), **own, "habits": habits[:, None].repeat(len(used), axis=1)}
@@ -60,7 +58,7 @@ class DatedKnowledge(Knowledge):
         if (low != self.low).any() or (span != self.span).any():  # a real robot's range may grow
             entries[..., VALUE] = (low - self.low + span * entries[..., VALUE]) / self.span
         habits = snapshot["habits"].max(axis=1)
-        self.earlier_habits = habits if habits.any() else None
+        self.earlier_habits = Habits.from_stored(habits.tolist()) if habits.any() else None
 
 
 @subkernel

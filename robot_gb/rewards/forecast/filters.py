@@ -8,7 +8,10 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.jit import kernel, long_kernel, subkernel
 from robot_gb.rewards.forecast.diary import FIRST, LAST, SAMPLES, VALUE, Diary
-from robot_gb.rewards.forecast.habits import FAST, SLOW, Model, fill_loads
+from robot_gb.rewards.forecast.habits import DRIFT, LEVEL, Model, fill_loads
+
+SURPRISE = 16.0
+"""A place has jumped if a sample's squared error is this many times what was expected."""
 
 
 class Filters(NamedTuple):
@@ -25,46 +28,64 @@ class Filters(NamedTuple):
         return cls(model, states, covariances, np.full(size, -np.inf))
 
 
-@subkernel
-def _take(filters: Filters, node: int, entries: Floats, work: Floats) -> tuple[float, float]:
-    """Returns minus twice the log-likelihood of this run's entries, and the greatest surprise."""
+@kernel
+def _take(filters: Filters, node: int, entries: Floats, work: Floats) -> tuple[float, bool]:
+    """Returns the misfit of this run's entries, and whether the place jumped in any of them."""
     model, state, covariance = filters.model, filters.states[node], filters.covariances[node]
     habits, width, loads, gains = model.habits, len(state), work[0], work[1]
-    misfit = surprise = 0.0
+    misfit, jumped = 0.0, False
     if len(entries) and filters.times[node] == -np.inf:
         for part in range(width):
             state[part], covariance[part], covariance[part, part] = 0, 0, model.variances[part]
     for index in range(len(entries)):
         first, last = entries[index, FIRST], entries[index, LAST]
         round = max((first + last) / 2, filters.times[node])
-        for part, life in (FAST, habits.fast_life), (SLOW, habits.slow_life):
-            kept = math.exp((filters.times[node] - round) / life)
-            state[part] *= kept
-            for other in range(width):
-                covariance[part, other] *= kept
-                covariance[other, part] *= kept
-            covariance[part, part] += model.variances[part] * (1 - kept * kept)
+        kept = math.exp((filters.times[node] - round) / habits.life)
         filters.times[node] = round
+        state[DRIFT] *= kept
+        for other in range(width):
+            covariance[DRIFT, other] *= kept
+            covariance[other, DRIFT] *= kept
+        covariance[DRIFT, DRIFT] += habits.drift * (1 - kept * kept)
+
         fill_loads(model, (first + last) / 2, last - first + 1, loads)
-        error, spread = (
-            entries[index, VALUE] - model.average,
-            habits.noise / entries[index, SAMPLES],
-        )
+        error = entries[index, VALUE] - model.average
+        spread = habits.noise / entries[index, SAMPLES]
         gains[:] = 0.0
         for part in range(width):
             for other in range(width):
                 gains[other] += covariance[part, other] * loads[part]
         for part in range(width):
             error, spread = error - loads[part] * state[part], spread + loads[part] * gains[part]
+
+        if entries[index, SAMPLES] >= 1:  # any less is an earlier run's forecast
+            surprise = error * error / spread
+            misfit += math.log(spread) + min(surprise, SURPRISE)
+            if surprise > SURPRISE:
+                # A few jumps must not pass for noise, so they count only by their logarithm.
+                misfit, jumped = misfit + SURPRISE * math.log(surprise / SURPRISE), True
+                spread += _allow_jump(model, error * error - spread, covariance, loads, gains)
         for part in range(width):
             gain = gains[part] / spread
             state[part] += gain * error
             for other in range(width):
                 covariance[part, other] -= gain * gains[other]
-        if entries[index, SAMPLES] >= 1:  # any less is an earlier run's forecast
-            misfit += error * error / spread + math.log(spread)
-            surprise = max(surprise, error * error / spread)
-    return misfit, surprise
+    return misfit, jumped
+
+
+@subkernel
+def _allow_jump(
+    model: Model, variance: float, covariance: Floats, loads: Floats, gains: Floats
+) -> float:
+    """Gives the variance to the drift, and to the level what is too much for any drift.
+
+    Returns what that adds to the variance of the sample.
+    """
+    to_drift = min(variance, SURPRISE * model.habits.drift)
+    for part, added in (DRIFT, to_drift), (LEVEL, variance - to_drift):
+        covariance[part, part] += added
+        gains[part] += added * loads[part]
+    return float(to_drift * loads[DRIFT] ** 2 + variance - to_drift)
 
 
 @long_kernel
@@ -90,9 +111,9 @@ def replay(filters: Filters, diary: Diary, first: int, most_entries: int) -> int
 
 
 @kernel
-def catch_up(filters: Filters, diary: Diary, fresh: Ints, until: int) -> float:
-    """Take in each node's last `fresh` samples, up to node `until`. Returns the most surprise."""
-    work, surprise = np.empty((2, filters.states.shape[1])), 0.0
+def catch_up(filters: Filters, diary: Diary, fresh: Ints, until: int) -> bool:
+    """Take in each node's last `fresh` samples, up to node `until`. Returns whether any jumped."""
+    work, jumped = np.empty((2, filters.states.shape[1])), False
     for node in range(until):
         if fresh[node] > 0 and diary.used[node]:
             first, left = diary.used[node], float(fresh[node])
@@ -101,5 +122,5 @@ def catch_up(filters: Filters, diary: Diary, fresh: Ints, until: int) -> float:
                 left -= diary.entries[node, first, SAMPLES]
             entries = diary.entries[node, first : diary.used[node]].copy()
             entries[0, SAMPLES] += min(0.0, left)
-            surprise = max(surprise, _take(filters, node, entries, work)[1])
-    return surprise
+            jumped |= _take(filters, node, entries, work)[1]
+    return jumped

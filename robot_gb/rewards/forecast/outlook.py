@@ -6,86 +6,109 @@ from typing import NamedTuple
 import numpy as np
 
 from robot_gb.base.arrays import Floats
-from robot_gb.base.jit import kernel
+from robot_gb.base.jit import kernel, subkernel
 from robot_gb.graph.edges import Edges
 from robot_gb.rewards.forecast.filters import Filters
-from robot_gb.rewards.forecast.habits import FAST, LEVEL, SLOW, WAVES, fill_loads
+from robot_gb.rewards.forecast.habits import DRIFT, LEVEL, WAVES, fill_loads
 
 
 class Outlook(NamedTuple):
-    """A row for each node. The columns are `FAST`, `SLOW`, and `LEVEL` with the cycles added."""
+    """The arrays have a number for each node, on the unit scale."""
 
-    parts: Floats
-    """What each adds to the average."""
+    means: Floats
+    usual: Floats
+    """The means less the drift: what each place usually pays at this time of the cycles."""
+    variances: Floats
+    """Of the means."""
     links: Floats
-    """The covariance of each with the sum of the three."""
-    likeness: Floats
-    """The correlation of each between neighbours; one row for the whole map."""
+    """The covariance of `usual` with the mean, which says how much a sample tells of it."""
+    likeness: float
+    """The correlation of `usual` between neighbours."""
 
 
 @kernel
 def outlook_at(filters: Filters, edges: Edges, round: float, phase: float) -> Outlook:
     """With the cycles as they stand in the round `phase`."""
     model, (size, width) = filters.model, filters.states.shape
+    drift_prior, usual_prior = model.habits.drift, model.variance - model.habits.drift
     loads = np.empty(width)
     fill_loads(model, phase, 1.0, loads)
-    priors = model.variances[:WAVES].copy()
-    priors[LEVEL] = (model.variances[LEVEL:] * loads[LEVEL:] ** 2).sum()
-    parts, links, known = np.zeros((size, 3)), np.empty((size, 3)), np.zeros((size, 3))
-    sums = np.empty(width)
+    drift, usual, drift_known, usual_known = np.zeros((4, size))
+    variances, links = np.full(size, model.variance), np.full(size, usual_prior)
     for node in range(size):
         if filters.times[node] == -np.inf:
-            for part in range(3):
-                links[node, part] = priors[part]
             continue
-        age, covariance = max(0.0, round - filters.times[node]), filters.covariances[node]
-        loads[FAST] = math.exp(-age / model.habits.fast_life)
-        loads[SLOW] = math.exp(-age / model.habits.slow_life)
-        sums[:] = 0.0
+        own = across = 0.0  # the variance of the usual, and its covariance with the drift
         for part in range(LEVEL, width):
-            for other in range(width):
-                sums[other] += covariance[part, other] * loads[part]
-        own = 0.0
-        for part in range(LEVEL, width):
-            own += sums[part] * loads[part]
-            parts[node, LEVEL] += filters.states[node, part] * loads[part]
-        known[node, LEVEL], links[node, LEVEL] = 1 - own / priors[LEVEL], own
-        between = covariance[FAST, SLOW] * loads[FAST] * loads[SLOW]
-        for part in FAST, SLOW:
-            kept = loads[part]
-            parts[node, part] = filters.states[node, part] * kept
-            known[node, part] = kept * kept * (1 - covariance[part, part] / priors[part])
-            links[node, part] = priors[part] * (1 - known[node, part]) + between + sums[part] * kept
-            links[node, LEVEL] += sums[part] * kept
-    return _shared(edges, parts, links, known)
+            row = filters.covariances[node, part, part] * loads[part] / 2
+            for other in range(LEVEL, part):
+                row += filters.covariances[node, part, other] * loads[other]
+            own += 2 * row * loads[part]
+            across += filters.covariances[node, part, DRIFT] * loads[part]
+            usual[node] += filters.states[node, part] * loads[part]
+        kept = math.exp(-max(0.0, round - filters.times[node]) / model.habits.life)
+        explained = kept * kept * (drift_prior - filters.covariances[node, DRIFT, DRIFT])
+        drift[node] = filters.states[node, DRIFT] * kept
+        links[node] = own + across * kept
+        variances[node] = links[node] + across * kept + drift_prior - explained
+        # Just after a jump, less is known than before the first sample.
+        drift_known[node] = max(0.0, explained / drift_prior)
+        usual_known[node] = max(0.0, 1 - own / usual_prior)
+    gained = np.zeros(size)
+    drift = _shared(edges, drift, drift_known, _likeness(edges, drift, drift_known), gained)
+    likeness = _likeness(edges, usual, usual_known)
+    usual = _shared(edges, usual, usual_known, likeness, gained)
+    for node in range(size):
+        usual[node] += model.average
+        drift[node] += usual[node]
+        variances[node] *= 1 - gained[node] / 2
+        links[node] *= 1 - gained[node] / 2
+    return Outlook(drift, usual, variances, links, likeness)
+
+
+@subkernel
+def mean_later(
+    filters: Filters, outlook: Outlook, node: int, round: float, wait: float, loads: Floats
+) -> float:
+    """`wait` rounds after the outlook's `round`. Row 0 of `loads` has that round's; 1 is spare."""
+    usual, model = outlook.usual[node], filters.model
+    mean = usual + (outlook.means[node] - usual) * math.exp(-wait / model.habits.life)
+    if len(model.speeds) and filters.times[node] > -np.inf:
+        fill_loads(model, round + wait, 1.0, loads[1])
+        for part in range(WAVES, loads.shape[1]):
+            mean += filters.states[node, part] * (loads[1, part] - loads[0, part])
+    return float(mean)
 
 
 @kernel
-def _shared(edges: Edges, parts: Floats, links: Floats, known: Floats) -> Outlook:
-    """Of each part, a place takes from its neighbours the share that they know and it does not."""
-    products, squares = np.zeros(3), np.full(3, 1e-300)
-    for node in range(len(parts)):
+def _likeness(edges: Edges, values: Floats, known: Floats) -> float:
+    """The correlation of the values at the two ends of an edge, as far as both are known."""
+    weights = sums = squares = products = 0.0
+    for node in range(len(values)):
+        for edge in range(edges.indptr[node], edges.indptr[node + 1]):
+            one, other = values[node], values[edges.indices[edge]]
+            weight = known[node] * known[edges.indices[edge]]
+            weights, sums = weights + weight, sums + weight * (one + other) / 2
+            squares += weight * (one * one + other * other) / 2
+            products += weight * one * other
+    centre = sums * sums / weights if weights else 0.0
+    return max(0.0, (products - centre) / (squares - centre + 1e-12))
+
+
+@kernel
+def _shared(edges: Edges, values: Floats, known: Floats, likeness: float, gained: Floats) -> Floats:
+    """A place takes from its neighbours the share that they know and it does not.
+
+    Adds to `gained` the share of its variance that this explains.
+    """
+    shared = values.copy()
+    for node in range(len(values)):
+        leads = told = 0.0
         for edge in range(edges.indptr[node], edges.indptr[node + 1]):
             other = edges.indices[edge]
-            for part in range(3):
-                weight = known[node, part] * known[other, part]
-                products[part] += weight * parts[node, part] * parts[other, part]
-                squares[part] += weight * (parts[node, part] ** 2 + parts[other, part] ** 2) / 2
-    likeness, shared = np.maximum(products / squares, 0.0), parts.copy()
-    for node in range(len(parts)):
-        gained = 0.0
-        for part in range(3):
-            alike, leads, told = likeness[part], 0.0, 0.0
-            for edge in range(edges.indptr[node], edges.indptr[node + 1]):
-                other = edges.indices[edge]
-                lead = max(0.0, known[other, part] - known[node, part])
-                leads, told = (
-                    leads + lead,
-                    told + lead * (parts[other, part] - alike * parts[node, part]),
-                )
-            count = max(1, edges.indptr[node + 1] - edges.indptr[node])
-            shared[node, part] += alike * told / count
-            gained += alike * alike * leads / count / 3
-        for part in range(3):
-            links[node, part] *= 1 - gained
-    return Outlook(shared, links, likeness)
+            lead = max(0.0, known[other] - known[node])
+            leads, told = leads + lead, told + lead * (values[other] - likeness * values[node])
+        weight = likeness / max(1, edges.indptr[node + 1] - edges.indptr[node])
+        shared[node] += weight * told
+        gained[node] += weight * likeness * leads
+    return shared

@@ -13,12 +13,13 @@ from robot_gb.graph.edges import Edges
 from robot_gb.graph.world import World
 from robot_gb.rewards.forecast.diary import DatedKnowledge, note_each
 from robot_gb.rewards.forecast.forecaster import Forecaster
-from robot_gb.rewards.forecast.habits import LEVEL, SLOW, Habits
+from robot_gb.rewards.forecast.habits import STORED, Habits
 
 _SLOTS, _MOST_SLOTS = 24, 168
 _MONDAY = datetime(2000, 1, 3)
 # Under one sample, which tells the filters that it is no reading to learn habits from.
 _SLOT_WEIGHT, _MOST_WEIGHT = 0.99, 100
+_FORMER_NAMES = {"fast": "drift", "fast_life": "life"}
 
 
 def forecast_columns(
@@ -27,19 +28,18 @@ def forecast_columns(
     """`forecast` is for the next round, and `forecast_8` for the ninth slot of the cycle."""
     forecaster = Forecaster(knowledge.diary, Edges.of(world.moves), clock, knowledge.earlier_habits)
     forecaster.study(knowledge.count, round)
-    habits, model = forecaster.habits, forecaster.filters.model
+    habits = forecaster.habits
     means = np.where(knowledge.diary.used > 0, forecaster.means(round + 1), np.nan)
     columns = {"forecast": means}
     middles, length = _slots(habits, clock)
-    # The slow part is kept if it outlasts the cycle.
-    lasting = slice(SLOW if habits.slow_life > length * len(middles) else LEVEL, None)
+    drift_lasts = habits.life > length * len(middles)
     for slot, middle in enumerate(middles.tolist()):
         outlook = forecaster.outlook(round + 1, middle)
         # A slot stays empty unless more is known of it than is not.
-        known = outlook.links[:, LEVEL] < (habits.level + habits.swing + habits.second_swing) / 2
-        means = model.average + outlook.parts[:, lasting].sum(axis=1)
+        known = outlook.links < (habits.level + habits.swing + habits.second_swing) / 2
+        means = outlook.means if drift_lasts else outlook.usual
         columns[f"forecast_{slot}"] = np.where(known, means, np.nan)
-    numbers = zip(Habits._fields, (habits * _units(knowledge, clock)).tolist(), strict=True)
+    numbers = zip(STORED, (habits.stored() * _units(knowledge, clock)).tolist(), strict=True)
     text = " ".join(f"{name}={number:.12g}" for name, number in numbers if number)
     low, span = knowledge.low, knowledge.span
     return {name: low + span * each.clip(0, 1) for name, each in columns.items()} | {
@@ -59,7 +59,7 @@ def read_forecast_columns(
         note_each(knowledge.diary, first, last, weights, weights * means)
 
     habits = _habits_in(table, _units(knowledge, clock))
-    knowledge.earlier_habits = np.array(habits)
+    knowledge.earlier_habits = habits
     middles, length = _slots(habits, clock)
     for lap in range(-2 if len(middles) == _SLOTS else -1, 0):
         for slot in np.argsort(middles).tolist():
@@ -88,18 +88,18 @@ def _slots(habits: Habits, clock: Clock) -> tuple[Floats, float]:
 
 def _units(knowledge: DatedKnowledge, clock: Clock) -> Floats:
     """Habits are written in the user's units squared, and in seconds if rounds have a length."""
-    times = [name.endswith(("life", "cycle")) for name in Habits._fields]
+    times = [name.endswith(("life", "cycle")) for name in STORED]
     return np.where(times, clock.period or 1.0, knowledge.span**2)
 
 
 def _habits_in(table: Table, units: Floats) -> Habits:
     try:
         pairs = (pair.split("=") for pair in table.text("habits")[0].split())
-        given = {name: float(number) for name, number in pairs}
+        given = {_FORMER_NAMES.get(name, name): float(number) for name, number in pairs}
     except ValueError:
         given = {}
-    habits = Habits(*(np.array([given.get(name, 0.0) for name in Habits._fields]) / units).tolist())
-    needed = [*habits[:6], *(number for cycle in habits.cycles for number in cycle)]
+    habits = Habits.from_stored(([given.get(name, 0.0) for name in STORED] / units).tolist())
+    needed = [*habits[:4], *(number for cycle in habits.cycles for number in cycle)]
     if not all(0 < number < math.inf for number in needed):
         raise table.error(0, "'habits' is damaged; export the learned map again")
     return habits.with_cycles(habits.cycles)

@@ -36,7 +36,7 @@ class Forecasts:
 
     def _round(self, scene: Scene, forecaster: Forecaster) -> float:
         habits = forecaster.habits
-        cycle = min((length for _, length in habits.cycles), default=habits.slow_life)
+        cycle = min((length for _, length in habits.cycles), default=habits.life)
         return scene.time + self.steps * min(cycle, self._mission.horizon) / _STEPS_IN_A_CYCLE
 
     def _forecaster(self, scene: Scene) -> Forecaster:

@@ -1,13 +1,15 @@
 from functools import cache
+from itertools import count
 
 import numpy as np
 import pytest
 
 from robot_gb.exports.learned import write_csv
 from robot_gb.graph.edges import Edges
+from robot_gb.rewards.drift import Changing
 from robot_gb.rewards.forecast.diary import SAMPLES, VALUE, Diary, note_each
 from robot_gb.rewards.forecast.filters import Filters, misfit_of, replay
-from robot_gb.rewards.forecast.habits import HARMONICS, Habits, Model
+from robot_gb.rewards.forecast.habits import HARMONICS, STORED, Habits, Model
 from robot_gb.rewards.forecast.outlook import outlook_at
 from robot_gb.rewards.observation import DOCK
 from robot_gb.rewards.schedule import Schedule
@@ -26,15 +28,15 @@ def legs_of(stored):
 
 def test_the_filter_is_the_gaussian_process_of_the_docs():
     rng, habits = np.random.default_rng(0), Habits(swing=0.03, cycle=700.0)
-    times, values = np.sort(rng.choice(2000, 40, replace=False)).astype(float), rng.random(40)
+    times = np.sort(rng.choice(2000, 40, replace=False)).astype(float)
+    values = rng.normal(0.5, 0.1, 40)
     diary, model = Diary.empty(1), Model.of(habits, 0.4)
     for time, value in zip(times, values, strict=True):
         note_each(diary, time, time, np.ones(1), np.array([value]))
     lags, harmonics = abs(np.subtract.outer(*[np.r_[times, 2010]] * 2)), np.arange(1, HARMONICS + 1)
     waves = np.cos(2 * np.pi * lags[..., None] * harmonics / 700) @ (1 / harmonics)
     prior = habits.level + habits.swing * waves / (1 / harmonics).sum()
-    prior += habits.fast * np.exp(-lags / habits.fast_life)
-    prior += habits.slow * np.exp(-lags / habits.slow_life)
+    prior += habits.drift * np.exp(-lags / habits.life)
     seen, across = prior[:-1, :-1] + habits.noise * np.eye(40), prior[-1, :-1]
     weights, filters = np.linalg.solve(seen, values - 0.4), Filters.empty(model, 1)
     misfit = (values - 0.4) @ weights + np.linalg.slogdet(seen)[1]
@@ -45,8 +47,61 @@ def test_the_filter_is_the_gaussian_process_of_the_docs():
     alone = Edges(np.zeros(2, np.int32), np.zeros(0, np.int32))
     outlook = outlook_at(filters, alone, 2010.0, 2010.0)
     variance = prior[-1, -1] - across @ np.linalg.solve(seen, across)
-    assert outlook.parts.sum() == pytest.approx(across @ weights, abs=1e-4)
-    assert outlook.links.sum() == pytest.approx(variance, 1e-3)
+    assert outlook.means[0] == pytest.approx(0.4 + across @ weights, abs=1e-4)
+    assert outlook.variances[0] == pytest.approx(variance, 1e-3)
+
+
+def test_one_sample_is_enough_to_see_that_a_steady_place_has_jumped():
+    diary, filters = Diary.empty(1), Filters.empty(Model.of(Habits(drift=1e-6), 0.2), 1)
+    note_each(diary, 1.0, 5000.0, np.array([5000.0]), np.array([0.9 * 5000]))
+    note_each(diary, 5001.0, 5001.0, np.ones(1), np.array([0.05]))
+    replay(filters, diary, 0, 100)
+    alone = Edges(np.zeros(2, np.int32), np.zeros(0, np.int32))
+    assert outlook_at(filters, alone, 9000.0, 9000.0).means[0] == pytest.approx(0.05, abs=0.03)
+
+
+def test_stored_habits_with_two_drifts_keep_their_variance_and_pace():
+    numbers = {"noise": 0.01, "level": 0.02, "drift": 0.01, "life": 100.0, "swing": 0.03}
+    numbers |= {"slow": 0.03, "slow_life": 300.0, "cycle": 1440.0}
+    habits = Habits.from_stored([numbers.get(name, 0.0) for name in STORED])
+    assert habits == pytest.approx(Habits(0.01, 0.02, 0.04, 200.0, 0.03, 1440.0))
+    assert Habits.from_stored(habits.stored()) == habits
+
+
+def test_it_searches_for_a_reward_that_has_moved(tmp_path):
+    """The second-best place is known and near, and nothing else hints at the new one."""
+    before, after = np.full((2, 36), 0.1)
+    before[[0, 1]], after[[35, 1]] = (0.9, 0.7), (0.9, 0.7)
+    rows = [",".join(map(str, row)) for row in (range(36), before, after)]
+    (tmp_path / "moved.csv").write_text("\n".join(rows))
+    rewards = {"dynamics": "drift", "file": str(tmp_path / "moved.csv"), "step": 3000}
+    legs = legs_of(run(GRID, rewards=rewards))
+    assert legs["rounds"][legs["node"] == 35].sum() > 2500
+
+
+def test_it_learns_when_each_room_of_a_flat_is_in_use_and_the_weekend(tmp_path):
+    hours = np.arange(24 * 42)
+    rooms = np.where(hours // 24 % 7 >= 5, 3, hours % 24 // 8)
+    rows = [f"{3600 * hour},{','.join(map(str, np.eye(4)[rooms[hour]]))}" for hour in hours]
+    (tmp_path / "presence.csv").write_text("\n".join(["time,0,1,2,3", *rows]))
+    rewards = {"dynamics": "drift", "file": str(tmp_path / "presence.csv")}
+    stored = run({"file": "grid", "size": 2}, rewards=rewards)
+    assert hindsight_of(stored).earned > 0.7 * len(hours)
+    write_csv(stored, tmp_path / "learned.csv")
+    assert "forecast_167" in (tmp_path / "learned.csv").read_text()
+
+
+class Tide(Changing):
+    def means(self, field, rng):
+        for round in count():
+            yield np.eye(len(field))[0 if round % 100 < 50 else -1]
+
+
+def test_a_users_own_changing_model_gets_tracker_and_a_forecast(tmp_path):
+    stored = run({"file": "grid", "size": 2}, rewards={"dynamics": Tide}, horizon=600)
+    assert stored.totals.regret < 150  # any fixed place loses 300
+    write_csv(stored, tmp_path / "learned.csv")
+    assert "forecast" in (tmp_path / "learned.csv").read_text()
 
 
 def test_a_full_diary_keeps_the_sums_of_a_long_stay():
