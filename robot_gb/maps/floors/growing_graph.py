@@ -93,6 +93,14 @@ def mark(graph: GrowingGraph, node: int) -> None:
 
 
 @subkernel
+def has_edge(graph: GrowingGraph, one: int, other: int) -> bool:
+    edge = graph.first_edge[one]
+    while edge != _END and graph.heads[edge] != other:
+        edge = graph.next_edge[edge]
+    return bool(edge != _END)
+
+
+@subkernel
 def is_within(graph: GrowingGraph, start: int, goal: int, hops: int) -> bool:
     """Whether at most `hops` edges lead from `start` to `goal`."""
     seen, queue = graph.seen, graph.queue

@@ -16,7 +16,14 @@ from robot_gb.base.jit import kernel, subkernel
 from robot_gb.graph.clearance import is_clear, margin_of
 from robot_gb.graph.floor import FREE, Floor
 from robot_gb.maps.floors.floods import Flood, write_trail
-from robot_gb.maps.floors.growing_graph import GrowingGraph, add_edge, add_node, is_within, mark
+from robot_gb.maps.floors.growing_graph import (
+    GrowingGraph,
+    add_edge,
+    add_node,
+    has_edge,
+    is_within,
+    mark,
+)
 
 # In cells: the longest new edge, and the reach of a dead end that gets nodes of its own.
 _LONGEST_EDGE = 1.5
@@ -83,6 +90,8 @@ def _find_lacking(
         for way, offset in enumerate((1, flood.width, -1, -flood.width)):
             beside = flood.entry_of_pixel[flood.pixel[entry] + offset]
             if beside < 0 or flood.owner[beside] == node:
+                continue
+            if has_edge(graph, node, flood.owner[beside]):  # as most have
                 continue
             # Of two entries that are both asked about, the left or lower one answers.
             if offset > 0 or not nodes[flood.owner[beside]]:

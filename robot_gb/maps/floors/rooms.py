@@ -36,6 +36,11 @@ def find_rooms(walls: Mask, block: float) -> Mask:
     clearance = _distances_to(walls)
     rooms, radius = ~walls & ~joined_to_corner(~walls), 1.0
     roomiest = clearance[box_round(walls)].max()
+    # While a disc rolls to every place that fits it, neither it nor the next smaller finds a room.
+    while not rooms.any() and _WIDER * radius < min(roomiest, largest):
+        if (joined_to_corner(fits := clearance > _WIDER * radius) != fits).any():
+            break
+        radius *= _WIDER**2
     while radius <= largest:
         # A corridor may be no wider than its front door. It is known by the rooms that open on it.
         corridors = radius * block <= _WIDER * WIDEST_CORRIDOR / 2 and rooms.any()

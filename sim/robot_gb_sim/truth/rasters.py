@@ -211,8 +211,8 @@ def _stretched(world: World, height: int, width: int) -> tuple[Ints, Ints]:
         shares = world.floor.to_pixels(world.points) / world.floor.pixels.shape[::-1]
     else:
         whole = np.r_[world.xy, to_xy(world, world.all_points[world.size :])]
-        span = np.ptp(whole, axis=0)
-        shares = (world.xy - whole.min(axis=0)) / np.where(span > 0, span, 1)
+        low, span = np.array([(axis.min(), np.ptp(axis) or 1) for axis in whole.T]).T
+        shares = (world.xy - low) / span
     size = np.array([width, height])
     columns, rows = np.clip(shares * size, 0, size - 1).astype(np.int64).T
     return height - 1 - rows, columns

@@ -68,11 +68,10 @@ def spreading(points: Floats, world: World, source: object) -> tuple[Sparse, Int
         measured |= average(mounted)
         if measured.any() and (hidden := int((~seen & ~mounted).sum())):
             _log.info(f"{source}: left out {counted(hidden, 'point')} that no node can see.")
-    if measured.any():
-        bare = np.isnan(groups)
-        groups[bare] = filled(np.where(measured, groups, np.nan), world)[bare]
-    else:
+    if not measured.any():
         look_round(seen if seen.any() else ~seen, None)
+    elif (bare := np.isnan(groups)).any():
+        groups[bare] = filled(np.where(measured, groups, np.nan), world)[bare]
     used, which = np.unique(groups.astype(np.int64), return_inverse=True)
     owners, owned = np.concatenate(members).T
     ones = csr_array((np.ones(len(owners)), (owners, owned)), (owners.max() + 1, count))
