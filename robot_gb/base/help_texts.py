@@ -3,7 +3,6 @@
 import ast
 import inspect
 from contextlib import suppress
-from functools import cache
 from itertools import pairwise
 from textwrap import dedent
 
@@ -11,7 +10,6 @@ from robot_gb.base.settings import Settings
 from robot_gb.base.wording import first_paragraph
 
 
-@cache
 def help_texts(group: type[Settings]) -> dict[str, str]:
     """By key. Pydantic would read them for every class on import: a tenth of a short run."""
     found = {}

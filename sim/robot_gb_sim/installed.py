@@ -40,10 +40,11 @@ def describe_plugin(name: str, among: Plugins[Any] | None = None) -> Iterator[st
     among = among or kind_of(name)
     plugin = among.find(name)
     yield f"  {name}: {first_paragraph(plugin.__doc__)}".rstrip(": ")
+    helps = help_texts(plugin)
     for key, field in plugin.model_fields.items():
         if key in among.base.model_fields:
             continue
-        yield f"      {key}{_default(field)}  {help_texts(plugin)[key]}".rstrip()
+        yield f"      {key}{_default(field)}  {helps[key]}".rstrip()
 
 
 def _default(field: FieldInfo) -> str:

@@ -50,7 +50,10 @@ def test_the_figures_of_shifts_and_rooms_follow_from_the_route(simulate, count):
     assert room["mean_idleness"] == pytest.approx(idle[1:, kitchen].mean() * period)
     assert room["dirt_left"] == pytest.approx(idle[-1, kitchen] @ rates[kitchen])
     assert sum(each["dirt_collected"] for each in figures["rooms"].values()) == run.totals.reward
-    assert figures["lower_bound"] == pytest.approx(np.sqrt(rates).sum() ** 2 / 2 / count)
+    rested = (np.arange(run.totals.rounds) + 0.5) % day - 360
+    least = np.where(rested > 0, rested * rates.sum(), np.sqrt(rates).sum() ** 2 / 2 / count)
+    assert figures["lower_bound"] == pytest.approx(least.mean())
+    assert figures["lower_bound"] < (idle[1:] @ rates).mean()
     later = figures_of(run, after="25h")
     assert later["mean_idleness"] == pytest.approx(idle[4501:].mean() * period)
     assert figures_of(run).items() <= figures.items()

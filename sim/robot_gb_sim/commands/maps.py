@@ -9,6 +9,8 @@ from typer import Argument, Option
 from robot_gb.base.wording import figure
 from robot_gb_sim.commands import options
 
+_LABELS = {"in_view": "nodes in view", "p_star": "least chance (p*)"}
+
 
 def describe(
     map: Annotated[
@@ -36,7 +38,8 @@ def describe(
     report |= report.pop("theory", {})
     for name, value in report.items():
         if value is not None:
-            print(f"{name.replace('_star', '*').replace('_', ' '):<24}{_shown(value)}")
+            label = _LABELS.get(name) or name.replace("_star", "*").replace("_", " ")
+            print(f"{label:<24}{figure(value) if name == 'in_view' else _shown(value)}")
 
 
 def _shown(value: Any) -> str:
