@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from datetime import UTC
+from datetime import timezone
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -60,7 +60,9 @@ def _nanoseconds(run: Run) -> tuple[int, int]:
     clock = run.mission.fleet.clock
     period = clock.period or run.summary["settings"].get("ros", {}).get("period", 1.0)
     begin = (
-        clock.start.replace(tzinfo=clock.start.tzinfo or UTC).timestamp() if clock.is_dated else 0
+        clock.start.replace(tzinfo=clock.start.tzinfo or timezone.utc).timestamp()
+        if clock.is_dated
+        else 0
     )
     if begin < 0 or begin + run.totals.rounds * period > _LAST_SECOND:
         raise InputError(

@@ -1,6 +1,6 @@
 """Rounds as dates and times, by the run's own clock."""
 
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 
 import numpy as np
 
@@ -22,7 +22,7 @@ class Times:
         ):
             raise InputError(f"{run.folder}: this run outlasts the year 9999; export .csv")
         self._zone = b"Z" if start.tzinfo else b""
-        start = start.astimezone(UTC).replace(tzinfo=None) if start.tzinfo else start
+        start = start.astimezone(timezone.utc).replace(tzinfo=None) if start.tzinfo else start
         self._start = np.datetime64(start, "us")
 
     def __call__(self, rounds: Floats | Ints) -> list[bytes]:

@@ -1,7 +1,7 @@
 """Exports of a simulated team with batteries, checked against its `route.csv`."""
 
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from itertools import pairwise
 from xml.etree import ElementTree
 
@@ -20,7 +20,7 @@ from robot_gb import InputError
 from robot_gb.exports import export
 from timed_runs import played
 
-BEGIN, SPEED, PERIOD = datetime(2027, 3, 1, 21, tzinfo=UTC), 12, 2.5
+BEGIN, SPEED, PERIOD = datetime(2027, 3, 1, 21, tzinfo=timezone.utc), 12, 2.5
 pytestmark = pytest.mark.usefixtures("small_team_batches")
 
 

@@ -1,7 +1,7 @@
 """The page of a run."""
 
 import math
-from datetime import UTC
+from datetime import timezone
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +71,7 @@ def _clock(run: Run) -> dict[str, Any]:
     fleet = run.mission.fleet
     # The page shows the run's own wall clock, wherever its reader is.
     start, zone = fleet.clock.start, fleet.clock.zone
-    begin = (start if zone else start.replace(tzinfo=UTC)).timestamp()
+    begin = (start if zone else start.replace(tzinfo=timezone.utc)).timestamp()
     times: dict[str, Any] = {
         "period": fleet.clock.period,
         "begin": 1000 * begin,

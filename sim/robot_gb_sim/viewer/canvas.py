@@ -80,7 +80,8 @@ class Canvas:
     ) -> Rect:
         """One line, cut short if it is wider than `room`. `anchor` names a point of a `Rect`."""
         picture = _written(words, self._points(size), colour, bold, room, halo)
-        rect = picture.get_rect(**{anchor: (round(place[0]), round(place[1]))})
+        rect = picture.get_rect()
+        setattr(rect, anchor, (round(place[0]), round(place[1])))
         self.surface.blit(picture, rect)
         return rect
 

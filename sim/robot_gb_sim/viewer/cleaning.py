@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats, Ints, Mask
+from robot_gb.base.arrays import Floats, Mask
 from robot_gb.base.clock import DAY
 from robot_gb.base.time_axis import round_time
 from robot_gb.base.wording import counted, figure, percent, square_metres, time_or_rounds
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.belief import Belief
 from robot_gb_sim.viewer.layers import Layer, Scale
-from robot_gb_sim.viewer.scene import Scene
+from robot_gb_sim.viewer.scene import Chosen, Scene
 from robot_gb_sim.viewer.style import FRESHNESS, NEVER_CLEANED, Colours, round_up
 
 
@@ -30,7 +30,7 @@ def cleaned_layer(mission: Mission) -> Layer:
         longest = 2 * round_time(max(longest * period / 2, DAY * bool(fleet.shift))) / period
     scale = _Waits(FRESHNESS, 0, longest if period else round_up(longest))
 
-    def waits(scene: Scene, nodes: Ints) -> Floats:
+    def waits(scene: Scene, nodes: Chosen) -> Floats:
         belief = scene.belief
         return np.where(_cleaned(belief)[nodes], scene.time - belief.last_visit[nodes], np.nan)
 

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints
+from robot_gb.base.jit import kernel
 from robot_gb.graph.floor import WALL, Floor
 from robot_gb.graph.floor_shares import share_floor
 from robot_gb_sim.viewer.camera import Camera
-from robot_gb_sim.viewer.style import BACKGROUND, BARE_FLOOR, KEPT_OUT, WALLS
+from robot_gb_sim.viewer.style import BACKGROUND, BARE_FLOOR, KEPT_OUT, WALLS, Colours
 
 # The colours of FREE, WALL, UNKNOWN and KEEP_OUT. Node n has the tile number after these, plus n.
 PLAIN_TILES = np.array([BARE_FLOOR, WALLS, BACKGROUND, KEPT_OUT], np.uint32)
@@ -23,7 +24,7 @@ class FloorTiles:
         self._tiles = share_floor(floor.pixels, places, reach)
         self._coarse = 1, self._tiles
 
-    def seen_by(self, camera: Camera) -> Ints:
+    def seen_by(self, camera: Camera) -> Indices:
         """The tile number of each pixel of the pane."""
         floor = self._floor
         corner, right, below = floor.to_pixels(camera.to_map([(0.5, 0.5), (1.5, 0.5), (0.5, 1.5)]))
@@ -38,8 +39,8 @@ class FloorTiles:
             return np.asarray(places, np.int64)
 
         if floor.origin[2]:
-            return tiles[indices(1, True), indices(0, True)].astype(np.int64)
-        return tiles.take(indices(1, False), 0).take(indices(0, False), 1).astype(np.int64)
+            return tiles[indices(1, True), indices(0, True)]
+        return tiles.take(indices(1, False), 0).take(indices(0, False), 1)
 
     def _with_thick_walls(self, pixels: int) -> Indices:
         """From afar, a wall thinner than a screen pixel would come and go."""
@@ -51,3 +52,11 @@ class FloorTiles:
                 walls[:, 1:-1] |= walls[:, 2:]
             self._coarse = pixels, np.where(walls, np.int32(WALL), self._tiles)
         return self._coarse[1]
+
+
+@kernel
+def paint_tiles(pixels: Colours, tiles: Indices, colours: Colours) -> None:
+    """`colours[tiles]`, in two thirds of the time that NumPy takes."""
+    for row in range(len(tiles)):
+        for column in range(tiles.shape[1]):
+            pixels[row, column] = colours[np.uint32(tiles[row, column])]

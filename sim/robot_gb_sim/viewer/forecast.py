@@ -7,7 +7,7 @@ from robot_gb.base.time_axis import moment_in_words
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.forecast.forecaster import Forecaster
 from robot_gb.rewards.knowledge import Knowledge
-from robot_gb_sim.viewer.scene import Scene
+from robot_gb_sim.viewer.scene import Chosen, Scene
 
 _STEPS_IN_A_CYCLE = 24
 
@@ -24,7 +24,7 @@ class Forecasts:
     def shift(self, steps: int) -> None:
         self.steps = max(0, self.steps + steps)
 
-    def values(self, scene: Scene, nodes: Ints) -> Floats:
+    def values(self, scene: Scene, nodes: Chosen) -> Floats:
         forecaster, belief = self._forecaster(scene), scene.belief
         means = forecaster.means(self._round(scene, forecaster))[nodes].clip(0, 1)
         return np.where(belief.count[nodes] > 0, belief.low + belief.span * means, np.nan)

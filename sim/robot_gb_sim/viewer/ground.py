@@ -12,7 +12,7 @@ from robot_gb.graph.geography import to_points
 from robot_gb.layout import drawing_points
 from robot_gb_sim.viewer.camera import Camera
 from robot_gb_sim.viewer.canvas import Canvas
-from robot_gb_sim.viewer.floor_tiles import PLAIN_TILES, FloorTiles
+from robot_gb_sim.viewer.floor_tiles import PLAIN_TILES, FloorTiles, paint_tiles
 from robot_gb_sim.viewer.layers import CHANCES, MOVES, SENSING, Layer
 from robot_gb_sim.viewer.scene import Scene
 from robot_gb_sim.viewer.style import (
@@ -155,8 +155,8 @@ class GroundView:
         if layer.values is None or layer.scale is None:
             canvas.surface.blit(self._backdrop(layer).surface, (0, 0))
         elif self.ground.tiled and self._tiles is not None:
-            colours = layer.scale(scene).colours(layer.values(scene, np.arange(len(self.places))))
-            np.append(PLAIN_TILES, colours).take(self._tiles, out=canvas.pixels, mode="wrap")
+            colours = layer.scale(scene).colours(layer.values(scene, slice(None)))
+            paint_tiles(canvas.pixels, self._tiles, np.append(PLAIN_TILES, colours))
         else:
             canvas.surface.blit(self._backdrop(None).surface, (0, 0))
             scale, (nodes, starts, middles) = layer.scale(scene), self._half_roads
@@ -187,7 +187,7 @@ class GroundView:
             canvas.box(canvas.rect, BACKGROUND)
         else:
             bare = np.where(self._tiles < len(PLAIN_TILES), self._tiles, 0)
-            PLAIN_TILES.take(bare, out=canvas.pixels, mode="wrap")
+            paint_tiles(canvas.pixels, bare, PLAIN_TILES)
         for zone in self.ground.keepouts:
             canvas.polygon(rings := [self.camera.to_screen(ring) for ring in zone], KEPT_OUT)
             for ring in rings:

@@ -9,7 +9,7 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.control.mission import Mission
 from robot_gb_sim.viewer.forecast import Forecasts
-from robot_gb_sim.viewer.scene import Scene
+from robot_gb_sim.viewer.scene import Chosen, Scene
 from robot_gb_sim.viewer.style import NO_VALUE, Colours, ramp, round_up
 
 
@@ -39,7 +39,7 @@ class Layer:
     name: str
     meaning: str
     scale: Callable[[Scene], Scale] | None = None
-    values: Callable[[Scene, Ints], Floats] | None = None
+    values: Callable[[Scene, Chosen], Floats] | None = None
     """The values of some nodes. A layer without them shows edges."""
     missing: str = ""
     """What NaN means."""
@@ -61,28 +61,28 @@ def layers_for(mission: Mission, scene: Scene) -> list[Layer]:
     rewards = Scale("viridis", low, high)
     widths = Scale("cividis", span / 100, span * 4, logarithmic=True)
 
-    def estimates(scene: Scene, nodes: Ints) -> Floats:
+    def estimates(scene: Scene, nodes: Chosen) -> Floats:
         belief = scene.belief
         return np.where(belief.count[nodes] > 0, low + span * belief.mean[nodes], np.nan)
 
-    def uncertainty(scene: Scene, nodes: Ints) -> Floats:
+    def uncertainty(scene: Scene, nodes: Chosen) -> Floats:
         samples = _nan_for_none(scene.belief.count[nodes])
         return span * np.sqrt(math.log(max(2, scene.time)) / samples)
 
-    def truth(scene: Scene, nodes: Ints) -> Floats:
+    def truth(scene: Scene, nodes: Chosen) -> Floats:
         assert scene.means is not None
         return scene.means[nodes]
 
-    def visits(scene: Scene, nodes: Ints) -> Floats:
+    def visits(scene: Scene, nodes: Chosen) -> Floats:
         return _nan_for_none(scene.belief.visits[nodes])
 
     def visit_scale(scene: Scene) -> Scale:
         return Scale("magma", 1, round_up(max(10, scene.belief.visits.max()), (1,)), True)
 
-    def stock(scene: Scene, nodes: Ints) -> Floats:
+    def stock(scene: Scene, nodes: Chosen) -> Floats:
         if scene.stock is not None:
             return scene.stock[nodes]
-        return scene.belief.knowledge.stock(nodes, scene.time)
+        return scene.belief.knowledge.stock(np.arange(mission.size)[nodes], scene.time)
 
     def stock_scale(scene: Scene) -> Scale:
         # What the dirtiest node holds when a good patrol comes by.

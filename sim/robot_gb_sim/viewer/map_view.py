@@ -16,7 +16,15 @@ from robot_gb_sim.viewer.canvas import Canvas, Size
 from robot_gb_sim.viewer.ground import Ground, GroundView
 from robot_gb_sim.viewer.layers import CHANCES, SENSING, Layer
 from robot_gb_sim.viewer.scene import Scene
-from robot_gb_sim.viewer.style import BACKGROUND, TEXT, WHITE, faded, robot_colours, round_up
+from robot_gb_sim.viewer.style import (
+    BACKGROUND,
+    TEXT,
+    WHITE,
+    faded,
+    robot_colours,
+    round_up,
+    within,
+)
 from robot_gb_sim.viewer.symbols import BEST, HOME, SHADOW, symbols_for
 from robot_gb_sim.viewer.team_view import TeamView
 
@@ -87,7 +95,7 @@ class MapView:
 
     @property
     def _robot_radius(self) -> float:
-        return float(np.clip(0.5 * self.view.gap, 7, 16))
+        return within(0.5 * self.view.gap, 7, 16)
 
     def _draw_sensor(self, scene: Scene, robot: Floats) -> None:
         canvas, view = self.canvas, self.view
@@ -101,7 +109,7 @@ class MapView:
         share = np.broadcast_to(scene.detected_share, len(scene.detected))[::every].clip(0, 1)
         places = view.places[scene.detected[::every]]
         canvas.lines(robot, places, faded(WHITE, 0.35 * share), 0.8)
-        canvas.discs(places, faded(WHITE, share), float(np.clip(view.gap / 9, 0.8, 3)))
+        canvas.discs(places, faded(WHITE, share), within(view.gap / 9, 0.8, 3))
 
     def _draw_chances(self, node: int) -> None:
         """One row of P, which the web of all rows would hide."""
@@ -114,7 +122,7 @@ class MapView:
         view = self.view
         if view.gap > 6:
             places = view.places[view.visible(self.ground.mission.in_view(node).astype(np.int64))]
-            self.canvas.rings(places, faded(WHITE, 0.5), float(np.clip(view.gap / 7, 2, 4.5)), 0.8)
+            self.canvas.rings(places, faded(WHITE, 0.5), within(view.gap / 7, 2, 4.5), 0.8)
 
     def _draw_route(self, scene: Scene, colour: int) -> None:
         touring = scene.tour_left or len(scene.route) > len(self.ground.points) / 2
@@ -138,8 +146,8 @@ class MapView:
             if not several:
                 symbol.draw(self.canvas, places, size + 5)
             elif self.ground.tiled:
-                radius = np.clip(0.33 * view.gap, 1.5 if len(places) > 300 else 4, 12)
-                symbol.draw(self.canvas, places, float(radius), slight=True)
+                radius = within(0.33 * view.gap, 1.5 if len(places) > 300 else 4, 12)
+                symbol.draw(self.canvas, places, radius, slight=True)
             else:  # round each disc or beside it, since its colour must show
                 aside = view.radius * view.unit * (symbol.shape == "dot")
                 symbol.draw(

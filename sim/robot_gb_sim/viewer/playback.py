@@ -25,6 +25,7 @@ class Playback:
         self.history = History(run)
         self.has_regret = not math.isnan(run.totals.regret)
         self._schedule = Schedule.of(run.truth) if run.truth else None
+        self._means: tuple[int, Floats] | None = None
         self._belief, self._believed = run.belief(0), 0
         self._best = self._belief.best_place()
         self._tails = Tails(run)
@@ -32,7 +33,7 @@ class Playback:
         horizon = run.mission.horizon
         spread = np.geomspace(1, horizon, _CURVE_POINTS), np.linspace(0, horizon, _CURVE_POINTS)
         self._curve = Curve(np.unique(np.concatenate(spread).round().astype(np.int64)))
-        self._curve_frames = 0
+        self._curve_frames, self._curve_values = 0, self._curve.values
 
     @property
     def known(self) -> int:
@@ -79,7 +80,10 @@ class Playback:
         belief = self._belief_after(min(int(time), self.run.totals.rounds))
         scene = Scene(belief, self._robots(time), robot, time=time, best=self._best)
         if schedule := self._schedule:
-            scene.means = schedule.means_at(time)
+            period = int(schedule.after.searchsorted(time))
+            if self._means is None or self._means[0] != period:
+                self._means = period, schedule.means_at(time)
+            scene.means = self._means[1]
             model, first = self.run.mission.model, self.run.truth.get("stock")
             scene.stock = model.true_stock(schedule, belief.last_visit, time, first)
         if round:
@@ -103,7 +107,8 @@ class Playback:
         """Rounds up to the scene, and the regret by each; without regret, the reward."""
         run, rounds = self.run, self._curve.rounds
         name = "regret" if self.has_regret else "reward"
-        for frame in run.frames[self._curve_frames : run.frame_at(math.ceil(scene.time)) + 1]:
+        frames = run.frames[self._curve_frames : run.frame_at(math.ceil(scene.time)) + 1]
+        for frame in frames:
             before, after = frame.before, frame.after
             first, stop = rounds.searchsorted([before.rounds, after.rounds], "right")
             # A team's totals hold legs that end long after the frame.
@@ -113,11 +118,14 @@ class Playback:
             elif after.rounds > before.rounds:
                 whole = new_legs(round=before.rounds + 1, rounds=after.rounds - before.rounds)
                 self._curve.add(whole, np.array([getattr(after, name) - getattr(before, name)]))
-            self._curve_frames += 1
+        if frames:
+            self._curve_frames += len(frames)
+            self._curve_values = np.nan_to_num(self._curve.values)
+        latest = getattr(scene, name)
         count = rounds.searchsorted(min(scene.time, run.totals.rounds), "right")
         return (
             np.append(rounds[:count], scene.time),
-            np.nan_to_num(np.append(self._curve.values[:count], getattr(scene, name))),
+            np.append(self._curve_values[:count], 0.0 if math.isnan(latest) else latest),
         )
 
     def _robots(self, time: float) -> Robots:

@@ -9,6 +9,9 @@ from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import WORK
 from robot_gb_sim.viewer.notes import Notes
 
+Chosen = Ints | slice
+"""Some nodes. A slice spares copying the values of all."""
+
 
 def _no_nodes() -> Ints:
     return np.zeros(0, np.int64)

@@ -33,6 +33,12 @@ def faded(colour: ArrayLike, opacity: ArrayLike) -> Colours:
     return np.asarray(np.asarray(colour, np.uint32) | clear << 24)
 
 
+def within(value: float, low: float, high: float) -> float:
+    """`np.clip` is slow for a single number."""
+    return min(max(value, low), high)
+
+
+@cache
 def rgb(colour: int) -> tuple[int, int, int]:
     return colour >> 16 & 255, colour >> 8 & 255, colour & 255
 

@@ -23,6 +23,7 @@ class Timeline:
         self._canvas, self._rect, self._playhead = canvas, rect, playhead
         unit, self._fleet = canvas.unit, playhead.lanes[0].run.mission.fleet
         self._period = self._fleet.clock.period
+        self._scale: tuple[int, pygame.Surface] | None = None
         readout = 330 if self._period else 270
         self.button = Rect(rect.left, rect.top, 50 * unit, rect.h)
         self.track = Rect(self.button.right + 6 * unit, rect.top, rect.w - readout * unit, rect.h)
@@ -40,18 +41,13 @@ class Timeline:
     def draw(self, interactive: bool) -> None:
         canvas, playhead, track, unit = self._canvas, self._playhead, self.track, self._canvas.unit
         y = track.centery
-        canvas.box(self._rect, PANEL)
+        self._draw_scale()
         self._draw_button(playing=interactive and not (playhead.paused or playhead.over))
-        self._draw_shifts()
         known = min(lane.known for lane in playhead.lanes)
         for time, colour in ((playhead.end, RAISED), (known, RULE), (playhead.time, SKY)):
             canvas.box(
                 Rect(track.left, y - 2 * unit, self.x_of(time) - track.left, 4 * unit), colour
             )
-        for time, label in self._ticks():
-            x = self.x_of(time)
-            canvas.box(Rect(x, y + 4 * unit, 1, 4 * unit), MUTED)
-            canvas.text(label, (x, y + 9 * unit), 10, MUTED, "midtop")
         self._draw_swaps()
         canvas.discs((self.x_of(playhead.time), y), TEXT, 7)
         right, now = self._rect.right - 16 * unit, moment_in_words(self._fleet.clock, playhead.time)
@@ -62,6 +58,20 @@ class Timeline:
             detail = f"{spent * (spent != now)} of {duration(playhead.end * period)}".strip()
         detail += f" · {playhead.label}" * interactive
         canvas.text(detail, (right, y + 10 * unit), 11, MUTED, "midright")
+
+    def _draw_scale(self) -> None:
+        """The ground with its shifts and ticks, which change only with the run's end."""
+        canvas, unit, y = self._canvas, self._canvas.unit, self.track.centery
+        if self._scale and self._scale[0] == self._playhead.end:
+            canvas.surface.blit(self._scale[1], self._rect)
+            return
+        canvas.box(self._rect, PANEL)
+        self._draw_shifts()
+        for time, label in self._ticks():
+            x = self.x_of(time)
+            canvas.box(Rect(x, y + 4 * unit, 1, 4 * unit), MUTED)
+            canvas.text(label, (x, y + 9 * unit), 10, MUTED, "midtop")
+        self._scale = self._playhead.end, canvas.surface.subsurface(self._rect).copy()
 
     def _ticks(self) -> list[tuple[float, str]]:
         end, period = self._playhead.end, self._period
