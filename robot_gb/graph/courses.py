@@ -55,6 +55,8 @@ class Courses:
 
     def path(self, nodes: Nodes) -> tuple[Floats, Ints]:
         """The line through these nodes, and where in it each of them is."""
+        if self._bends is None:
+            return self.points[nodes], np.arange(len(nodes))
         bends = self.bends(nodes[:-1], nodes[1:])
         places = bends.indptr + np.arange(len(nodes))
         line = np.empty((len(nodes) + len(bends.xy), 2))
