@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_gb.base.arrays import Floats, Indices, Mask, read_only
-from robot_gb.base.jit import kernel, subkernel
+from robot_gb.base.jit import inlined, kernel, subkernel
 from robot_gb.graph.floor import FREE, KEEP_OUT, Floor
 
 # In pixels. Far above rounding error, so that a line which grazes a corner always counts as a hit.
@@ -67,7 +67,7 @@ def _sweep_all(
         out[line] = is_clear(pixels, passable, start, end, margin)
 
 
-@subkernel
+@inlined
 def is_clear(
     pixels: NDArray[np.uint8], passable: int, start: _Spot, end: _Spot, margin: float
 ) -> bool:

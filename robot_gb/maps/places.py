@@ -70,7 +70,7 @@ def find_node(
 def on_map(world: World, points: Floats) -> Mask:
     """Which points lie on the floor, or within or near the bounds of all that the file holds."""
     low, high = world.surroundings
-    near: Mask = ((low <= points) & (points <= high)).all(axis=1)
+    near: Mask = np.asarray(((low <= points) & (points <= high)).all(axis=1))
     return near if world.floor is None else near | (_ground(world.floor, points) >= 0)
 
 

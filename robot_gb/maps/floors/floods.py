@@ -63,14 +63,31 @@ class Flood(NamedTuple):
         self.depth[roots], self.owner[roots] = 0, nodes
         _spread(self, queue, len(seeds), known)
 
-    def shortest_first(self, pairs: Ints) -> Ints:
-        """Pairs of entries one step apart, by the length of the way between their two nodes."""
-        ones, others = pairs.T
+    def borders(self, nodes: Mask) -> tuple[Indices, Indices]:
+        """Pairs of entries one step apart, where the tree of one of `nodes` meets another tree."""
+        near = np.flatnonzero(self.at_border)
+        near = near.compress(nodes.take(self.owner.take(near)))
+        pixels, owners = self.pixel.take(near), self.owner.take(near)
+        leaps = self.entry_of_pixel[self.leaps]
+        leaps = leaps[self.owner[leaps[:, 0]] != self.owner[leaps[:, 1]]]
+        found = [leaps[nodes[self.owner[leaps]].any(axis=1)].T]
+        for offset in 1, self.width, -1, -self.width:
+            beside = self.entry_of_pixel.take(pixels + offset)
+            theirs = np.where(beside >= 0, self.owner.take(beside, mode="clip"), owners)
+            # The left or lower entry comes first, and finds the pair if both are of `nodes`.
+            kept = theirs != owners if offset > 0 else ~nodes.take(theirs)
+            pairs = np.stack((near.compress(kept), beside.compress(kept)))
+            found.append(pairs if offset > 0 else pairs[::-1])
+        ones, others = np.concatenate(found, axis=1, dtype=np.int32)
+        return ones, others
+
+    def shortest_first(self, ones: Indices, others: Indices) -> Ints:
+        """The order of `borders`, by the length of the way between their two nodes."""
         steps = self.pixel[others] - self.pixel[ones]
         kind = (steps == 1) + 2 * (steps == self.width)
         # Ties go to leaps, then to the pair that a flood from all the nodes would reach first.
         ties = [key[ones] * (kind > 0) for key in (self.turn, self.seed, self.depth)]
-        return pairs[np.lexsort((*ties, kind, self.depth[ones] + self.depth[others]))]
+        return np.lexsort((*ties, kind, self.depth[ones] + self.depth[others]))
 
     def farthest(self, least: float) -> Ints:
         """The last entry of each tree that is deeper than `least`."""

@@ -19,9 +19,9 @@ class GrowingGraph(NamedTuple):
     first_edge: Indices
     marked: Mask
     """The nodes that are new or were marked since `take_marks`."""
-    seen: Mask
+    depth: Indices
     queue: Indices
-    """These two are scratch for searches."""
+    """These two are scratch for searches. A node's depth is 0 until it is seen."""
     heads: Indices
     """The two directions of an edge follow each other."""
     next_edge: Indices
@@ -31,15 +31,20 @@ class GrowingGraph(NamedTuple):
         size, heads = len(spots), pairs.astype(np.int32).ravel()
         first_edge, next_edge = np.full(size, _END, np.int32), np.empty_like(heads)
         _link(first_edge, heads, next_edge)
-        marked, seen = np.zeros((2, size), np.bool_)
-        counts, queue = np.array([size, len(heads)]), np.empty(size, np.int32)
-        return cls(counts, spots, first_edge, marked, seen, queue, heads, next_edge)
+        counts, marked = np.array([size, len(heads)]), np.zeros(size, np.bool_)
+        depth, queue = np.zeros((2, size), np.int32)
+        return cls(counts, spots, first_edge, marked, depth, queue, heads, next_edge)
 
     def spots(self) -> Floats:
         return self.xy[: self.counts[0]]
 
     def pairs(self) -> Indices:
         return self.heads[: self.counts[1]].reshape(-1, 2)
+
+    def are_within(self, starts: Indices, goals: Indices, hops: Ints) -> Mask:
+        within = np.empty(len(hops), np.bool_)
+        _all_within(self, np.column_stack((starts, goals, hops)), within)
+        return within
 
     def take_marks(self) -> Mask:
         marks = self.marked[: self.counts[0]].copy()
@@ -92,31 +97,36 @@ def mark(graph: GrowingGraph, node: int) -> None:
         graph.marked[graph.heads[edge]], edge = True, graph.next_edge[edge]
 
 
-@subkernel
-def has_edge(graph: GrowingGraph, one: int, other: int) -> bool:
-    edge = graph.first_edge[one]
-    while edge != _END and graph.heads[edge] != other:
-        edge = graph.next_edge[edge]
-    return bool(edge != _END)
+@kernel
+def _all_within(graph: GrowingGraph, asked: Ints, out: Mask) -> None:
+    for row in range(len(asked)):
+        out[row] = is_within(graph, asked[row, 0], asked[row, 1], asked[row, 2])
 
 
 @subkernel
 def is_within(graph: GrowingGraph, start: int, goal: int, hops: int) -> bool:
     """Whether at most `hops` edges lead from `start` to `goal`."""
-    seen, queue = graph.seen, graph.queue
-    seen[start], queue[0] = True, start
-    done, found, ring_end = 0, 1, 1
-    while done < found and hops > 0 and not seen[goal]:
-        edge = graph.first_edge[queue[done]]
-        while edge != _END:
-            head, edge = graph.heads[edge], graph.next_edge[edge]
-            if not seen[head]:
-                seen[head], queue[found] = True, head
-                found += 1
+    queue, depth = graph.queue, graph.depth
+    queue[0] = start
+    depth[start] = 1
+    done = 0
+    found = 1
+    within = False
+    while done < found:
+        node = queue[done]
         done += 1
-        if done == ring_end:
-            hops, ring_end = hops - 1, found
-    within: bool = seen[goal]
+        edge = graph.first_edge[node]
+        while edge != _END:
+            head = graph.heads[edge]
+            edge = graph.next_edge[edge]
+            if head == goal:
+                within = True
+                done = found
+                break
+            if (depth[head] == 0) & (depth[node] < hops):
+                queue[found] = head
+                depth[head] = depth[node] + 1
+                found += 1
     for place in range(found):
-        seen[queue[place]] = False
+        depth[queue[place]] = 0
     return within

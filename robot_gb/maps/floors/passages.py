@@ -20,7 +20,6 @@ from robot_gb.maps.floors.growing_graph import (
     GrowingGraph,
     add_edge,
     add_node,
-    has_edge,
     is_within,
     mark,
 )
@@ -41,7 +40,6 @@ class _Ground(NamedTuple):
     """How far the robot's centre keeps from walls."""
     step: float
     """The side of a cell."""
-    grid_nodes: int
 
 
 def open_passages(
@@ -49,64 +47,37 @@ def open_passages(
 ) -> tuple[Floats, Ints]:
     """The nodes' positions and two-way edges, with the new ones last."""
     pixels = read_only(np.ascontiguousarray(floor.pixels))
-    ground = _Ground(pixels, margin_of(radius), float(step), len(spots))
+    ground = _Ground(pixels, margin_of(radius), float(step))
     graph, flood = GrowingGraph.of(spots, pairs), Flood.of(floor, roomy, spots, radius)
     # Floods only shrink, so two that were found well joined need no second look.
     unsettled = np.ones(len(spots), np.bool_)
     while True:
         flooded, edges = len(graph.spots()), len(graph.pairs())
-        graph = _with_passages(graph, ground, flood, _meetings(graph, ground, flood, unsettled))
+        meetings = _meetings(graph, flood, unsettled, step, len(spots))
+        graph = _with_passages(graph, ground, flood, meetings)
         if len(graph.pairs()) == edges:
             far = flood.farthest(_DEAD_END * step + 2)
-            graph = _with_passages(graph, ground, flood, np.c_[far, np.full(len(far), _NO_ENTRY)])
+            dead_ends = np.c_[far, np.full((len(far), 2), _NO_ENTRY)]
+            graph = _with_passages(graph, ground, flood, dead_ends)
         if len(graph.pairs()) == edges:
             return graph.spots(), graph.pairs().astype(np.int64)
         flood.add_nodes(floor, graph.spots(), flooded, radius)
         unsettled = graph.take_marks()
 
 
-def _meetings(graph: GrowingGraph, ground: _Ground, flood: Flood, nodes: Mask) -> Ints:
-    """The pairs of entries where the flood of one of `nodes` meets one that may need a passage."""
-    leaps = flood.entry_of_pixel[flood.leaps]
-    owners = flood.owner[leaps]
-    apart = np.flatnonzero(owners[:, 0] != owners[:, 1])
-    lacking = np.zeros((2, len(flood.pixel)), np.bool_)
-    _find_lacking(graph, ground, flood, nodes, lacking)
-    found = [leaps[apart[nodes[owners[apart]].any(axis=1)]]]
-    for ones, offset in zip(map(np.flatnonzero, lacking), (1, flood.width), strict=True):
-        found.append(np.column_stack((ones, flood.entry_of_pixel[flood.pixel[ones] + offset])))
-    return flood.shortest_first(np.concatenate(found, dtype=np.int64))
+def _meetings(graph: GrowingGraph, flood: Flood, nodes: Mask, step: float, grid: int) -> Ints:
+    """Where the flood of one of `nodes` meets one to which the graph has no way nearly as short.
 
-
-@kernel
-def _find_lacking(
-    graph: GrowingGraph, ground: _Ground, flood: Flood, nodes: Mask, lacking: Mask
-) -> None:
-    """Marks the entries that lack a passage to the pixel on their right, and to the one above."""
-    for entry in range(len(flood.pixel)):
-        node = flood.owner[entry]
-        if not (flood.at_border[entry] and nodes[node]):
-            continue
-        for way, offset in enumerate((1, flood.width, -1, -flood.width)):
-            beside = flood.entry_of_pixel[flood.pixel[entry] + offset]
-            if beside < 0 or flood.owner[beside] == node:
-                continue
-            if has_edge(graph, node, flood.owner[beside]):  # as most have
-                continue
-            # Of two entries that are both asked about, the left or lower one answers.
-            if offset > 0 or not nodes[flood.owner[beside]]:
-                joined = _is_joined(graph, ground, flood, entry, int(beside))
-                lacking[way % 2, entry if offset > 0 else beside] = not joined
-
-
-@subkernel
-def _is_joined(graph: GrowingGraph, ground: _Ground, flood: Flood, one: int, other: int) -> bool:
-    """Whether the graph has a way nearly as short as the one through these two entries."""
-    start, goal = flood.owner[one], flood.owner[other]
-    cells = (flood.depth[one] + flood.depth[other] + 1) / ground.step
-    spare = _GRID_DETOUR if start < ground.grid_nodes and goal < ground.grid_nodes else _DETOUR
-    hops = int(cells + spare + 0.5)
-    return is_within(graph, start, goal, hops if hops > 2 else 2)
+    A row holds two entries, and the hops of such a way. The first `grid` nodes are the grid's.
+    """
+    ones, others = flood.borders(nodes)
+    starts, goals = flood.owner.take(ones), flood.owner.take(others)
+    cells = (flood.depth.take(ones) + flood.depth.take(others) + 1) / step
+    spare = np.where(np.maximum(starts, goals) < grid, _GRID_DETOUR, _DETOUR)
+    hops = np.maximum((cells + spare + 0.5).astype(np.int64), 2)
+    lacking = np.flatnonzero(~graph.are_within(starts, goals, hops))
+    lacking = lacking[flood.shortest_first(ones[lacking], others[lacking])]
+    return np.column_stack((ones[lacking], others[lacking], hops[lacking]))
 
 
 def _with_passages(graph: GrowingGraph, ground: _Ground, flood: Flood, ends: Ints) -> GrowingGraph:
@@ -121,7 +92,7 @@ def _with_passages(graph: GrowingGraph, ground: _Ground, flood: Flood, ends: Int
 def _add_passages(
     graph: GrowingGraph, ground: _Ground, flood: Flood, ends: Ints, trail: Floats
 ) -> int:
-    """One through each pair of entries that needs it, or to the dead end of a lone entry.
+    """One through each of `_meetings` that still needs it, or to the dead end of a lone entry.
 
     Returns how many of `ends` it had room for.
     """
@@ -136,7 +107,7 @@ def _add_passages(
         if other != _NO_ENTRY and (
             graph.marked[start]
             or graph.marked[goal]
-            or _is_joined(graph, ground, flood, one, other)
+            or is_within(graph, start, goal, ends[done, 2])
         ):
             continue
         last = write_trail(flood, graph.xy, one, other, trail)
@@ -147,11 +118,9 @@ def _add_passages(
         node, at = start, int(np.int64(0))  # a plain 0 would compile `_next_stop` twice
         while node != goal:
             at = _next_stop(ground, trail, at, last)
-            previous, node = (
-                node,
-                goal if at == last else add_node(graph, trail[at, 0], trail[at, 1]),
-            )
-            add_edge(graph, previous, node)
+            stop = goal if at == last else add_node(graph, trail[at, 0], trail[at, 1])
+            add_edge(graph, node, stop)
+            node = stop
         if other != _NO_ENTRY:
             mark(graph, start)
             mark(graph, goal)
