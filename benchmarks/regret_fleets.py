@@ -3,6 +3,7 @@
 import numpy as np
 from measure import print_table, public_map
 from regret_worlds import FIRST_SEED, regrets, standard
+from scipy.sparse.csgraph import dijkstra
 
 from robot_gb.runs.informed import best_earnings, informed_share
 from robot_gb.runs.sorties import SortieLog
@@ -13,7 +14,7 @@ from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.launch_file.building import build_ground
 
 SORTIES, RUNS = 100, 20
-TEAM_RUNS, RIVAL_RUNS = {1: 20, 2: 10, 4: 20, 16: 3}, 2
+TEAM_RUNS, RIVAL_RUNS = {1: 100, 2: 10, 4: 20, 16: 5}, 3
 TEAM_SIZES = 2, 4, 16
 
 
@@ -57,18 +58,35 @@ def teams():
     def mean(settings, name, count, runs):
         return regrets(settings | {"robot": {"count": count}}, [name], runs)[name].mean()
 
-    gains, shares = [], []
+    figures, limits = [], []
 
     def rows():
         for name, settings in standard():
             if settings["rewards"]["sigma"] == 0.1:
+                name = name.removesuffix(", 0.1")
                 ours = {n: mean(settings, "scout", n, runs) for n, runs in TEAM_RUNS.items()}
-                gain = [mean(settings, "multi-g-ucb", n, RIVAL_RUNS) / ours[n] for n in TEAM_SIZES]
-                gains.append(gain)
-                shares.append(ours[4] / 4 / ours[1])
-                yield name.removesuffix(", 0.1"), *ours.values(), shares[-1], *gain
-        means = (np.exp(np.log(each).mean(axis=0)) for each in (np.c_[shares], gains))
-        yield "geometric mean", *[""] * (1 + len(TEAM_SIZES)), *np.concatenate(list(means))
+                rival = np.array([mean(settings, "multi-g-ucb", n, RIVAL_RUNS) for n in TEAM_SIZES])
+                least = np.array([least_team_regret(settings, n) for n in TEAM_SIZES])
+                figures.append([ours[4] / 4 / ours[1], *(rival / [ours[n] for n in TEAM_SIZES])])
+                limits.append([name, *least, *(rival / least)])
+                yield name, *ours.values(), *figures[-1]
+        yield "geometric mean", *[""] * len(TEAM_RUNS), *np.exp(np.log(figures).mean(axis=0))
 
     header = "world", "1 robot", *map(str, TEAM_SIZES), "each of 4 / alone"
     print_table((*header, *(f"multi-g-ucb / scout, {size}" for size in TEAM_SIZES)), rows())
+    columns = (f"{what}, {n}" for what in ("bound", "multi-g-ucb / bound") for n in TEAM_SIZES)
+    print_table(("world", *columns), limits)
+
+
+def least_team_regret(settings, count):
+    """A bound for any controller, even one that is told the means, on scout's seeds.
+
+    In round r, the team earns at most the best `count` means within r moves of its start.
+    """
+    ground, bounds = build_ground(load_launch(None, settings)), []
+    hops = dijkstra(ground.world.moves, indices=ground.start, unweighted=True)
+    for seed in range(FIRST_SEED, FIRST_SEED + TEAM_RUNS[count]):
+        means = build_scenario(load_launch(None, settings | {"seed": seed}), ground).means
+        best = [np.sort(means[hops <= r])[-count:].sum() for r in range(1, int(hops.max()) + 1)]
+        bounds.append(sum(best[-1] - earned for earned in best))
+    return np.mean(bounds)

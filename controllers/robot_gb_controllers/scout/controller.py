@@ -21,9 +21,9 @@ class Scout(Controller):
 
     curiosity: Positive = 1.0
     """The weight of what a look may gain, against what it costs."""
-    caution: NonNegative = 12.0
+    caution: NonNegative = 6.0
     """The extra weight of a miss that would ruin the run."""
-    surprises: NonNegative = 0.5
+    surprises: NonNegative = 0.25
     """How many nodes are taken to be unlike all the rest, even if none has been seen."""
     smoothing: bool = True
     """Learn how alike neighbours are, and judge a node by its neighbours too."""

@@ -11,8 +11,15 @@ from robot_gb.base.arrays import Floats, Ints
 from robot_gb.graph.breadth_first import Frontier
 from robot_gb.graph.edges import Edges
 from robot_gb.graph.ossp import HOP
-from robot_gb_controllers.scout.nearby import FAR, Nearest, View, in_view, spread
-from robot_gb_controllers.scout.posterior import Posterior, Prior, Survey, chances_of_parts, infer
+from robot_gb_controllers.scout.nearby import FAR, Nearest, View, in_moves, in_view, spread
+from robot_gb_controllers.scout.posterior import (
+    TYPICAL,
+    Posterior,
+    Prior,
+    Survey,
+    chances_of_parts,
+    infer,
+)
 from robot_gb_controllers.scout.prior import fit_moments, fit_shares, refutes_range
 from robot_gb_controllers.scout.samples import Memory
 from robot_gb_controllers.scout.tuning import Tuning
@@ -47,7 +54,11 @@ class Field:
         self._switch_cost = mission.switch_costs.sum() / max(len(mission.switch_costs), 1) + HOP
         nearest = Nearest(np.zeros(mission.size, np.int32), np.full(mission.size, FAR, np.int32))
         self._survey = Survey(
-            self.memory.trusted, Edges.of(mission.world.moves), nearest, Frontier.of(mission.size)
+            self.memory.trusted,
+            Edges.of(mission.world.moves),
+            nearest,
+            Frontier.of(mission.size),
+            in_moves(mission.world),
         )
         self._refit(belief.rounds)
 
@@ -119,21 +130,33 @@ class Field:
         prior = fit_moments(seen, survey.samples, self._switch_cost, tuning)
         if self._surprises:
             prior = prior._replace(roughness=tuning.roughness)
+        patch = 1.0
         if self._smoothing:
             centres = seen[:: 1 + len(seen) // tuning.fitted].copy()
-            prior = prior._replace(correlation=fit_correlation(centres, survey, prior, tuning.lags))
+            correlation, patch = fit_correlation(centres, survey, prior, tuning.lags)
+            prior = prior._replace(correlation=correlation, patch=patch**tuning.overlap)
         survey.nearest.hops.fill(FAR)
         self._spread(seen, prior)
         # This sample must grow with the nodes seen, to show that surprises are rare.
         some = seen[:: 1 + int((len(seen) / tuning.fitted) ** 0.5)].copy()
-        self._infer(some, prior._replace(shares=(1.0, 1.0, 1.0)))
-        likelihoods = chances_of_parts(some, self.posterior.parts, prior.low)
         # To have met no surprise among n nodes does not show that they are much rarer than 1 in n.
         rarest = self._surprises * (1 / len(seen) + 1 / len(self.expected)) / 2
-        return prior._replace(shares=fit_shares(likelihoods, rarest, tuning))
+        prior = prior._replace(shares=self._shares(some, prior, rarest))
+        if not len(prior.correlation):
+            return prior
+        # A peak is no outlier among its own slopes, but it is one for a robot that is far away.
+        typical = prior.shares[TYPICAL]
+        alone = self._shares(some, prior._replace(correlation=np.zeros(0)), rarest)[TYPICAL]
+        outlying = max(typical - alone, tuning.odd_patches * patch / len(seen))
+        return prior._replace(outlying=min(outlying, typical))
+
+    def _shares(self, nodes: Ints, prior: Prior, rarest: float) -> tuple[float, float, float]:
+        self._infer(nodes, prior._replace(shares=(1.0, 1.0, 1.0)))
+        likelihoods = chances_of_parts(nodes, self.posterior.parts, prior.low)
+        return fit_shares(likelihoods, rarest, self.tuning)
 
     def _spread(self, sampled: Ints, prior: Prior) -> Ints:
-        _, moves, nearest, frontier = self._survey
+        _, moves, nearest, frontier, _ = self._survey
         return spread(sampled, len(prior.correlation) - 1, moves, nearest, frontier)
 
     def _infer(self, nodes: Ints, prior: Prior) -> None:

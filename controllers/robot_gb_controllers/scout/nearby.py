@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats, Indices, Ints
+from robot_gb.base.arrays import Floats, Indices, Ints, row_of_entries
 from robot_gb.base.jit import kernel
 from robot_gb.graph.breadth_first import Frontier, forget, grow, seed
 from robot_gb.graph.edges import Edges
+from robot_gb.graph.world import World
 
 FAR = 2**30
 
@@ -24,6 +25,15 @@ class Nearest(NamedTuple):
 
     source: Indices
     hops: Indices
+
+
+def in_moves(world: World) -> Floats:
+    """The nodes' positions, with the average move as the unit. Empty if the map has none."""
+    if world.points is None:
+        return np.zeros((0, 2))
+    steps = world.points[world.moves.indices] - world.points[row_of_entries(world.moves)]
+    total = np.hypot(*steps.T).sum()
+    return np.ascontiguousarray(world.points * (len(steps) / total if total else 0.0), np.float64)
 
 
 @kernel

@@ -47,6 +47,10 @@ class Prior(NamedTuple):
     """Of two nodes' means, by the moves between them; 0 beyond its end."""
     shares: tuple[float, float, float] = (0.0, 0.0, 1.0)
     """Of the nodes that are typical, in the tail, and surprises."""
+    outlying: float = 0.0
+    """The share of the nodes that moves from typical to the tail, far from every sample."""
+    patch: float = 1.0
+    """How many nodes share one chance of a peak, on ground that is far from every sample."""
     tail: float = 1.0
     """The tail's variance over a typical node's."""
     roughness: float = 0.0
@@ -71,6 +75,8 @@ class Survey(NamedTuple):
     moves: Edges
     nearest: Nearest
     frontier: Frontier
+    points: Floats
+    """In units of the average move; empty on a map without coordinates."""
 
 
 class Posterior(NamedTuple):
@@ -80,24 +86,29 @@ class Posterior(NamedTuple):
     expected: Floats
     noises: Floats
     """The variance of a sample."""
+    alike: Floats
+    """How many nodes share its chance of being a peak, unless that would be a surprise."""
 
     @classmethod
     def empty(cls, size: int) -> "Posterior":
-        return cls(np.zeros((size, 3, DENSITY_AT_TOP + 1)), np.zeros(size), np.zeros(size))
+        return cls(np.zeros((size, 3, DENSITY_AT_TOP + 1)), *np.zeros((3, size)))
 
 
 @kernel
 def infer(nodes: Ints, survey: Survey, prior: Prior, best: float, posterior: Posterior) -> None:
     """Fill in the posterior of `nodes`. `best` is the highest expected mean so far."""
     counts, means, deviations = survey.samples
-    parts, expected, noises = posterior
+    parts, expected, noises, alike = posterior
     low, high = prior.low, prior.high
     unknown = -1  # most of a vast map is far from every sample, and all such nodes are alike
     for node in nodes:
         count, mean = counts[node], means[node]
         usual = Law(prior.average, prior.variance)
-        if max(survey.nearest.hops[node], 1) < len(prior.correlation):
-            usual = _krige(node, survey, prior)
+        hops = _distance(node, survey)
+        # Counted in plain moves, since a node beyond a long edge has few others like it.
+        alike[node] = 1 + _unexplained(survey.nearest.hops[node], prior) * (prior.patch - 1)
+        if max(hops, 1) < len(prior.correlation):
+            usual = _krige(node, max(hops, 1), survey, prior)
         elif not count and unknown < 0:
             unknown = node
         elif not count:
@@ -113,6 +124,8 @@ def infer(nodes: Ints, survey: Survey, prior: Prior, best: float, posterior: Pos
             scatter = deviations[node] + prior.noise_samples * prior.noise
             noise = scatter / (count - (count > 0) + prior.noise_samples)
 
+        moved = _unexplained(hops, prior) * prior.outlying
+        shares = prior.shares[TYPICAL] - moved, prior.shares[TAIL] + moved, prior.shares[SURPRISE]
         total = moment = 0.0
         for kind in range(3):
             before = Law(usual.centre, usual.variance * (prior.tail if kind == TAIL else 1.0))
@@ -127,7 +140,7 @@ def infer(nodes: Ints, survey: Survey, prior: Prior, best: float, posterior: Pos
                 likelihood = (likelihood if is_beta else 1.0) / mass_between(after, low, high)
             else:
                 likelihood /= mass_between(before, low, high) + 1e-9
-            weight, width = prior.shares[kind] * likelihood, math.sqrt(after.variance)
+            weight, width = shares[kind] * likelihood, math.sqrt(after.variance)
             centre = min(max(after.centre, low - (SURE - 1) * width), high + (SURE - 1) * width)
             bottom, top = (low - centre) / width, (high - centre) / width
             above, at_top = mass_above(top), density(top) if top < SURE else 0.0
@@ -144,12 +157,31 @@ def infer(nodes: Ints, survey: Survey, prior: Prior, best: float, posterior: Pos
 
 
 @inlined
-def _krige(node: int, survey: Survey, prior: Prior) -> Law:
+def _distance(node: int, survey: Survey) -> int:
+    """The moves from the nearest sample. A long edge counts as several."""
+    hops, points = survey.nearest.hops[node], survey.points
+    if not len(points):
+        return int(hops)
+    source = survey.nearest.source[node]
+    across, up = points[node, 0] - points[source, 0], points[node, 1] - points[source, 1]
+    return int(max(hops, math.sqrt(across * across + up * up)))
+
+
+@inlined
+def _unexplained(hops: int, prior: Prior) -> float:
+    """The share of the smooth variance that samples so many moves away leave unknown."""
+    if 0 < hops < len(prior.correlation):
+        return float(1 - (prior.correlation[hops] / prior.correlation[1]) ** 2)
+    return 1.0 if hops else 0.0
+
+
+@inlined
+def _krige(node: int, hops: int, survey: Survey, prior: Prior) -> Law:
     """A typical node's mean and variance, given the samples next to it, or else the nearest."""
     counts, means, _ = survey.samples
     indptr, indices = survey.moves
-    hops, likeness = survey.nearest.hops[node], prior.correlation[1]
-    hub = node if hops <= 1 else survey.nearest.source[node]
+    likeness = prior.correlation[1]
+    hub = node if survey.nearest.hops[node] <= 1 else survey.nearest.source[node]
     pull = precision = 0.0
     for edge in range(indptr[hub] - (hub != node), indptr[hub + 1]):
         other = indices[edge] if edge >= indptr[hub] else hub
@@ -159,7 +191,7 @@ def _krige(node: int, survey: Survey, prior: Prior) -> Law:
     # Ground that stands out from the average is taken to vary more, as in a Student process.
     shared = likeness * (prior.variance + ((pull / precision) ** 2 if precision else 0.0))
     doubt = shared / (1 + shared * precision)
-    fade = prior.correlation[max(hops, 1)] / likeness
+    fade = prior.correlation[hops] / likeness
     offset = fade * doubt * pull
     variance = prior.variance + fade * fade * (doubt - likeness * prior.variance)
     return Law(prior.average + offset, variance + prior.roughness * offset * offset)

@@ -8,6 +8,8 @@ from robot_gb_controllers.scout.posterior import Prior
 from robot_gb_controllers.scout.samples import Samples
 from robot_gb_controllers.scout.tuning import Tuning
 
+_ITERATIONS = 12  # enough for the variance to settle even where it is far below the noise
+
 
 def fit_moments(seen: Ints, samples: Samples, switch_cost: float, tuning: Tuning) -> Prior:
     """The noise, the average, the variance and the range, from the nodes that have samples."""
@@ -18,8 +20,11 @@ def fit_moments(seen: Ints, samples: Samples, switch_cost: float, tuning: Tuning
     total = means.var() + scatter / max(repeats.sum(), 1) or Prior().variance
     noise = (scatter + total / 2) / (repeats.sum() + 1)
     errors, variance = noise / counts, total
-    for _ in range(4):
-        trust = 1 / (variance + errors)
+    # The best node has nearly all the samples, and would pass its own height off as the spread.
+    ordinary = np.arange(len(seen)) != (means - 2 * np.sqrt(errors)).argmax()
+    ordinary |= len(seen) == 1
+    for _ in range(_ITERATIONS):
+        trust = ordinary / (variance + errors)
         average, weight = (trust * means).sum() / trust.sum(), (trust**2).sum()
         excess = (trust**2 * ((means - average) ** 2 - errors)).sum() / weight
         variance = max(excess, 0) + np.sqrt(2 / weight)  # plus its standard error, so never 0

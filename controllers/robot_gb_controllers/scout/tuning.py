@@ -10,6 +10,9 @@ class Tuning(NamedTuple):
     roughness: float = 0.1
     """The variance that high ground has besides, over its squared height. A summit stands above
     its neighbours, however smooth the level floor makes the field look."""
+    odd_patches: float = 0.1
+    """The least share of unseen ground that is in the tail, times the patches seen. A smooth field
+    has shown only a few independent heights, too few to trust a normal law's thin tail."""
     uniform_log_odds: float = 4.0
     """The prior log odds that all means are uniform: a few samples should not rule out any mean."""
     own_noise: int = 30
@@ -26,16 +29,14 @@ class Tuning(NamedTuple):
     # The value of information.
     ruin: float = 2.0
     """The loss, as a multiple of the minimax regret, at which `caution` applies in full."""
-    leader: float = 3.0
-    """The weight of the best node known, since every other is measured against it."""
-    crowding: float = 50.0
-    """The value, in rounds of the whole range, at which one view saturates. A lone unseen node
-    then draws the robot as an unseen room does, so it leaves no holes that need their own trip."""
+    overlap: float = 0.5
+    """Unseen nodes that rise and fall together hide one peak between them, so each one's value is
+    divided by their number to this power. It is below 1 since a route sees only some of them."""
 
     # The choice of route.
     way_back: float = 6.0
     """How many times its way a trip must also pay, for the way back and for doubt."""
-    way_back_uniform: float = 1.5
+    way_back_uniform: float = 1.0
     """The same among uniform means, where a good place is never far and few trips return."""
     overhead: float = 0.4
     """What ranking adds to each trip's cost, in average steps, or the shortest would always win."""

@@ -16,6 +16,7 @@ from robot_gb_controllers.scout.posterior import (
     CENTRE,
     DENSITY_AT_TOP,
     MASS_ABOVE_TOP,
+    SURPRISE,
     WEIGHT,
     WIDTH,
     Posterior,
@@ -33,10 +34,10 @@ class Information(NamedTuple):
 
 
 class _Loss(NamedTuple):
-    """Missing a mean that is x above the target loses `linear` x + `quadratic` x^2."""
+    """Missing a mean that is x above the target loses `rounds` (x + `quadratic` x^2)."""
 
     target: float
-    linear: float
+    rounds: float
     quadratic: float
     high: float
     binary: bool
@@ -50,33 +51,30 @@ class Appraiser:
     def __init__(self, mission: Mission, field: Field, curiosity: float, caution: float) -> None:
         self._field, self._curiosity, self._caution = field, curiosity, caution
         self._minimax_regret = math.sqrt(mission.size * mission.horizon) + mission.size
-        self._totals = np.empty(mission.size)
         self.information = Information(np.zeros(mission.size), np.zeros(mission.size))
         self.target = -math.inf
         """The mean that the robot expects to end up with."""
 
     def targets(self, nodes: Ints, left: int, claims: Claims) -> Iterator[float]:
         """Appraise `nodes` against the target, then against lower ones, down to the best known."""
-        field, best, leader = self._field, self._field.best, self._field.tuning.leader
+        field, best = self._field, self._field.best
         if len(claims.taken):
             nodes = nodes[~field.taken[nodes]]
         # A Newton step towards the target that exceeds the best by all that is to gain above it.
         target = min(max(self.target, best), field.prior.high)
-        gains, chances = self._appraise(nodes, target, left, leader)
-        self.target = max(best, target + (best + gains - target) / (1 + chances))
+        gain, slope = self._appraise(nodes, target, left)
+        self.target = max(best, target + (best + gain - target) / (1 + slope))
         if abs(self.target - target) > (self.target - best) / 4:
             target = self.target
-            self._appraise(nodes, target, left, leader)
+            self._appraise(nodes, target, left)
         self._leave_to_others(claims)
-        self._saturate(nodes)
         yield target
-        self._appraise(nodes, (target + best) / 2, left, leader)
-        self._leave_to_others(claims)
-        self._saturate(nodes)
-        yield (target + best) / 2
-        self._appraise(nodes, best, left, 0.0)  # in full, so that no trip that pays is passed over
-        self._leave_to_others(claims)
-        yield best
+        for lower in (target + best) / 2, best:
+            self._appraise(nodes, lower, left)
+            if lower == best:  # a stay there is what is left if no trip pays
+                self.information.values[field.leader] = 0
+            self._leave_to_others(claims)
+            yield lower
 
     def highest(self, nodes: Ints | Indices, most: int) -> Ints:
         """Those of `nodes` that it is worth most to know."""
@@ -85,36 +83,29 @@ class Appraiser:
             nodes = nodes[values[nodes].argpartition(-most)[-most:]]
         return np.sort(nodes[values[nodes] > 0]).astype(np.int64)
 
-    def _appraise(
-        self, nodes: Ints, target: float, left: int, leader: float
-    ) -> tuple[float, float]:
+    def _appraise(self, nodes: Ints, target: float, left: int) -> tuple[float, float]:
+        """Returns the value of all `nodes` for one round, and how fast it falls with the target."""
         field, prior, tuning = self._field, self._field.prior, self._field.tuning
         ruinous = tuning.ruin * self._minimax_regret * prior.span
-        weights = self._curiosity * left, self._caution * left**2 / ruinous
-        loss = _Loss(target, *weights, prior.high, prior.binary, field.leader)
-        sums = _appraise(nodes, field.posterior, field.commute, loss, self.information)
-        self.information.values[field.leader] *= leader
-        return sums
+        quadratic = self._caution * left / ruinous / self._curiosity
+        loss = _Loss(
+            target, self._curiosity * left, quadratic, prior.high, prior.binary, field.leader
+        )
+        return _appraise(nodes, field.posterior, field.commute, loss, self.information)
 
     def _leave_to_others(self, claims: Claims) -> None:
         if len(claims.nodes):
             _leave_to_others(claims, self._field.view, self.information)
-
-    def _saturate(self, nodes: Ints) -> None:
-        field = self._field
-        if not field.prior.uniform:
-            limit = field.tuning.crowding * field.prior.span
-            _saturate(nodes, field.view, self.information.values, self._totals, limit)
 
 
 @kernel
 def _appraise(
     nodes: Ints, posterior: Posterior, commute: Commute, loss: _Loss, information: Information
 ) -> tuple[float, float]:
-    """Returns the sums of the expected gains over the target, and of the chances of one."""
-    parts, expected, noises = posterior
+    """Fill in `information`. Returns what `Appraiser._appraise` does."""
+    parts, expected, noises, alike = posterior
     values, rates = information
-    gains = chances = 0.0
+    total = slope = 0.0
     for node in nodes:
         value = resolved = 0.0
         target, share = loss.target, 1.0
@@ -133,16 +124,18 @@ def _appraise(
             square = width**2 * ((1 + z * z) * chance - z * at_z + (2 * z - top) * at_top)
             if gain <= 0 or square <= 0:
                 continue
-            gains += weight * gain
-            chances += weight * chance
+            if kind != SURPRISE:
+                weight /= alike[node]
+            total += weight * (gain + loss.quadratic * square)
+            slope += weight * (chance + 2 * loss.quadratic * gain)
             rival, noise = target + square / gain, noises[node]
             if loss.binary:
                 noise = bernoulli_noise(expected[node], rival)
-            part = weight * share * (loss.linear * gain + loss.quadratic * square * share)
+            part = weight * share * loss.rounds * (gain + loss.quadratic * square * share)
             value += part
             resolved += part * share_resolved((rival - expected[node]) ** 2 / (2 * noise))
         values[node], rates[node] = value, resolved / value if value else 0.0
-    return gains, chances
+    return total, slope
 
 
 @subkernel
@@ -159,17 +152,3 @@ def _leave_to_others(claims: Claims, view: View, information: Information) -> No
         for edge in range(indptr[node], indptr[node + 1]):
             evidence = claims.rounds[index] * chances[edge] * information.rates[indices[edge]]
             information.values[indices[edge]] *= 1 - share_resolved(evidence)
-
-
-@kernel
-def _saturate(nodes: Ints, view: View, values: Floats, totals: Floats, limit: float) -> None:
-    """Shrink values that have many others in view: those will be cheap to resolve later too."""
-    (indptr, indices), chances = view
-    for node in nodes:
-        total = 0.0
-        if values[node] > 0:
-            for edge in range(indptr[node], indptr[node + 1]):
-                total += chances[edge] * values[indices[edge]]
-        totals[node] = total
-    for node in nodes:
-        values[node] /= 1 + totals[node] / limit

@@ -13,12 +13,13 @@ _LENGTHS = np.geomspace(1, 64, 19)
 _NEGLIGIBLE = 0.05  # of a node's variance, explained by another
 
 
-def fit_correlation(centres: Ints, survey: Survey, prior: Prior, lags: int) -> Floats:
+def fit_correlation(centres: Ints, survey: Survey, prior: Prior, lags: int) -> tuple[Floats, float]:
     """The Matérn 5/2 correlation with a nugget that best fits the pairs round `centres`.
 
-    Returns it for 0, 1, 2, ... moves, for as long as it is not negligible.
+    Returns it for 0, 1, 2, ... moves, for as long as it is not negligible, and the number of nodes
+    in a patch that rises and falls together.
     """
-    sums = _sum_pairs(centres, survey, prior, lags)
+    sums, around = _sum_pairs(centres, survey, prior, lags)
     met = np.flatnonzero(sums[0])
     pairs, weights, squares, errors = sums[:, met]
     scaled = np.sqrt(5) * np.arange(lags + 1) / _LENGTHS[:, None]
@@ -29,19 +30,23 @@ def fit_correlation(centres: Ints, survey: Survey, prior: Prior, lags: int) -> F
     misfits = (np.log(expected) + squares / weights / expected) @ (pairs / met**2)
     misfits += 4 * (curves[:, 0] > 0)  # Akaike's penalty for two parameters
     best: Floats = curves[misfits.argmin()]
-    return best[best**2 > _NEGLIGIBLE]
+    return best[best**2 > _NEGLIGIBLE], float(1 + around @ best**2 / len(centres))
 
 
 @kernel
-def _sum_pairs(centres: Ints, survey: Survey, prior: Prior, lags: int) -> Floats:
-    """By lag: the pairs, their weight, and weighted, their squared differences and their noise."""
+def _sum_pairs(centres: Ints, survey: Survey, prior: Prior, lags: int) -> tuple[Floats, Floats]:
+    """By lag: the sampled pairs, their weight, and weighted, their squared differences and noise.
+
+    Also by lag, the nodes round `centres`, sampled or not.
+    """
     counts, means, _ = survey.samples
-    frontier, sums = survey.frontier, np.zeros((4, lags + 1))
+    frontier, sums, around = survey.frontier, np.zeros((4, lags + 1)), np.zeros(lags + 1)
     for centre in centres:
         done, found = 0, seed(frontier, 0, centre)
         while done < found < lags * lags and frontier.depth[frontier.queue[done]] < lags:
             done, found = done + 1, grow(survey.moves, frontier, frontier.queue[done], found)
         for other in frontier.queue[1:found]:
+            around[frontier.depth[other]] += 1
             if counts[other]:
                 error = prior.noise / counts[centre] + prior.noise / counts[other]
                 lag, weight = frontier.depth[other], 1 / (error + prior.variance)
@@ -50,4 +55,4 @@ def _sum_pairs(centres: Ints, survey: Survey, prior: Prior, lags: int) -> Floats
                 sums[2, lag] += weight * (means[centre] - means[other]) ** 2
                 sums[3, lag] += weight * error
         forget(frontier, found)
-    return sums
+    return sums, around

@@ -4,14 +4,21 @@ import pytest
 from scipy.sparse.csgraph import dijkstra
 from scipy.stats import binom, norm
 
+from robot_gb import World
 from robot_gb.graph.ossp import move_costs
 from robot_gb_controllers.scout.field import Field
 from robot_gb_controllers.scout.laws import bernoulli_noise
+from robot_gb_controllers.scout.posterior import TYPICAL, WIDTH
+from robot_gb_controllers.scout.prior import fit_moments
 from robot_gb_controllers.scout.route import Routes, Time
-from robot_gb_controllers.scout.samples import Memory
+from robot_gb_controllers.scout.samples import Memory, Samples
 from robot_gb_controllers.scout.team import Claims
 from robot_gb_controllers.scout.tuning import TUNING
 from robot_gb_controllers.scout.value import Appraiser
+from robot_gb_sim.engine.scenario import build_scenario
+from robot_gb_sim.engine.session import Session
+from robot_gb_sim.launch_file import load_launch
+from robot_gb_sim.launch_file.building import build_ground
 from worlds import random_graph, session_on
 
 HOPS = {"model": "hops", "hops": 1, "p": 0.7}
@@ -33,6 +40,28 @@ def test_it_learns_the_noise_and_how_alike_neighbours_are(kind, smooth, sigma):
         assert field.prior.correlation[1] >= 0.9
         means = session.scenario.means
         assert np.std(field.expected - means) < 0.95 * np.std(field.belief.mean - means)
+
+
+def test_one_needle_does_not_pass_for_the_spread_of_the_field():
+    counts, means = np.r_[10**5, [300] * 99], np.r_[0.55, [0.5] * 99]
+    prior = fit_moments(np.arange(100), Samples(counts, means, 0.1 * (counts - 1)), 0.0, TUNING)
+    assert prior.variance**0.5 < 0.008
+
+
+def test_a_node_beyond_a_long_edge_is_less_sure():
+    def width_at_the_end(last_edge):
+        xy = np.c_[np.r_[np.arange(199.0), 198 + last_edge], np.zeros(200)]
+        road = World.from_edges(list(map(str, range(200))), range(199), range(1, 200), xy=xy)
+        means = 0.5 + 0.4 * np.cos(np.arange(200) / 15)
+        settings = {"controller": "ucb-gg", "sensor": "none", "rewards": {"means": means}}
+        launch = load_launch(None, settings | {"horizon": 198})
+        session = Session(build_scenario(launch, build_ground(launch, road)))
+        session.advance()
+        assert session.node.belief.count[198:].tolist() == [1, 0]
+        field = Field(session.scenario.mission, session.node.belief, TUNING, 0.5, True)
+        return field.posterior.parts[199, TYPICAL, WIDTH]
+
+    assert width_at_the_end(40) > 2 * width_at_the_end(1)
 
 
 def test_a_sample_tells_of_nodes_many_moves_away():
