@@ -161,7 +161,6 @@ def ablation():
         "smoothing": ({"smoothing": False}, {}),
         "caution": ({"caution": 0}, {}),
         "the heavy tail": ({}, {"tail": 1.0}),
-        "one peak to a patch": ({}, {"overlap": 0.0}),
         "the charge for the way back": ({}, {"way_back": 0.0, "way_back_uniform": 0.0}),
     }
 

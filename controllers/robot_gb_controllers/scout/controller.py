@@ -43,6 +43,8 @@ class Scout(Controller):
                 }
                 if looking:
                     notes["wanted"] = appraiser.highest(mission.in_view(goal), 1)
+                if stay and looking:
+                    stay = max(stay, int(TUNING.shortest_stay * stayed[goal]))
                 # A stay at most doubles what scout itself has seen, so that a bad bet ends early.
                 seen = max(int(field.memory.fresh.counts[goal]), stayed[goal])
                 path, stay = routes.path(goal), min(stay, max(1, min(seen, longest_stay)))

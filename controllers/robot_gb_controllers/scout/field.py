@@ -134,7 +134,8 @@ class Field:
         if self._smoothing:
             centres = seen[:: 1 + len(seen) // tuning.fitted].copy()
             correlation, patch = fit_correlation(centres, survey, prior, tuning.lags)
-            prior = prior._replace(correlation=correlation, patch=patch**tuning.overlap)
+            # A patch hides one peak, and a route across it sees about the root of its nodes.
+            prior = prior._replace(correlation=correlation, patch=patch**0.5)
         survey.nearest.hops.fill(FAR)
         self._spread(seen, prior)
         # This sample must grow with the nodes seen, to show that surprises are rare.

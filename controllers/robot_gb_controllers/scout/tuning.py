@@ -29,9 +29,6 @@ class Tuning(NamedTuple):
     # The value of information.
     ruin: float = 2.0
     """The loss, as a multiple of the minimax regret, at which `caution` applies in full."""
-    overlap: float = 0.5
-    """Unseen nodes that rise and fall together hide one peak between them, so each one's value is
-    divided by their number to this power. It is below 1 since a route sees only some of them."""
 
     # The choice of route.
     way_back: float = 6.0
@@ -55,6 +52,8 @@ class Tuning(NamedTuple):
     """The growth in the number of plans after which the prior is fitted again."""
     stride: int = 2000
     """The number of plans after which they are twice as long, so a vast map takes few."""
+    shortest_stay: float = 0.05
+    """As a share of the rounds already stayed at that node. Less could hardly change the choice."""
     team_checks: int = 100
     """How often in a run, at least, a robot of a team decides again: a place may have come free."""
 

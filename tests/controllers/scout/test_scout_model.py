@@ -53,7 +53,7 @@ def test_a_node_beyond_a_long_edge_is_less_sure():
         xy = np.c_[np.r_[np.arange(199.0), 198 + last_edge], np.zeros(200)]
         road = World.from_edges(list(map(str, range(200))), range(199), range(1, 200), xy=xy)
         means = 0.5 + 0.4 * np.cos(np.arange(200) / 15)
-        settings = {"controller": "ucb-gg", "sensor": "none", "rewards": {"means": means}}
+        settings = {"controller": "ucb-gg", "sensor": HOPS | {"p": 1}, "rewards": {"means": means}}
         launch = load_launch(None, settings | {"horizon": 198})
         session = Session(build_scenario(launch, build_ground(launch, road)))
         session.advance()
