@@ -22,7 +22,7 @@ from robot_gb_sim.engine.session import Session
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.launch_file.building import build_ground
 
-FIRST_SEED, HORIZON = 30_000, 50_000
+FIRST_SEED, HORIZON = 40_000, 50_000
 # Its stale counts fall so far that the best scales are tiny.
 BASELINES = [
     {"name": "discounted-ucb", "discount": 1 - 1 / memory, "scale": scale}

@@ -17,8 +17,8 @@ CURIOSITY = 0.02
 """The weight of what a look is expected to gain. The looks along a way mostly find the same."""
 THOROUGH = 6.0
 """How much more it is where places are unlike and steady, so that no look stands in for another."""
-LUCK = 0.4
-"""The chance that an unseen place of a steady world may pay anything in the range."""
+LUCK = 0.35
+"""The chance that an unseen place may pay anything in the range."""
 _LEAST_COST = 0.01  # of a round, so that looks can be ranked where all places pay alike
 
 
@@ -61,7 +61,7 @@ def worths_of(
 ) -> tuple[Floats, Ints]:
     """What a look at each `free` place is expected to gain, and the rounds that it takes."""
     model, habits, size = filters.model, filters.model.habits, len(free)
-    swing, steadiness = habits.swing + habits.second_swing, (habits.level / model.variance) ** 3
+    swing, steadiness = habits.swing + habits.second_swing, (habits.level / model.variance) ** 2
     # What is learned of one time of day helps only at that time.
     holds = moment.future * (habits.level + swing / HARMONICS) / (habits.level + swing)
     holds *= 1 + THOROUGH * (1 - outlook.likeness) * steadiness
@@ -69,7 +69,9 @@ def worths_of(
     for node in range(size):
         top_usual = max(top_usual, outlook.usual[node]) if free[node] else top_usual
     room = max(0.0, 1 - max(moment.top, top_usual))
-    lucky = LUCK * steadiness * room * room / 2 * moment.future
+    # A lucky find may be a passing high or a lasting one, so it holds for a time between the two.
+    passing = min(model.memory, moment.future)
+    lucky = LUCK * room * room / 2 * math.sqrt(passing * moment.future)
     worths, rounds = np.zeros(size), np.ones(size, np.int64)
     for node in range(size):
         variance, link = outlook.variances[node], outlook.links[node]
@@ -81,7 +83,7 @@ def worths_of(
         if link > 0:
             deviation = link / math.sqrt(variance + habits.noise / samples)
             news += holds * _improvement(top_usual - outlook.usual[node], room, deviation)
-        hope = max(0.0, hopes.rewards[node] - moment.top) * min(model.memory, moment.future) / size
+        hope = max(0.0, hopes.rewards[node] - moment.top) * passing / size
         worths[node] = CURIOSITY * news + hope
         rounds[node] = 1 if hope > CURIOSITY * news else samples
     return worths, rounds
