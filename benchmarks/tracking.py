@@ -1,6 +1,6 @@
 """Tracker beside a tuned discounted-ucb, and beside scout where nothing changes.
 
-`python benchmarks/tracking.py [table] [steady] [speed] [series]`
+`python benchmarks/tracking.py [table] [steady] [series]`
 """
 
 import argparse
@@ -11,9 +11,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from measure import command, print_table, public_map
+from measure import apart, print_table, public_map
 
 from robot_gb.control.choice import ControllerChoice
+from robot_gb.files.series.reader import read_series
 from robot_gb.runs.hindsight import hindsight
 from robot_gb.runs.sorties import SORTIE
 from robot_gb_sim.engine.scenario import build_scenario
@@ -106,44 +107,35 @@ def steady(runs):
     print_table(("means that never change", "tracker's regret", "scout's", "ratio"), rows())
 
 
-def speed(_):
-    def rows():
-        if week := public_map("traffic/week.yaml"):
-            yield "Los Angeles", scenarios(week, {}, 1)[0]
-        roads = public_map("roads/cal.cnode") or {"file": "grid", "size": 145}
-        rewards = {"dynamics": "drift", "field": "daily"}
-        settings = {"map": roads, "rewards": rewards, "horizon": 10_000}
-        yield "all California", scenarios(None, settings, 1)[0]
-
-    def timed(name, scenario):
-        session_of(scenario, "tracker").advance(100)  # loads the kernels
-        session, times = session_of(scenario, "tracker"), [time.process_time()]
-        session.listen = lambda _: times.append(time.process_time())
-        session.advance()
-        rate = scenario.mission.horizon / (times[-1] - times[0])
-        return name, scenario.mission.size, rate, 1000 * np.diff(times).max()
-
-    header = "map", "nodes", "rounds a second", "longest decision, ms"
-    print_table(header, (timed(*row) for row in rows()))
+def loading_seconds(path):
+    began = time.process_time()
+    read_series(path, (("node",),), None, False)
+    return time.process_time() - began
 
 
 def series(_):
-    """A year of five-minute rows for 2,000 places."""
+    """Loading a year of five-minute rows for 2,000 places. The long file takes 5 GB of disk."""
     rng = np.random.default_rng(0)
-    rows = [",".join(map(str, rng.integers(0, 700, 2000) / 10)) for _ in range(288)]
-    times = np.arange("2026", "2027", 5, "datetime64[m]").astype(str)
-    with TemporaryDirectory() as folder, (path := Path(folder, "year.csv")).open("w") as file:
-        file.write(f"time,{','.join(map(str, range(2000)))}\n")
-        file.writelines(f"{moment},{rows[row % 288]}\n" for row, moment in enumerate(times))
-        file.flush()
-        rewards = "rewards.dynamics:=drift", f"rewards.file:={path}", "rewards.range:=[0,70]"
-        cost = command("run", "line", "map.size:=2000", *rewards, "horizon:=10")
-        size = path.stat().st_size / 2**20
-    print_table(("file, MB", "seconds", "peak MB"), [(size, *cost)])
+    day = [(rng.integers(0, 700, 2000) / 10).astype(str).tolist() for _ in range(288)]
+    times = np.arange("2026", "2027", 5, "datetime64[m]").astype(str).tolist()
+    layouts = {
+        "wide": (",".join(map(str, range(2000))), [f"@,{','.join(row)}\n" for row in day]),
+        "long": ("node,value", ["".join(f"@,{n},{v}\n" for n, v in enumerate(r)) for r in day]),
+    }
+
+    def timed(name, header, rows):
+        with TemporaryDirectory() as folder:
+            with (path := Path(folder, "year.csv")).open("w") as file:
+                file.write(f"time,{header}\n")
+                file.writelines(rows[n % 288].replace("@", at) for n, at in enumerate(times))
+            return name, path.stat().st_size / 2**20, *apart(loading_seconds, path)
+
+    header = "series", "file, MB", "processor seconds", "peak MB"
+    print_table(header, (timed(name, *layout) for name, layout in layouts.items()))
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (table, steady, speed, series)}
+    parts = {part.__name__: part for part in (table, steady, series)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["table", "steady"])
     parser.add_argument("--runs", type=int, default=10)

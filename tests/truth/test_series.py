@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from robot_gb.base.errors import InputError
-from robot_gb.files.series import reader
+from robot_gb.files.series import blocks, reader
 from robot_gb.graph.world import World
 from robot_gb.rewards import schedule
 from robot_gb.rewards.schedule import Schedule
@@ -74,6 +74,19 @@ def test_the_quick_reader_of_large_files_agrees(built, monkeypatch, text):
     monkeypatch.setattr(reader, "_SMALL_BYTES", 0)
     monkeypatch.setattr(reader, "read_text", None)
     assert by_round(built(text)) == np.repeat(ROWS, 5, axis=0).tolist()
+
+
+@pytest.mark.parametrize("small", [0, 10**6])
+def test_a_long_series_of_many_blocks_is_read_twice_and_a_clash_names_its_lines(
+    built, monkeypatch, small
+):
+    monkeypatch.setattr(reader, "_SMALL_BYTES", small)
+    monkeypatch.setattr(reader, "_KEPT_LINES", 0)
+    monkeypatch.setattr(blocks, "_BLOCK_BYTES", 70)
+    text = long("time,x,y,value", ["0,0", "10,0", "20,0"]) + f"\n{TIMES[2]},20.0,0,0.9"
+    assert by_round(built(text)) == np.repeat(ROWS, 5, axis=0).tolist()
+    with pytest.raises(InputError, match="line 11: line 2 gives another value"):
+        built(text + "5")
 
 
 def test_steps_repeats_and_a_later_begin(built):

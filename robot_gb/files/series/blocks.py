@@ -1,13 +1,13 @@
 """The rows of a series, a block at a time, so that its text is never held as cells all at once."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats
+from robot_gb.base.arrays import Floats, Ints
 from robot_gb.files.series.layout import Layout
 from robot_gb.files.table_text import split_rows
 from robot_gb.files.text import opened
@@ -21,12 +21,29 @@ _WORDS = {
 _BLOCK_BYTES = 2**23
 
 
+class Labels(NamedTuple):
+    """A column of cells, most of which repeat."""
+
+    texts: list[str]
+    codes: Ints
+    """For each row, which of the texts it has."""
+
+    @classmethod
+    def of(cls, cells: list[str]) -> "Labels":
+        known: dict[str, int] = {}
+        codes = [known.setdefault(cell.strip(), len(known)) for cell in cells]
+        return cls(list(known), np.array(codes, np.int64))
+
+    def cells(self) -> list[str]:
+        return [self.texts[code] for code in self.codes.tolist()]
+
+
 class Block(NamedTuple):
-    labels: list[list[str]]
-    """The cells of the layout's `times`, and then of its `places`, column by column."""
+    labels: list[Labels]
+    """The layout's `times`, and then its `places`."""
     values: Floats
     """Row by row. A gap is NaN."""
-    lines: Sequence[int]
+    lines: Ints
 
 
 def spelled_blocks(layout: Layout, text: str) -> Iterator[Block]:
@@ -49,7 +66,7 @@ def spelled_blocks(layout: Layout, text: str) -> Iterator[Block]:
             given = np.array(own, object) != ""
             values[:, index] = np.where(given, table.numbers(title), np.nan)
         labels = [cells[column::width] for column in (*layout.times, *layout.places)]
-        yield Block([list(map(str.strip, column)) for column in labels], values, lines)
+        yield Block(list(map(Labels.of, labels)), values, np.array(lines, np.int64))
 
 
 def plain_blocks(layout: Layout, head: str) -> Iterator[Block]:
@@ -79,10 +96,14 @@ def plain_blocks(layout: Layout, head: str) -> Iterator[Block]:
             values, lines = numbers.to_numpy(), np.arange(line, line + len(batch))
             if np.isinf(values).any():
                 raise ValueError("a value is infinite")
-            texts = [list(map(str.strip, batch[i].to_pylist())) for i in range(len(labels))]
+            columns = [batch[index].dictionary_encode() for index in range(len(labels))]
+            found = [
+                Labels(list(map(str.strip, each.dictionary.to_pylist())), each.indices.to_numpy())
+                for each in columns
+            ]
             line += len(batch)
-            if texts and "" in texts[0]:
-                kept = (np.array(texts[0]) != "") | ~np.isnan(values).all(axis=1)
-                texts = [np.array(column)[kept].tolist() for column in texts]
+            if found and "" in found[0].texts:
+                kept = (np.array(found[0].cells()) != "") | ~np.isnan(values).all(axis=1)
+                found = [Labels.of(np.array(each.cells())[kept].tolist()) for each in found]
                 values, lines = values[kept], lines[kept]
-            yield Block(texts, values, lines.tolist())
+            yield Block(found, values, lines)

@@ -6,8 +6,10 @@ import numpy as np
 
 MOST_VALUES = 250_000_000
 """Times by places."""
-MOST_LINES = 20_000_000
-MOST_BYTES = 2 * 2**30
+MOST_LABELS = 20_000_000
+"""Times and places, each counted once."""
+MOST_BYTES = 8 * 2**30
+SHORTER = "save a shorter part of it, or fewer places"
 _MOST_EXACT = 2**24
 
 

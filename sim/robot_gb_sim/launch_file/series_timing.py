@@ -18,7 +18,7 @@ from robot_gb_sim.launch_file.reward_settings import RewardSettings
 from robot_gb_sim.launch_file.settings import USUAL_HORIZON, Launch
 
 if TYPE_CHECKING:
-    from robot_gb.files.series.reader import Series
+    from robot_gb.files.series.series import Series
 
 
 def place_columns(world: World) -> tuple[tuple[str, ...], ...]:

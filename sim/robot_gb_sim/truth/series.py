@@ -12,7 +12,7 @@ from robot_gb.base.arrays import Ints
 from robot_gb.base.errors import InputError
 from robot_gb.base.limits import check_limit
 from robot_gb.base.wording import counted
-from robot_gb.files.series.reader import Series
+from robot_gb.files.series.series import Series
 from robot_gb.files.series.sizes import MOST_VALUES
 from robot_gb.files.tables import Table
 from robot_gb.files.text import composed

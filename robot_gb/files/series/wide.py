@@ -1,0 +1,39 @@
+"""A series with a row for each time and a column for each place."""
+
+from array import array
+from collections.abc import Iterable
+
+import numpy as np
+
+from robot_gb.files.series.blocks import Block
+from robot_gb.files.series.layout import Layout
+from robot_gb.files.series.series import Series, clash, held, times_of
+from robot_gb.files.series.sizes import value_type
+from robot_gb.files.tables import Table
+
+
+def wide_series(layout: Layout, blocks: Iterable[Block], most: int) -> Series:
+    """The blocks have at `most` so many rows."""
+    width, header = len(layout.values), layout.header
+    values = np.empty((most, width), value_type(most * width))
+    labels: list[str] = []
+    lines = array("q")
+    for block in blocks:
+        with np.errstate(over="ignore"):
+            values[len(lines) : len(lines) + len(block.lines)] = block.values
+        labels += map(" ".join, zip(*(column.cells() for column in block.labels), strict=True))
+        lines.extend(block.lines.tolist())
+    names = [header.titles[column].strip() for column in layout.values]
+    places = Table(header.path, ("node",), ["node"], ",", names, [layout.line] * width)
+    values, rows = values[: len(lines)], np.arange(len(lines))
+    if not layout.times or not len(lines):
+        return held(places, values, rows, None, None)
+    seconds, first = times_of(layout, labels, lines)
+    rows = np.argsort(seconds, kind="stable")
+    again = np.flatnonzero(np.diff(seconds[rows]) == 0)
+    for earlier, later in zip(rows[again].tolist(), rows[again + 1].tolist(), strict=True):
+        if (np.abs(values[earlier] - values[later]) > 0).any():
+            raise clash(header.path, lines[earlier], lines[later])
+        values[later] = np.fmax(values[earlier], values[later])
+    rows = np.delete(rows, again)
+    return held(places, values[: len(lines)], rows, seconds[rows], first)
