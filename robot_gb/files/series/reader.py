@@ -17,7 +17,7 @@ from robot_gb.files.series.wide import wide_series
 from robot_gb.files.text import composed, is_file, opened, read_head, read_text
 
 _SMALL_BYTES = 2**22
-_KEPT_LINES = 20_000_000  # of a long series; more are parsed again rather than held
+_KEPT_LINES = 10_000_000  # of a long series; more are parsed again rather than held
 
 
 def read_series(
