@@ -71,7 +71,7 @@ class Flood(NamedTuple):
         leaps = self.entry_of_pixel[self.leaps]
         leaps = leaps[self.owner[leaps[:, 0]] != self.owner[leaps[:, 1]]]
         found = [leaps[nodes[self.owner[leaps]].any(axis=1)].T]
-        for offset in 1, self.width, -1, -self.width:
+        for offset in (1, self.width) if nodes.all() else (1, self.width, -1, -self.width):
             beside = self.entry_of_pixel.take(pixels + offset)
             theirs = np.where(beside >= 0, self.owner.take(beside, mode="clip"), owners)
             # The left or lower entry comes first, and finds the pair if both are of `nodes`.

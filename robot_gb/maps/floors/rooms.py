@@ -31,21 +31,15 @@ _WIDER = 1.25  # each disc than the last, and a room than its door
 def find_rooms(walls: Mask, block: float) -> Mask:
     """`block` is in metres. The smallest disc that a room keeps out shuts it nearest its door."""
     largest = min(_WIDEST_DOOR / 2 / block, min(walls.shape) / 2)
+    if not _keeps_a_disc_out(walls[box_round(walls)], largest):
+        return np.zeros_like(walls)
     margin = math.ceil(largest) + 2
     walls = np.pad(walls, margin)
     clearance = _distances_to(walls)
     rooms, radius = ~walls & ~joined_to_corner(~walls), 1.0
-    roomiest = clearance[box_round(walls)].max()
-    # While a disc rolls to every place that fits it, neither it nor the next smaller finds a room.
-    while not rooms.any() and _WIDER * radius < min(roomiest, largest):
-        if (joined_to_corner(fits := clearance > _WIDER * radius) != fits).any():
-            break
-        radius *= _WIDER**2
     while radius <= largest:
         # A corridor may be no wider than its front door. It is known by the rooms that open on it.
-        corridors = radius * block <= _WIDER * WIDEST_CORRIDOR / 2 and rooms.any()
-        if not corridors and roomiest <= _WIDER * radius:
-            break
+        corridors = radius * block <= _WIDER * WIDEST_CORRIDOR / 2
         fits = (clearance > radius) & ~rooms
         rolled = joined_to_corner(fits)
         inner = fits & ~rolled & (clearance > _WIDER * radius)
@@ -102,6 +96,24 @@ def with_doorways(walls: Mask, rooms: Mask) -> Mask:
         doorways[box] |= shapely.intersects_xy(hull, *np.indices(arcs[box].shape))
     # The line itself stays outdoors.
     return rooms | (doorways & outside & ~ndimage.binary_dilation(outside & ~doorways))
+
+
+def _keeps_a_disc_out(walls: Mask, largest: float) -> bool:
+    """Whether there may be any room. Open ground with pillars or shelves has none."""
+    open_ground = np.pad(~walls, 1, constant_values=True)
+    if (joined_to_corner(open_ground) != open_ground).any():
+        return True
+    clearance, radius = _distances_to(walls), 1.0
+    roomiest, clearance = clearance.max(), np.pad(clearance, 1, constant_values=np.inf)
+    while radius <= largest and _WIDER * radius < roomiest:
+        # If the next disc rolls to every place that fits it, neither of the two finds a room.
+        fits = clearance > _WIDER * radius
+        if (joined_to_corner(fits) == fits).all():
+            radius *= _WIDER
+        elif (fits & ~joined_to_corner(clearance > radius)).any():
+            return True
+        radius *= _WIDER
+    return False
 
 
 def _distances_to(mask: Mask) -> Floats:
