@@ -179,6 +179,8 @@ def _stroke(
                 along = ((column - x) * across + (row - y) * down) * per_length
                 along = min(max(along, 0.0), 1.0)
                 dx, dy = column - x - along * across, row - y - along * down
+                if dx * dx + dy * dy >= reach * reach:
+                    continue
                 distance = math.sqrt(dx * dx + dy * dy)
                 share = int(opacity * min(reach - distance, distance - inner + 0.5, 1.0))
                 if share > 0:

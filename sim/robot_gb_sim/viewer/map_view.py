@@ -125,6 +125,8 @@ class MapView:
             self.canvas.rings(places, faded(WHITE, 0.5), within(view.gap / 7, 2, 4.5), 0.8)
 
     def _draw_route(self, scene: Scene, colour: int) -> None:
+        if not len(scene.route) and scene.robots.arrived[scene.robot] == 1:
+            return
         touring = scene.tour_left or len(scene.route) > len(self.ground.points) / 2
         nodes = np.append(scene.node, scene.route[: _TOUR_SHOWN if touring else None])
         courses, robots = self.ground.courses, scene.robots

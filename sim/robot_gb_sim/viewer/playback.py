@@ -113,7 +113,7 @@ class Playback:
             first, stop = rounds.searchsorted([before.rounds, after.rounds], "right")
             # A team's totals hold legs that end long after the frame.
             if stop - first > 1 or run.mission.fleet.count > 1:
-                legs, regrets = run.legs(frame)
+                legs, regrets = self._tails.legs(frame)
                 self._curve.add(legs, regrets if self.has_regret else legs["reward"])
             elif after.rounds > before.rounds:
                 whole = new_legs(round=before.rounds + 1, rounds=after.rounds - before.rounds)
@@ -153,7 +153,7 @@ class Playback:
 
     def _read(self, index: int) -> Stretch:
         run, frame, tail = self.run, self.run.frames[index], self._tails.before(index)
-        span, legs = (frame.before, frame.after.rounds), run.legs(frame)
+        span, legs = (frame.before, frame.after.rounds), self._tails.legs(frame)
         return Stretch(run.world, index, *span, tail, legs, lambda: run.sightings(frame))
 
     def _belief_after(self, round: int) -> Belief:

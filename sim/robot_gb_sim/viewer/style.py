@@ -29,6 +29,8 @@ def robot_colours(count: int, lane: int = 0) -> Colours:
 
 def faded(colour: ArrayLike, opacity: ArrayLike) -> Colours:
     """Colours that let some of the background through, which their top byte says."""
+    if isinstance(colour, int) and isinstance(opacity, float):  # as most signs are
+        return np.array(colour | int(255 * (1 - opacity)) << 24, np.uint32)
     clear = (255 * (1 - np.asarray(opacity, np.float64))).astype(np.uint32)
     return np.asarray(np.asarray(colour, np.uint32) | clear << 24)
 

@@ -5,6 +5,7 @@ robot: a night at the dock may have begun hundreds of frames ago.
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,8 @@ class Tails:
     def __init__(self, run: Run) -> None:
         self._run, fleet = run, run.mission.fleet
         self._robots = fleet.count
+        self.legs = lru_cache(4)(run.legs)
+        """A frame's legs are wanted for its pictures, the curve, and the next one's tail."""
         self.length = max(8, int(np.clip(2.5 * run.world.size**0.5, 12, 500) / fleet.count**0.5))
         """The legs in a trail."""
         starts = new_legs(node=run.starts, robot=np.arange(fleet.count))
@@ -44,7 +47,7 @@ class Tails:
         parts, found, earlier = [], np.zeros(self._robots, np.int64), index
         while earlier and earlier not in self._known and found.min() < self.length:
             earlier -= 1
-            legs, regrets = run.legs(frame := frames[earlier])
+            legs, regrets = self.legs(frame := frames[earlier])
             parts.append(self._trimmed(legs, regrets, lambda: run.sightings(frame), start))
             found += np.bincount(legs["robot"][last_rounds(legs) <= start], None, self._robots)
         if found.min() < self.length:
