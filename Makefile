@@ -27,7 +27,7 @@ regret: .venv/has-regret
 	$(BIN)/python benchmarks/regret.py
 	$(BIN)/python benchmarks/cleaning.py
 	$(BIN)/python benchmarks/shifts.py
-	$(BIN)/python benchmarks/tracking.py --runs 3
+	$(BIN)/python benchmarks/tracking.py
 	$(BIN)/python benchmarks/planning.py
 
 bench: .venv/has-all .venv-peers/has-peers .venv-0.2.0/has-product

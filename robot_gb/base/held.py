@@ -5,8 +5,6 @@ from typing import Generic, TypeVar
 from numba.core import types
 from numba.experimental import structref
 
-from robot_gb.base.jit import kernel
-
 _Value = TypeVar("_Value")
 
 
@@ -16,15 +14,14 @@ class _HeldType(types.StructRef):
 
 
 class Held(structref.StructRefProxy, Generic[_Value]):
-    """Each array costs a call as much as a short leg does, and this as much as one array."""
+    """However many arrays it has, it costs a call as little as two do.
+
+    Make one with `Held(value)` in a kernel beside the value's classes, so that the stored kernel
+    is renewed with them.
+    """
 
     value: _Value
     """Only kernels can read it."""
 
 
 structref.define_proxy(Held, _HeldType, ["value"])
-
-
-@kernel
-def hold(value: _Value) -> Held[_Value]:
-    return Held(value)  # type: ignore[no-untyped-call]

@@ -1,12 +1,15 @@
 """Numba, set up one way for the whole project."""
 
 import logging
+import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import is_jitted
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _machine_code: dict[object, object] = {}
@@ -37,11 +40,24 @@ def inlined(function: _Function) -> _Function:
 
 def _compiled(function: _Function, **options: Any) -> _Function:
     if options.get("cache"):
-        # Numba unpickles a kernel's old signatures before it sees that they are old, and fails on
-        # a class that has since moved. Its files go by this name, so an edit starts new ones.
-        function.__qualname__ += f"_{int(Path(function.__code__.co_filename).stat().st_mtime):x}"
+        # Numba's cache watches only a kernel's own file, and fails on a stored signature whose
+        # class has moved. Its files go by this name, so an upgrade starts new ones.
+        function.__qualname__ += f"_{_last_edit(function.__module__):x}"
     options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
     return cast(_Function, numba.njit(**options)(function))
+
+
+@cache
+def _last_edit(name: str) -> int:
+    """Of a module, and of those from which it takes kernels or their named groups."""
+    module = sys.modules[name]
+    sources = {
+        value.__module__
+        for value in vars(module).values()
+        if is_jitted(value) or (isinstance(value, type) and hasattr(value, "_fields"))
+    }
+    own = int(Path(str(module.__file__)).stat().st_mtime)
+    return max([own, *map(_last_edit, sources - {name})])
 
 
 def unchecked(function: _Function, *example: object, variant: object = None) -> _Function:

@@ -12,9 +12,9 @@ import numpy as np
 from robot_gb.base.arrays import Floats, Indices, Ints, Records
 from robot_gb.base.errors import IllegalMoveError
 from robot_gb.base.jit import kernel, unchecked
+from robot_gb.control.laying_out import Course, Place
 from robot_gb.control.node import ControllerNode
 from robot_gb.control.plan import Plan
-from robot_gb.control.timetable import Course, Place
 from robot_gb.graph.heap import drop_first, push
 from robot_gb.rewards.observation import DOCK, LEG, WORK, Observation
 

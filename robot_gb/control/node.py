@@ -8,12 +8,12 @@ import numpy as np
 from robot_gb.base.arrays import Records
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.detours import OpenPart, direct_stretch, end_of_route
+from robot_gb.control.fitting import NO_DOCK, fitted
 from robot_gb.control.homing import Homing
 from robot_gb.control.host import ControllerHost
 from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
 from robot_gb.control.sorties import Sorties
-from robot_gb.control.timing import NO_DOCK, fitted
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import DOCK, LOST, WORK, Observation
 

@@ -76,10 +76,6 @@ class Schedule(NamedTuple):
         used, rows = np.unique(self.rows, return_inverse=True)
         return np.concatenate([figure(self._means(used[part])) for part in self._parts(used)])[rows]
 
-    def shares(self, rounds: int) -> Floats:
-        """Each period's share of the first rounds."""
-        return np.asarray(np.diff(np.r_[self.after, rounds].clip(0, rounds)) / rounds)
-
     def sums_since(self, last_rounds: Ints, round: float) -> Floats:
         """Each node's means, summed from after its own last round until `round` ends."""
         sums = np.empty(len(last_rounds))

@@ -1,13 +1,13 @@
 """Routes over the ripest nodes. A node is ripe, at 1, when its ideal wait has passed."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from robot_gb import Mission
 from robot_gb.base.arrays import Floats, Ints, Mask, row_of_entries
-from robot_gb.base.held import Held, hold
+from robot_gb.base.held import Held
 from robot_gb.base.jit import kernel, subkernel
 from robot_gb.graph.breadth_first import UNSEEN, Frontier, forget, grow, seed
 from robot_gb.graph.edges import find_edge
@@ -53,14 +53,14 @@ class Roaming:
         across = float(dijkstra(times, indices=[remotest]).max()) / move
         across /= mission.fleet.count  # or a whole team would rush to the ripest zone
         into = Roads.of(times.T.tocsr())
-        self._land = hold(
+        self._land = _hold(
             _Land(into, Frontier.of(size), zones, zone_sizes, move, moves * move, across)
         )
         degree = max(1, int(np.median(np.diff(times.indptr))))
         bonus: Floats = np.where(_along_lap(mission), _LANE, 0.0)
         straight = straight_edges(mission.edges, lane_points(mission.world))
         ground = Ground(Roads.of(times), bonus, straight, degree, *np.zeros((3, size)))
-        self._search = hold((ground, Beams.of(size, times.nnz)))
+        self._search = _hold((ground, Beams.of(size, times.nnz)))
 
     def survey(self, now: int, last_visit: Ints, dirt: Dirt, safe_wait: int) -> None:
         """Work out what the next routes can earn."""
@@ -152,3 +152,8 @@ def _spread(land: _Land, order: Ints, pull: Floats) -> None:
         if depth[source] == UNSEEN:
             found = seed(frontier, found, source)
     forget(frontier, found)
+
+
+@kernel
+def _hold(value: Any) -> Held[Any]:
+    return Held(value)  # type: ignore[no-untyped-call]

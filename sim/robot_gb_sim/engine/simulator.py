@@ -6,17 +6,16 @@ import numpy as np
 
 from robot_gb.base.arrays import Records
 from robot_gb.base.errors import IllegalMoveError
-from robot_gb.base.held import hold
 from robot_gb.base.jit import unchecked
 from robot_gb.base.seeds import Stream
+from robot_gb.control.laying_out import FAR, Course, Place, lay_out_alone
 from robot_gb.control.node import ControllerNode
 from robot_gb.control.plan import Plan
-from robot_gb.control.timetable import FAR, Course, Place, lay_out_alone
 from robot_gb.graph.edges import Edges
 from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation
 from robot_gb.runs.totals import Scorer
 from robot_gb_sim.engine.scenario import Scenario
-from robot_gb_sim.truth.drive import Senses, Solo, Task, Terms
+from robot_gb_sim.truth.drive import Senses, Solo, Task, Terms, hold
 from robot_gb_sim.truth.halves import truth_of
 
 _BUFFER_RECORDS = 1 << 15

@@ -5,10 +5,10 @@ from functools import cache, partial
 
 import numpy as np
 
+from robot_gb.control.fitting import NO_DOCK, fitted
 from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
 from robot_gb.control.sorties import Sorties
-from robot_gb.control.timing import NO_DOCK, fitted
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import LEG, LOST, WORK
 from robot_gb_sim.engine.simulator import Simulator

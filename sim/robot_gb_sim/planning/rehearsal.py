@@ -8,9 +8,9 @@ from robot_gb.base.arrays import Floats, Ints, Records
 from robot_gb.base.errors import IllegalMoveError
 from robot_gb.base.jit import kernel
 from robot_gb.control.dispatcher import Dispatcher
+from robot_gb.control.laying_out import Course, Place, lay_out_alone
 from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
-from robot_gb.control.timetable import Course, Place, lay_out_alone
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation, joined
 from robot_gb.rewards.payment import paid_rounds

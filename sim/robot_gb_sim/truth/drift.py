@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records, read_only
-from robot_gb.base.jit import inlined, long_kernel, subkernel
-from robot_gb.control.timetable import Order, Place
+from robot_gb.base.jit import long_kernel, subkernel
+from robot_gb.control.laying_out import Order, Place
 from robot_gb.rewards.drift import Drift, best_sums
 from robot_gb.rewards.observation import DOCK
 from robot_gb.rewards.payment import paid_rounds
@@ -19,6 +19,7 @@ from robot_gb_sim.truth.drive import (
     Truth,
     Used,
     drive,
+    every_sample,
     with_tolls,
 )
 from robot_gb_sim.truth.fixed import samples, sigmas_of
@@ -77,13 +78,6 @@ def _observe(
     return samples(state, count, mean, facts.sigmas[node], facts.low, facts.high)
 
 
-@inlined
-def _collect(
-    facts: _Facts, state: State, node: int, unseen: int, observed: float, now: int
-) -> float:
-    return observed + _observe(facts, state, node, unseen, now)[1] if unseen else observed
-
-
 @long_kernel
 def _drive(facts: _Facts, task: Task, order: Order, place: Place, used: Used, until: int) -> Result:
-    return drive(_observe, _collect, facts, task, order, place, used, until)
+    return drive(_observe, every_sample, facts, task, order, place, used, until)

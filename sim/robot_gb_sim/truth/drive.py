@@ -2,20 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records
 from robot_gb.base.held import Held
-from robot_gb.base.jit import inlined
-from robot_gb.control.timetable import Course, Order, Place, lay_out
+from robot_gb.base.jit import inlined, kernel
+from robot_gb.control.laying_out import Course, Order, Place, lay_out
 from robot_gb.graph.edges import NO_EDGE, Edges
 from robot_gb.rewards.knowledge import Sums, add_up
 from robot_gb.rewards.observation import DOCK, Observation
 from robot_gb.rewards.payment import paid_rounds
 from robot_gb.rewards.schedule import Schedule
 from robot_gb_sim.truth.draws import State, binomial, state_at
+
+_Value = TypeVar("_Value")
 
 
 class Terms(NamedTuple):
@@ -70,8 +72,8 @@ Used = tuple[int, int, int]
 Result = tuple[int, int, Place]
 # (facts, state, node, count, last round) to the state, and the samples' sum and sum of squares.
 Observe = Callable[[Any, State, int, int, int], tuple[State, float, float]]
-# (facts, state, node, rounds unobserved, sum observed, last round) to the leg's reward.
-Collect = Callable[[Any, State, int, int, float, int], float]
+# (observe, facts, state, node, (rounds unobserved, sum observed), last round) to the leg's reward.
+Collect = Callable[[Observe, Any, State, int, tuple[int, float], int], float]
 # Far enough apart that no two robots share a draw.
 _ROBOT_STRIDE = 2**41
 
@@ -98,12 +100,26 @@ class Truth(ABC):
         """The score of each leg. `edges` led to them. It is given every leg once, in order."""
 
 
+@kernel
+def hold(value: _Value) -> Held[_Value]:
+    return Held(value)  # type: ignore[no-untyped-call]
+
+
 def with_tolls(regrets: Floats, tolls: Floats | None, edges: Indices) -> Floats:
     """Adds the switching cost of the edge that led to each leg."""
     if tolls is not None:
         moves = edges != NO_EDGE
         regrets[moves] += tolls[edges[moves]]
     return regrets
+
+
+@inlined
+def every_sample(
+    observe: Observe, facts: Any, state: State, node: int, own: tuple[int, float], now: int
+) -> float:
+    """The usual `Collect`: a robot earns its node's samples, even any that it fails to observe."""
+    unseen, observed = own
+    return observed + observe(facts, state, node, unseen, now)[1] if unseen else observed
 
 
 @inlined
@@ -177,7 +193,7 @@ def _draw(
         if paid < rounds:
             observed, unseen = 0.0, paid
         leg["sightings"] = sightings - first
-        leg["reward"] = collect(facts, state, node, unseen, observed, end)
+        leg["reward"] = collect(observe, facts, state, node, (unseen, observed), end)
         unpaid = leg["travel"] + rounds - paid
         if unpaid:
             leg["reward"] += unpaid * senses.bottom

@@ -9,7 +9,7 @@ from robot_gb.base.arrays import Floats, Indices, Ints, Records, read_only
 from robot_gb.base.given import Given
 from robot_gb.base.held import Held
 from robot_gb.base.jit import inlined, kernel, long_kernel, subkernel
-from robot_gb.control.timetable import Order, Place
+from robot_gb.control.laying_out import Order, Place
 from robot_gb.rewards.fixed import Fixed
 from robot_gb.rewards.model import RewardModel, best_sum
 from robot_gb.rewards.observation import DOCK, WORK
@@ -24,6 +24,7 @@ from robot_gb_sim.truth.drive import (
     Used,
     drive,
     drive_alone,
+    every_sample,
     with_tolls,
 )
 
@@ -81,17 +82,9 @@ def _observe(
     return samples(state, count, facts.laws[node, 0], facts.laws[node, 1], facts.low, facts.high)
 
 
-@inlined
-def _collect(
-    facts: _Facts, state: State, node: int, unseen: int, observed: float, now: int
-) -> float:
-    """The robot collects its own reward even when it fails to observe it."""
-    return observed + _observe(facts, state, node, unseen, now)[1] if unseen else observed
-
-
 @long_kernel
 def _drive(facts: _Facts, task: Task, order: Order, place: Place, used: Used, until: int) -> Result:
-    return drive(_observe, _collect, facts, task, order, place, used, until)
+    return drive(_observe, every_sample, facts, task, order, place, used, until)
 
 
 @kernel
@@ -99,7 +92,7 @@ def _drive_alone(
     run: Held[tuple[_Facts, Solo]], nodes: Ints, stays: Ints, until: int
 ) -> tuple[int, int]:
     facts, solo = run.value
-    return drive_alone(_observe, _collect, facts, solo, (nodes, stays, WORK), until)
+    return drive_alone(_observe, every_sample, facts, solo, (nodes, stays, WORK), until)
 
 
 @subkernel

@@ -11,11 +11,20 @@ from robot_gb.base.errors import PluginError
 from robot_gb.base.jit import inlined, kernel
 from robot_gb.base.plugins import blamed
 from robot_gb.base.seeds import Stream
-from robot_gb.control.timetable import Order, Place
+from robot_gb.control.laying_out import Order, Place
 from robot_gb.rewards.model import RewardModel
 from robot_gb.rewards.observation import DOCK, Observation
 from robot_gb_sim.truth.draws import State
-from robot_gb_sim.truth.drive import Result, Task, Terms, Truth, Used, drive, with_tolls
+from robot_gb_sim.truth.drive import (
+    Result,
+    Task,
+    Terms,
+    Truth,
+    Used,
+    drive,
+    every_sample,
+    with_tolls,
+)
 
 
 class PluggedTruth(Truth):
@@ -107,12 +116,7 @@ def _observe(
     return state, 0.0, 0.0
 
 
-@inlined
-def _collect(facts: Any, state: State, node: int, unseen: int, observed: float, now: int) -> float:
-    return 0.0
-
-
 @kernel
 def _drive(facts: Any, task: Task, order: Order, place: Place, used: Used, until: int) -> Result:
     """Moves and detects, and leaves the values blank."""
-    return drive(_observe, _collect, facts, task, order, place, used, until)
+    return drive(_observe, every_sample, facts, task, order, place, used, until)

@@ -6,12 +6,12 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records, read_only
 from robot_gb.base.jit import inlined, kernel
-from robot_gb.control.timetable import Order, Place
+from robot_gb.control.laying_out import Order, Place
 from robot_gb.rewards.observation import DOCK
 from robot_gb.rewards.regrow import Regrow
 from robot_gb.rewards.schedule import Schedule, period_of, summed
 from robot_gb_sim.truth.draws import State, poisson
-from robot_gb_sim.truth.drive import Result, Task, Terms, Truth, Used, drive
+from robot_gb_sim.truth.drive import Observe, Result, Task, Terms, Truth, Used, drive, every_sample
 
 
 class _Floor(NamedTuple):
@@ -68,9 +68,9 @@ def _observe(
 
 @inlined
 def _collect(
-    floor: _Floor, state: State, node: int, unseen: int, observed: float, now: int
+    observe: Observe, floor: _Floor, state: State, node: int, own: tuple[int, float], now: int
 ) -> float:
-    dirt = _observe(floor, state, node, 1, now)[1] if unseen else observed
+    dirt = every_sample(observe, floor, state, node, own, now)
     floor.dirt[node] = 0.0
     return dirt
 
