@@ -28,6 +28,8 @@ class Sweep(Controller):
         if fleet.count > 1 and (fleet.losses or fleet.may_drop_out):
             moves = min(moves, 1 + len(sweeper.circuit.lap) // (fleet.count * _PLANS_A_SHARE))
         notes = {"lap": time_or_rounds(sweeper.circuit.rounds, fleet.clock.period)}
+        while isinstance(sweeper, Alone):  # it has no dock to reach, and nobody to tell
+            yield Plan(sweeper.route(belief, moves), notes=notes)
         while True:
             yield sweeper.bookings.book(belief, sweeper.route(belief, moves), notes)
 

@@ -38,7 +38,10 @@ class Circuit:
         return np.asarray(latest - self.clock)
 
     def after(self, place: int, moves: int) -> Ints:
-        return self.lap[np.arange(place + 1, place + 1 + moves) % len(self.lap)]
+        first = (place + 1) % len(self.lap)
+        if first + moves <= len(self.lap):
+            return self.lap[first : first + moves]
+        return self.lap[np.arange(first, first + moves) % len(self.lap)]
 
     def moves_within(self, place: int, rounds: int) -> int:
         laps, clock = divmod(self.clock[place] + rounds, self.rounds)
