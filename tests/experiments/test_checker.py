@@ -86,7 +86,7 @@ def test_the_tutorial_works_as_printed(cli):
     Path("thompson.py").write_text(code)
     endings = [cli(*shlex.split(command)[1:]) for command in commands.splitlines()]
     assert [status for status, _, _ in endings] == [0] * 4
-    assert "spread: float = 0.2  How far" in endings[0][1]
+    assert "spread = 0.2  How far" in endings[0][1]
     assert re.search(r"Thompson +5 .* -[\d,]+ ±", endings[3][1]), "it should beat ucb-ggmax"
 
 
