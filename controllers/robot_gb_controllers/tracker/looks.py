@@ -15,7 +15,7 @@ from robot_gb_controllers.tracker.ways import Ways
 
 CURIOSITY = 0.02
 """The weight of what a look is expected to gain. The looks along a way mostly find the same."""
-THOROUGH = 6.0
+THOROUGH = 50.0
 """How much more it is where places are unlike and steady, so that no look stands in for another."""
 LUCK = 0.35
 """The chance that an unseen place may pay anything in the range."""
@@ -61,7 +61,7 @@ def worths_of(
 ) -> tuple[Floats, Ints]:
     """What a look at each `free` place is expected to gain, and the rounds that it takes."""
     model, habits, size = filters.model, filters.model.habits, len(free)
-    swing, steadiness = habits.swing + habits.second_swing, (habits.level / model.variance) ** 2
+    swing, steadiness = habits.swing + habits.second_swing, (habits.level / model.variance) ** 5
     # What is learned of one time of day helps only at that time.
     holds = moment.future * (habits.level + swing / HARMONICS) / (habits.level + swing)
     holds *= 1 + THOROUGH * (1 - outlook.likeness) * steadiness
