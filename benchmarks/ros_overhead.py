@@ -1,92 +1,69 @@
-"""What the ROS wrapper adds to a decision, with `ros sim` in another process.
+"""The processor time that the ROS wrapper adds to a decision: a round, or a turn in lock step.
 
-Run `python benchmarks/ros_overhead.py`. It starts itself again through tests/ros/run, which has
-real rclpy and a private network. It exits 1 if a mean is 5 ms or more.
+Run `python benchmarks/ros_overhead.py`; `DISTROS=jazzy` picks one distribution. It counts all that
+the controller node's thread does, less the controller and the belief: finding and reading messages,
+following the robot ten times a round, and publishing. It exits 1 if a mean is 5 ms or more.
 """
 
-import os
-import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
-from measure import ROBOT_GB, print_table
+from measure import print_table
+from ros_pair import Pair, enter_private_network, new_folder
+
+from robot_gb_sim.launch_file import load_launch
 
 LIMIT_MS = 5
 WARM_UP = 20  # decisions, which include compiling and discovery
-REAL_TIME = {"ros.period": 0.04, "ros.speed": 10, "horizon": 400}
+REAL_TIME = {"ros.period": 1.54, "horizon": 200}
 LOCK_STEP = {"ros.lock_step": True}
 CASES = {
-    "real time, house": REAL_TIME | {"controller": "ucb-ggmax"},
-    "real time, house in 5 cm cells": REAL_TIME | {"controller": "ucb-ggmax", "map.cell": 0.05},
-    "lock step, one leg a plan": LOCK_STEP | {"controller": "q-learning", "horizon": 1000},
+    "real time, searching": REAL_TIME | {"controller": "ucb-ggmax"},
+    "real time, searching in 10 cm cells": REAL_TIME | {"controller": "ucb-ggmax", "map.cell": 0.1},
+    "real time, cleaning": REAL_TIME | {"controller": "sweep", "rewards.dynamics": "regrow"},
+    "lock step, one leg a plan": LOCK_STEP | {"controller": "q-learning", "horizon": 500},
     "lock step, whole routes": LOCK_STEP | {"controller": "ucb-ggmax", "horizon": 100_000},
 }
 
 
-def measure(settings, folder):
-    """Milliseconds for each decision: of the wrapper's processor time, and between decisions.
+def measure(settings):
+    """Milliseconds for each decision."""
+    with new_folder(), Pair(load_launch("house", settings)) as pair:
+        marks = []
 
-    The first is all that the node's thread does, less the controller and the belief: waiting on
-    the executor, reading messages, following the robot, and publishing.
-    """
-    from robot_gb.ros.base import endpoint
-    from robot_gb.ros.controller import RosController
-    from robot_gb.ros.nav2 import follow_pose
-    from robot_gb_sim.launch_file import load_launch
-    from robot_gb_sim.ros.opening import new_run
+        def leave_out(name):
+            method = getattr(pair.run.node, name)
 
-    launch = load_launch("house", settings)
-    run = new_run(launch, folder / "controller")
-    inside, marks = 0.0, []
+            def timed(*arguments):
+                if name != "next_plan":
+                    marks.append(pair.seconds)
+                start = time.thread_time()
+                result = method(*arguments)
+                pair.seconds -= time.thread_time() - start
+                return result
 
-    def leave_out(name):
-        method = getattr(run.node, name)
+            setattr(pair.run.node, name, timed)
 
-        def timed(*arguments):
-            nonlocal inside
-            start = time.thread_time()
-            if name != "next_plan":
-                marks.append((start - inside, time.perf_counter()))
-            result = method(*arguments)
-            inside += time.thread_time() - start
-            return result
-
-        setattr(run.node, name, timed)
-
-    for name in "next_plan", "observe", "observe_detour":
-        leave_out(name)
-    words = [f"{key}:={value}" for key, value in settings.items()]
-    command = [ROBOT_GB, "ros", "sim", "house", *words, "--headless", "--out", folder / "sim"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as sim:
-        try:
-            with endpoint("robot_gb_controller", launch.ros, []) as point:
-                point.node.create_timer(1, lambda: sim.poll() and point.done.set())
-                tracks = [] if launch.ros.lock_step else [follow_pose(point)]
-                RosController(point, run, tracks).drive()
-        finally:
-            run.close()
-            sim.terminate()
-    if not run.finished:
-        sys.exit("The run did not finish.")
-    return 1000 * np.diff(marks[WARM_UP:], axis=0).T
+        for name in "next_plan", "observe", "observe_detour":
+            leave_out(name)
+        while not pair.run.finished:
+            pair.step()
+    return 1000 * np.diff(marks[WARM_UP:])
 
 
 def main():
-    if not os.environ.get("ROBOT_GB_ROS_NAMESPACE"):
-        run = Path(__file__).resolve().parents[1] / "tests/ros/run"
-        os.execv(run, [run, "--exec", "python", Path(__file__).resolve()])
-    rows = []
-    for name, settings in CASES.items():
-        with tempfile.TemporaryDirectory() as folder:
-            added, between = measure(settings, Path(folder))
-        trip = np.median(between) if "ros.lock_step" in settings else ""
-        rows.append((name, len(added), added.mean(), np.percentile(added, 99), trip))
-    header = "case", "decisions", "mean, ms", "99th percentile, ms", "median round trip, ms"
-    print_table(header, rows)
-    sys.exit(int(max(row[2] for row in rows) >= LIMIT_MS))
+    enter_private_network()
+    means = []
+
+    def rows():
+        for name, settings in CASES.items():
+            added = measure(settings)
+            means.append(added.mean())
+            yield name, len(added), added.mean(), np.percentile(added, 99)
+
+    print_table(("case", "decisions", "mean, ms", "99th percentile, ms"), rows())
+    sys.exit(int(max(means) >= LIMIT_MS))
 
 
 if __name__ == "__main__":

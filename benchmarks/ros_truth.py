@@ -3,33 +3,24 @@
 Run `python benchmarks/ros_truth.py [WORD...]`. Words pick maps, controllers and seeds, as in
 `house sweep 6`. With `busy`, the controller's computer freezes again and again, and with `short`
 a round is 0.65 of the time that it takes to cross a cell. Jazzy has TF and the action, and Kilted
-only amcl_pose and goal_pose; `DISTROS=jazzy` picks one.
-
-It starts itself again through tests/ros/run, which has real rclpy and a private network. The two
-nodes share a process, whose clock waits for both, so the machine's load makes no difference.
+only amcl_pose and goal_pose; `DISTROS=jazzy` picks one. ros_pair.py says how the nodes are run.
 """
 
-import logging
-import os
 import sys
-import tempfile
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 from measure import print_table
+from ros_pair import Pair, enter_private_network, new_folder
 
 from robot_gb.ros.crew import STEPS_A_ROUND
-from robot_gb.ros.settings import SECOND
 from robot_gb.runs.reader import Run
-from robot_gb_sim.engine.scenario import build_scenario
 from robot_gb_sim.launch_file import load_launch
-from robot_gb_sim.ros.opening import ground_of_file, new_run
-from robot_gb_sim.ros.played_world import PlayedWorld
 from robot_gb_sim.runner import play
 
 SPEED = 0.26  # a TurtleBot's
-MOVES, SEEDS = 500, ("6", "7", "8")
+MOVES, SEEDS = 400, ("6", "7", "8")
 SHORT_ROUND = 0.65
 FREEZES_A_ROUND, LONGEST_FREEZE = 0.02, 10.0  # in rounds
 ROOM = "#" * 14 + "\n" + ("#" + "." * 12 + "#\n") * 9 + "#" * 14 + "\n"
@@ -51,54 +42,16 @@ def by_round(folder):
 
 def drive(launch, is_busy):
     """Run both nodes to the horizon. Returns the simulator's rounds before the log's first."""
-    import rclpy
-    from rclpy.time import Time
-
-    from robot_gb.ros.base import Endpoint
-    from robot_gb.ros.controller import RosController
-    from robot_gb.ros.nav2 import follow_pose
-    from robot_gb_sim.ros.sim_node import RealTimeSim
-
-    rclpy.init(args=["--ros-args", "-p", "use_sim_time:=true"])
-    points = robot, driver = [Endpoint(name, launch.ros) for name in ("sim", "controller")]
-    endless = launch.model_copy(update={"horizon": 2 * launch.horizon})
-    Path("sim").mkdir()
-    world = PlayedWorld(build_scenario(endless, ground_of_file(endless)), Path("sim"))
-    run, rng = new_run(launch, Path("log")), np.random.default_rng(launch.seed)
-    RealTimeSim(robot, world)
-    RosController(driver, run, [follow_pose(driver)])
-    tick, now, frozen, ahead = round(launch.ros.period * SECOND) // STEPS_A_ROUND, 0, 0, None
-    while not (run.finished or world.finished):
-        now, frozen = now + tick, max(0, frozen - 1)
-        for point in points:
-            point.node.get_clock().set_ros_time_override(Time(nanoseconds=now))
-        while sum(map(spin, points[: 1 if frozen else 2])):
-            pass
-        if ahead is None and run.node.belief.rounds:
-            ahead = world.rounds - 1
-        if is_busy and ahead is not None and rng.random() < FREEZES_A_ROUND / STEPS_A_ROUND:
-            frozen = rng.integers(LONGEST_FREEZE * STEPS_A_ROUND)
-    run.close()
-    world.recorder.close()
-    for point in points:
-        point.node.destroy_node()
-    rclpy.shutdown()
-    if not run.finished:
-        sys.exit("The controller did not finish.")
+    rng, frozen, ahead = np.random.default_rng(launch.seed), 0, None
+    with Pair(launch) as pair:
+        while not pair.run.finished:
+            frozen = max(0, frozen - 1)
+            pair.step(is_frozen=frozen > 0)
+            if ahead is None and pair.run.node.belief.rounds:
+                ahead = pair.world.rounds - 1
+            if is_busy and ahead is not None and rng.random() < FREEZES_A_ROUND / STEPS_A_ROUND:
+                frozen = rng.integers(LONGEST_FREEZE * STEPS_A_ROUND)
     return ahead
-
-
-def spin(point):
-    """Run one callback that is due. Returns whether there was one."""
-    from rclpy.executors import TimeoutException
-
-    try:
-        handler, _, _ = point.node.executor.wait_for_ready_callbacks(timeout_sec=0)
-    except TimeoutException:
-        return False
-    handler()
-    handler.result()
-    return True
 
 
 def measure(map_name, controller, seed, words):
@@ -126,20 +79,15 @@ def rows(words):
     for controller, map_name in product(chosen(CONTROLLERS), chosen(MAPS)):
         results = []
         for seed in seeds:
-            with tempfile.TemporaryDirectory() as folder:
-                os.chdir(folder)
+            with new_folder():
                 results.append(measure(map_name, controller, seed, words))
-                os.chdir("/")
         true, ratios = zip(*results, strict=True)
         shares = ", ".join(f"{share:.1%}" for share in true)
         yield controller, map_name, shares, ", ".join(f"{ratio:.2f}" for ratio in ratios)
 
 
 def main():
-    if not os.environ.get("ROBOT_GB_ROS_NAMESPACE"):
-        run = Path(__file__).resolve().parents[1] / "tests/ros/run"
-        os.execv(run, [run, "--exec", "python", Path(__file__).resolve(), *sys.argv[1:]])
-    logging.getLogger("robot_gb").setLevel(logging.ERROR)
+    enter_private_network()
     header = "controller", "map", "true rounds", "reward or dirt, to the plain simulator's"
     print_table(header, rows(sys.argv[1:]))
 

@@ -86,7 +86,9 @@ class RealTimeSim(RosSim):
             self._time = now
         while self._time < now:
             end = (self._time // self._period + 1) * self._period
-            seconds, self._time = (min(now, end) - self._time) / SECOND, min(now, end)
+            # In short steps even if the timer is late, so that each report has its true time.
+            until = min(now, end, self._time + round(_LONGEST_STEP * SECOND))
+            seconds, self._time = (until - self._time) / SECOND, until
             for each in self._robots:
                 each.drive(seconds, self._time)
             self._begun = self._begun or self._robots[0].is_heard
