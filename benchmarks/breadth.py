@@ -112,8 +112,10 @@ def make_inputs(folder: Path, scale: int) -> None:
 def through_python(small: Job, large: Job) -> tuple[float, float]:
     """The small job is done twice, so that neither time has imports or compiling in it."""
     import robot_gb_sim as sim
+    from robot_gb_controllers import lap
 
     def call(job: Job) -> object:
+        lap._found.clear()  # or a second try would not have to find its lap
         out, settings = Path(folder, str(next(number))), job.settings | {"seed": 4711}
         if job.command == "replay":
             return sim.replay(job.source, out.with_suffix(".gif"), seconds=5)

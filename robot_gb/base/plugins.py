@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeGuard, TypeVar
 
 from robot_gb.base.errors import InputError, PluginError, RobotGbError, describe, suggest
 from robot_gb.base.given import checksum
@@ -82,12 +82,9 @@ class Plugins(Generic[_Plugin]):
             cure = f"write {name}:ClassName" if is_file else suggest(name, self.installed())
             raise InputError(f"{self.key}: unknown {self.noun} '{name}'; {cure}")
         where = PluginName.of(target)
-        classes = {
-            key: value
-            for key, value in vars(self._module(where)).items()
-            if inspect.isclass(value) and issubclass(value, self.base) and value is not self.base
-        }
-        if (found := classes.get(where.attribute)) is None:
+        members = vars(self._module(where))
+        if not self._is_one(found := members.get(where.attribute)):
+            classes = [key for key, value in members.items() if self._is_one(value)]
             subclass = f"subclass robot_gb.{self.base.__name__}"
             cure = suggest(where.attribute, classes) if classes else subclass
             raise InputError(
@@ -113,6 +110,9 @@ class Plugins(Generic[_Plugin]):
             with suppress(InputError):
                 keys |= {key.lower() for key in self.find(str(name)).model_fields}
         return keys
+
+    def _is_one(self, value: object) -> TypeGuard[type[_Plugin]]:
+        return inspect.isclass(value) and issubclass(value, self.base) and value is not self.base
 
     def _module(self, name: PluginName) -> ModuleType:
         if name.is_given and name.place not in sys.modules:

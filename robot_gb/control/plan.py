@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from robot_gb.base.arrays import Ints
 from robot_gb.rewards.observation import DOCK, WORK
 
-_ONE_ROUND = np.ones(1, np.int64)
+_WHOLE = np.dtype(np.int64)
+_ONE_ROUND = np.ones(1, _WHOLE)
 
 Notes = Mapping[str, Any]
 
@@ -36,7 +37,7 @@ class Plan:
             return
         self.rounds = _whole_numbers(rounds)
         stays = self.rounds.tolist()
-        if len(stays) != len(self.nodes) or min(stays, default=1) < 1:
+        if len(stays) != len(self.nodes) or (stays and min(stays) < 1):
             raise ValueError("a plan needs a number of rounds, at least 1, for each of its nodes")
         self.duration = sum(stays)
 
@@ -73,7 +74,7 @@ def _whole_numbers(values: ArrayLike) -> Ints:
     array = np.array(values)
     if array.ndim != 1:
         raise ValueError(f"a plan takes flat lists of numbers, not {values!r:.60}")
-    if array.dtype.char == _ONE_ROUND.dtype.char:
+    if array.dtype is _WHOLE:
         return array
     whole = array.astype(np.int64)
     if (whole != array).any():
