@@ -64,7 +64,9 @@ class Pacer:
         """
         speed, settings = self._track.speed, self._track.settings
         stride, to_edge = speed * settings.period, ends.mean(axis=0) - position
-        margin = min(2 * settings.pose_noise, stride / 4)
+        # A wider margin where that costs little, since a lane keeps the timing that it began with.
+        noise = settings.pose_noise
+        margin = min(max(2 * noise, stride / 8), 4 * noise, stride / 4)
         gap = math.copysign(math.hypot(*to_edge), to_edge @ (ends[1] - ends[0]))
         short = gap - speed * seconds  # of the edge, when this round ends
         if not index and (gap < margin or short < -margin):
