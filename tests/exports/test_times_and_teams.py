@@ -12,6 +12,7 @@ import pandas as pd
 import pyogrio.raw
 import pytest
 import yaml
+from dateutil.parser import isoparse
 from pyproj import Geod
 from shapely import LineString, from_wkb
 
@@ -55,7 +56,7 @@ def speeds(points):
 
 
 def since_begin(text):
-    return (datetime.fromisoformat(text) - BEGIN).total_seconds()
+    return (isoparse(text) - BEGIN).total_seconds()
 
 
 def test_tables_have_the_further_columns(team, legs, tmp_path):

@@ -6,7 +6,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records
 from robot_gb.base.held import Held
-from robot_gb.base.jit import inlined, kernel, subkernel
+from robot_gb.base.jit import inlined, long_kernel, subkernel
 from robot_gb.graph.edges import NO_EDGE, find_edge
 from robot_gb_controllers.roads import Roads
 
@@ -82,7 +82,7 @@ class Beams(NamedTuple):
         )
 
 
-@kernel
+@long_kernel
 def search(held: Held[tuple[Ground, Beams]], before: int, here: int, now: int, route: Ints) -> None:
     """Fills `route`, for a robot that came to `here` from `before`."""
     ground, beams = held.value

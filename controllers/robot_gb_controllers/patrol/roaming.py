@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import dijkstra
 from robot_gb import Mission
 from robot_gb.base.arrays import Floats, Ints, Mask, row_of_entries
 from robot_gb.base.held import Held
-from robot_gb.base.jit import kernel, subkernel
+from robot_gb.base.jit import kernel, long_kernel, subkernel
 from robot_gb.graph.breadth_first import UNSEEN, Frontier, forget, grow, seed
 from robot_gb.graph.edges import find_edge
 from robot_gb_controllers.lap import lap_of
@@ -81,7 +81,7 @@ def _along_lap(mission: Mission) -> Mask:
     return np.isin(tails * world.size + world.moves.indices, taken)
 
 
-@kernel
+@long_kernel
 def _survey(
     held_land: Held[_Land],
     held_search: Held[tuple[Ground, Beams]],

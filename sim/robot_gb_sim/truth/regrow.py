@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records, read_only
-from robot_gb.base.jit import inlined, kernel
+from robot_gb.base.jit import inlined, long_kernel
 from robot_gb.control.laying_out import Order, Place
 from robot_gb.rewards.observation import DOCK
 from robot_gb.rewards.regrow import Regrow
@@ -75,12 +75,12 @@ def _collect(
     return dirt
 
 
-@kernel
+@long_kernel
 def _drive(floor: _Floor, task: Task, order: Order, place: Place, used: Used, until: int) -> Result:
     return drive(_observe, _collect, floor, task, order, place, used, until)
 
 
-@kernel
+@long_kernel
 def _score(
     account: _Account, so_far: tuple[int, float], legs: Records, costs: Floats
 ) -> tuple[int, float]:
