@@ -8,8 +8,10 @@ run: .venv/has-product
 
 # With worksteal each worker starts on other folders, so that they seldom compile the same kernel.
 # They fill the cores already, so more threads would only spin.
+# Much of the time is compiling, so the tests' kernels are less optimised, and kept apart.
 test: .venv/has-test
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -ra -n auto --maxprocesses 4 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= NUMBA_OPT=1 NUMBA_CACHE_DIR=$(CURDIR)/.venv/kernels \
+		$(BIN)/pytest -q -ra -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check
