@@ -58,6 +58,7 @@ def with_decimal_points(column: list[str], separator: str, table: Sequence[str])
         sure = {
             number[1]
             for cell in table
+            if separator == ";" or "," in cell
             if (number := _DECIMAL.fullmatch(cell)) and not _EITHER.fullmatch(cell.strip())
         }
         if "," in plain or "," in sure or (separator == ";" and not sure):

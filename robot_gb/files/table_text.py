@@ -85,7 +85,8 @@ def headings_of(titles: Sequence[str]) -> list[str]:
     """`Node_ID` is `nodeid`. `X (m)` is `x`, and so is `x_m` unless another column is."""
     whole = [_plain(title) for title in titles]
     short = [split_unit(title)[0] for title in titles]
-    return [long if name in whole else name for name, long in zip(short, whole, strict=True)]
+    taken = set(whole)
+    return [long if name in taken else name for name, long in zip(short, whole, strict=True)]
 
 
 def split_unit(title: str) -> tuple[str, str]:

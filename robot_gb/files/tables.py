@@ -62,16 +62,25 @@ class Table:
         return cells
 
     def numbers(
-        self, column: str, low: float = -np.inf, high: float = np.inf, *, empty: float | None = None
+        self,
+        column: str,
+        low: float = -np.inf,
+        high: float = np.inf,
+        *,
+        empty: float | None = None,
+        beside: Sequence[str] = (),
     ) -> Floats:
-        """Finite and from `low` to `high`. An empty cell is an error unless `empty` stands in."""
+        """Finite and from `low` to `high`. An empty cell is an error unless `empty` stands in.
+
+        The table's cells, or else those `beside` it, settle whether a mark is a decimal one.
+        """
         values = plain_numbers(self._cells_of(column))
         if values is not None and (np.isfinite(values) & (low <= values) & (values <= high)).all():
             return values
         cells = self.text(column, required=empty is None)
         spelled = [cell or str(empty) for cell in cells] if "" in cells else cells
         try:
-            spelled = with_decimal_points(spelled, self.separator, self.cells)
+            spelled = with_decimal_points(spelled, self.separator, beside or self.cells)
         except AmbiguousNumberError as doubt:
             cause = f"the {doubt.mark} in '{column}' ({cells[doubt.row]})"
             cure = "write numbers like 1234.5"

@@ -76,13 +76,13 @@ def read_text(path: str | Path, limit: int | None = None) -> str:
     return text
 
 
-def read_head(path: Path) -> str:
+def read_head(path: Path, size: int = HEAD_BYTES) -> str:
     """The start of `read_text`, to tell formats apart. What is not text holds `\\0`."""
     with opened(path) as stream:
-        data = stream.read(HEAD_BYTES + 1)
+        data = stream.read(size + 1)
     # A longer file is cut between two characters.
-    cuts = (end for end in range(HEAD_BYTES, 0, -2) if end >= len(data) or data[end] < 128)
-    return _decoded(data[: next(cuts, HEAD_BYTES)])
+    cuts = (end for end in range(size, 0, -2) if end >= len(data) or data[end] < 128)
+    return _decoded(data[: next(cuts, size)])
 
 
 def composed(text: str) -> str:

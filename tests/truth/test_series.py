@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from robot_gb.base.errors import InputError
-from robot_gb.files.series import blocks, reader
+from robot_gb.files.series import blocks, reader, sizes
 from robot_gb.graph.world import World
 from robot_gb.rewards import schedule
 from robot_gb.rewards.schedule import Schedule
@@ -77,16 +77,34 @@ def test_the_quick_reader_of_large_files_agrees(built, monkeypatch, text):
 
 
 @pytest.mark.parametrize("small", [0, 10**6])
-def test_a_long_series_of_many_blocks_is_read_twice_and_a_clash_names_its_lines(
-    built, monkeypatch, small
-):
+def test_a_long_series_of_many_blocks_and_the_lines_of_a_clash(built, monkeypatch, small):
     monkeypatch.setattr(reader, "_SMALL_BYTES", small)
-    monkeypatch.setattr(reader, "_KEPT_LINES", 0)
     monkeypatch.setattr(blocks, "_BLOCK_BYTES", 70)
     text = long("time,x,y,value", ["0,0", "10,0", "20,0"]) + f"\n{TIMES[2]},20.0,0,0.9"
     assert by_round(built(text)) == np.repeat(ROWS, 5, axis=0).tolist()
     with pytest.raises(InputError, match="line 11: line 2 gives another value"):
         built(text + "5")
+
+
+@pytest.mark.parametrize("order", ["time", "place", "none"])
+def test_a_long_series_in_any_order_is_the_table_it_was_made_from(tmp_path, monkeypatch, order):
+    monkeypatch.setattr(blocks, "_BLOCK_BYTES", 150)
+    monkeypatch.setattr(sizes, "_MOST_EXACT", 100)
+    rng = np.random.default_rng(0)
+    table = rng.integers(0, 999, (17, 23)) / 8
+    cells = list(np.ndindex(table.shape))
+    cells = {"time": cells, "place": sorted(cells, key=lambda cell: cell[1])}.get(order)
+    cells = cells or rng.permutation(list(np.ndindex(table.shape))).tolist()
+    rows = (f"{t}{'.0' * (n % 2)},{n},{table[t, n]}\n" for t, n in cells)
+    (path := tmp_path / "long.csv").write_text("time,node,value\n" + "".join(rows))
+    series = reader.read_series(path, (("node",),), None, False)
+    columns = np.argsort(series.places.numbers("node"))
+    assert series.values[series.rows][:, columns].tolist() == table.tolist()
+    assert series.values.dtype == np.float32
+    path.write_text(path.read_text() + "3,5,0.01\n")
+    line = [tuple(cell) for cell in cells].index((3, 5)) + 2
+    with pytest.raises(InputError, match=f"line 393: line {line} gives another"):
+        reader.read_series(path, (("node",),), None, False)
 
 
 def test_steps_repeats_and_a_later_begin(built):

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats, Ints
+from robot_gb.base.arrays import Floats, Indices, Ints, read_only
+from robot_gb.base.errors import InputError
 from robot_gb.files.series.layout import Layout
 from robot_gb.files.table_text import split_rows
+from robot_gb.files.tables import Table
 from robot_gb.files.text import opened
 
 _GAPS = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-", "unknown", "unavailable")
@@ -25,14 +27,14 @@ class Labels(NamedTuple):
     """A column of cells, most of which repeat."""
 
     texts: list[str]
-    codes: Ints
+    codes: Indices
     """For each row, which of the texts it has."""
 
     @classmethod
     def of(cls, cells: list[str]) -> "Labels":
         known: dict[str, int] = {}
         codes = [known.setdefault(cell.strip(), len(known)) for cell in cells]
-        return cls(list(known), np.array(codes, np.int64))
+        return cls(list(known), read_only(np.array(codes, np.int32)))
 
     def cells(self) -> list[str]:
         return [self.texts[code] for code in self.codes.tolist()]
@@ -56,17 +58,27 @@ def spelled_blocks(layout: Layout, text: str) -> Iterator[Block]:
         part = "\n" * before + text[start:end]
         cells, lines = split_rows(header.path, part, skipped, header.separator, width)
         before = skipped = part.count("\n")
-        start, values = end, np.empty((len(lines), len(layout.values)))
-        for index, column in enumerate(layout.values):
-            own = [_WORDS.get(cell.strip().lower(), cell) for cell in cells[column::width]]
-            cells[column::width] = [cell or "0" for cell in own]
-            title = header.titles[column].strip()
-            table = replace(header, cells=cells, lines=lines, headings=[""] * width)
-            table.headings[column] = title
-            given = np.array(own, object) != ""
-            values[:, index] = np.where(given, table.numbers(title), np.nan)
-        labels = [cells[column::width] for column in (*layout.times, *layout.places)]
-        yield Block(list(map(Labels.of, labels)), values, np.array(lines, np.int64))
+        start, rows = end, np.array(cells, object).reshape(-1, width)
+        labels = [Labels.of(cells[column::width]) for column in (*layout.times, *layout.places)]
+        texts, codes = Labels.of(rows[:, layout.values].ravel().tolist())
+        texts = [_WORDS.get(text.lower(), text) for text in texts]
+        titles = [header.titles[column].strip() for column in layout.values]
+        table = _Values(header.path, (), ["value"], header.separator, texts, lines, titles, codes)
+        numbers = table.numbers("value", empty=0.0, beside=cells)
+        numbers[np.array(texts, object) == ""] = np.nan
+        yield Block(labels, numbers[codes].reshape(-1, len(titles)), np.array(lines, np.int64))
+
+
+@dataclass(frozen=True)
+class _Values(Table):
+    """The distinct cells of all the columns of values, which spell their numbers alike."""
+
+    codes: Indices | None = None
+    """Which of them each cell is, row after row."""
+
+    def error(self, row: int | np.integer, message: str) -> InputError:
+        line, column = divmod(int(np.argmax(self.codes == row)), len(self.titles))
+        return super().error(line, message.replace("'value'", f"'{self.titles[column]}'", 1))
 
 
 def plain_blocks(layout: Layout, head: str) -> Iterator[Block]:
@@ -76,7 +88,8 @@ def plain_blocks(layout: Layout, head: str) -> Iterator[Block]:
 
     header, labels = layout.header, (*layout.times, *layout.places)
     names = list(map(str, range(len(header.headings))))
-    types = {names[column]: pyarrow.string() for column in labels}
+    label = pyarrow.dictionary(pyarrow.int32(), pyarrow.string())
+    types = {names[column]: label for column in labels}
     types |= {names[column]: pyarrow.float64() for column in layout.values}
     commas = header.separator != "," and re.search(r"\d,\d", head.split("\n", layout.line)[-1])
     reading = csv.ReadOptions(
@@ -96,10 +109,9 @@ def plain_blocks(layout: Layout, head: str) -> Iterator[Block]:
             values, lines = numbers.to_numpy(), np.arange(line, line + len(batch))
             if np.isinf(values).any():
                 raise ValueError("a value is infinite")
-            columns = [batch[index].dictionary_encode() for index in range(len(labels))]
             found = [
                 Labels(list(map(str.strip, each.dictionary.to_pylist())), each.indices.to_numpy())
-                for each in columns
+                for each in map(batch.column, range(len(labels)))
             ]
             line += len(batch)
             if found and "" in found[0].texts:

@@ -14,10 +14,10 @@ from robot_gb.files.series.long import long_series
 from robot_gb.files.series.series import Series
 from robot_gb.files.series.sizes import MOST_BYTES, MOST_LABELS, MOST_VALUES, SHORTER
 from robot_gb.files.series.wide import wide_series
-from robot_gb.files.text import composed, is_file, opened, read_head, read_text
+from robot_gb.files.text import HEAD_BYTES, composed, is_file, opened, read_head, read_text
 
 _SMALL_BYTES = 2**22
-_KEPT_LINES = 10_000_000  # of a long series; more are parsed again rather than held
+_WIDEST_HEAD = 2**21  # bytes; the header and a row of 100,000 places
 
 
 def read_series(
@@ -37,12 +37,14 @@ def read_series(
 def _read(
     path: Path, places: tuple[Sequence[str], ...], column: str | None, stepped: bool, _: object
 ) -> Series | None:
-    head = composed(read_head(path))
+    head = composed(read_head(path, _WIDEST_HEAD))
     if "\0" in head or (layout := find_layout(path, head, places, column, stepped)) is None:
         return None
     size, lines = _measured(layout)
     if size > _SMALL_BYTES and head.count("\n") > layout.line + 1:
-        next(spelled_blocks(layout, head[: head.rindex("\n")]))  # refuses doubtful numbers
+        rows = head.split("\n", layout.line)[-1]
+        head = head[: head.find("\n", len(head) - len(rows) + HEAD_BYTES) + 1 or head.rindex("\n")]
+        next(spelled_blocks(layout, head))  # refuses doubtful numbers
         try:
             return _gathered(layout, partial(plain_blocks, layout, head), lines)
         except ValueError as error:
@@ -57,7 +59,7 @@ def _read(
 def _gathered(layout: Layout, blocks: Callable[[], Iterable[Block]], lines: int) -> Series | None:
     if not layout.places:
         return wide_series(layout, blocks(), lines)
-    return long_series(layout, list(blocks()).copy if lines <= _KEPT_LINES else blocks)
+    return long_series(layout, blocks)
 
 
 def _measured(layout: Layout) -> tuple[int, int]:
@@ -65,9 +67,11 @@ def _measured(layout: Layout) -> tuple[int, int]:
     path, size, lines = layout.header.path, 0, 1
     limits.check_limit(path.stat().st_size, MOST_BYTES, "bytes", path, SHORTER)
     with opened(path) as stream:
-        while len(chunk := np.frombuffer(stream.read(2**20), np.uint8)):
+        while len(chunk := np.frombuffer(stream.read(2**18), np.uint8)):
             size += len(chunk)
-            lines += max(int(np.count_nonzero(chunk == end)) for end in b"\n\r")
+            lines += int(
+                np.count_nonzero(chunk == ord("\n")) or np.count_nonzero(chunk == ord("\r"))
+            )
             limits.check_limit(size, MOST_BYTES, "bytes", path, SHORTER)
             limits.check_limit(lines * len(layout.values), MOST_VALUES, "values", path, SHORTER)
             if not layout.places:

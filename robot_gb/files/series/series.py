@@ -1,6 +1,6 @@
 """A series as one table, with a row for each time and no gaps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from pathlib import Path
@@ -42,6 +42,22 @@ def clash(path: Path, earlier: int, later: int) -> InputError:
         f"{path}: line {later}: line {earlier} gives another value for the same time and place; "
         "remove one or, if the clocks went back, give the times their zone"
     )
+
+
+def distinct(
+    values: NDArray[Any], keys: NDArray[Any], refusal: Callable[[Ints, Ints], InputError]
+) -> Ints:
+    """A row for each key, in their order. It takes in the values of the others with that key.
+
+    Where they differ, `refusal` is given those rows and the column.
+    """
+    rows = np.argsort(keys, kind="stable")
+    again = np.flatnonzero(keys[rows[1:]] == keys[rows[:-1]])
+    for earlier, later in zip(rows[again].tolist(), rows[again + 1].tolist(), strict=True):
+        if len(differing := np.flatnonzero(np.abs(values[earlier] - values[later]) > 0)):
+            raise refusal(np.flatnonzero(keys == keys[later]), differing[:1])
+        values[later] = np.fmax(values[earlier], values[later])
+    return np.delete(rows, again)
 
 
 def held(

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from robot_gb.base.arrays import Ints
+from robot_gb.base.errors import InputError
 from robot_gb.files.series.blocks import Block
 from robot_gb.files.series.layout import Layout
-from robot_gb.files.series.series import Series, clash, held, times_of
+from robot_gb.files.series.series import Series, clash, distinct, held, times_of
 from robot_gb.files.series.sizes import value_type
 from robot_gb.files.tables import Table
 
@@ -29,11 +31,11 @@ def wide_series(layout: Layout, blocks: Iterable[Block], most: int) -> Series:
     if not layout.times or not len(lines):
         return held(places, values, rows, None, None)
     seconds, first = times_of(layout, labels, lines)
-    rows = np.argsort(seconds, kind="stable")
-    again = np.flatnonzero(np.diff(seconds[rows]) == 0)
-    for earlier, later in zip(rows[again].tolist(), rows[again + 1].tolist(), strict=True):
-        if (np.abs(values[earlier] - values[later]) > 0).any():
-            raise clash(header.path, lines[earlier], lines[later])
-        values[later] = np.fmax(values[earlier], values[later])
-    rows = np.delete(rows, again)
-    return held(places, values[: len(lines)], rows, seconds[rows], first)
+
+    def clash_in(rows: Ints, column: Ints) -> InputError:
+        rows = rows[~np.isnan(values[rows, column])]
+        other = rows[values[rows, column] != values[rows[0], column]]
+        return clash(header.path, lines[rows[0]], lines[other[0]])
+
+    rows = distinct(values, seconds, clash_in)
+    return held(places, values, rows, seconds[rows], first)

@@ -35,7 +35,10 @@ def on_nodes(series: Series, world: World, low: float, high: float) -> tuple[NDA
     measured = np.flatnonzero(~np.isnan(values[series.rows[0]]))
     if series.places.layout[0] == "node":
         return values, _named(series, world, measured)
-    weights, columns = spreading(points_in(series.places, world)[measured], world, series.path)
+    points = points_in(series.places, world)
+    # Of two points that are as near to a node, the order of the rows must not choose.
+    measured = measured[np.lexsort(points[measured].T[::-1])]
+    weights, columns = spreading(points[measured], world, series.path)
     if weights.nnz == weights.shape[0]:  # no node averages several places
         return values, measured[weights.indices[columns]]
     count = len(values) * weights.shape[0]
