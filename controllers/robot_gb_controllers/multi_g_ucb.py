@@ -8,11 +8,10 @@ import numpy as np
 
 from robot_gb import Belief, Controller, Mission, Plan
 from robot_gb.base.arrays import Floats, Ints, Mask
-from robot_gb.base.jit import kernel
 from robot_gb.base.settings import NonNegative
 from robot_gb.control.tour import tour
-from robot_gb.graph.edges import Edges, find_edge
 from robot_gb_controllers.bounds import fill_bounds, finite_top
+from robot_gb_controllers.roads import arrivals
 
 
 class MultiGUcb(Controller):
@@ -99,9 +98,7 @@ class _Episodes:
         if start == goal:
             return 0
         mission, path = self._mission, self.path(start, goal)
-        if mission.travel is None:
-            return len(path)
-        return _rounds_along(mission.edges, mission.move_rounds, start, path)
+        return len(path) if mission.travel is None else int(arrivals(mission, start, path)[-1])
 
     def _best(self, belief: Belief, most: int, taken: list[int]) -> list[int]:
         """The nodes with the highest bounds, but for those that other robots are heading for."""
@@ -137,11 +134,3 @@ class _Episodes:
         costs = np.empty(self._mission.size)
         costs[tree.nodes] = tree.costs
         return costs
-
-
-@kernel
-def _rounds_along(edges: Edges, move_rounds: Ints, here: int, path: Ints) -> int:
-    total = 0
-    for node in path:
-        total, here = total + move_rounds[find_edge(edges, here, node)], node
-    return total

@@ -171,6 +171,13 @@ class Clock:
                 return first, last
             day += 1
 
+    def shifts_until(self, shift: Shift, horizon: int) -> list[tuple[int, int]]:
+        """The first and last round of each shift, up to the one that holds or follows `horizon`."""
+        shifts = [self.shift_at(shift, 1)]
+        while shifts[-1][1] < horizon:
+            shifts.append(self.shift_at(shift, shifts[-1][1] + 1))
+        return shifts
+
     def _elapsed(self, on_the_wall: float) -> float:
         """The seconds that have really passed when a wall clock has gone on by so many."""
         if self.zone is None:

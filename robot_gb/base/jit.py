@@ -2,9 +2,11 @@
 
 import logging
 import sys
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from time import thread_time
 from typing import Any, TypeVar, cast
 
 import numba
@@ -86,4 +88,25 @@ class _CompileNotice(event.Listener):
         pass
 
 
+class _CompileClock(event.Listener, threading.local):
+    """Numba holds one lock while it compiles a kernel or loads it from disk."""
+
+    depth, seconds = 0, 0.0
+
+    def on_start(self, event: event.Event) -> None:
+        self.seconds -= thread_time() * (not self.depth)
+        self.depth += 1
+
+    def on_end(self, event: event.Event) -> None:
+        self.depth -= 1
+        self.seconds += thread_time() * (not self.depth)
+
+
+_compiling = _CompileClock()
 event.register("numba:compile", _CompileNotice())
+event.register("numba:compiler_lock", _compiling)
+
+
+def working_time() -> float:
+    """This thread's processor seconds, less those in which kernels were compiled or loaded."""
+    return thread_time() - _compiling.seconds

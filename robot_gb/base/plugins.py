@@ -20,7 +20,7 @@ from robot_gb.base.settings import Settings
 _Plugin = TypeVar("_Plugin", bound=Settings)
 # Plug-ins are found by name, so a class that is handed over gets a module to be found in.
 _GIVEN = "robot_gb_given_"
-_OUR_PACKAGES = ("robot_gb", "robot_gb_controllers", "robot_gb_sim")
+OUR_PACKAGES = ("robot_gb", "robot_gb_controllers", "robot_gb_sim")
 
 
 class PluginName(NamedTuple):
@@ -143,7 +143,7 @@ def place_class(name: str, kind: type) -> None:
 
 
 def is_ours(plugin: object) -> bool:
-    return type(plugin).__module__.partition(".")[0] in _OUR_PACKAGES
+    return type(plugin).__module__.partition(".")[0] in OUR_PACKAGES
 
 
 def with_file_respelled(name: str, spell: Callable[[str], str]) -> str:

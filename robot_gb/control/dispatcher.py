@@ -22,7 +22,7 @@ _LEGS_AHEAD = 1 << 15  # for the whole team
 _PAUSES = 200  # however long the plans, so that a window has a run to show and to swap in
 
 
-class Stage(Protocol):
+class Simulation(Protocol):
     """Where the plans are driven: the simulator, or the rehearsal of a planned route."""
 
     course: Course
@@ -54,11 +54,11 @@ class _Queue(NamedTuple):
 
 
 class Dispatcher:
-    def __init__(self, nodes: Sequence[ControllerNode], stage: Stage) -> None:
-        self._nodes, self._stage, size = nodes, stage, len(nodes)
+    def __init__(self, nodes: Sequence[ControllerNode], simulation: Simulation) -> None:
+        self._nodes, self._simulation, size = nodes, simulation, len(nodes)
         belief, horizon = nodes[0].belief, nodes[0].mission.horizon
         self._knowledge, self._team = belief.knowledge, belief.team
-        self._pause, battery = max(256, horizon // _PAUSES), stage.course.battery
+        self._pause, battery = max(256, horizon // _PAUSES), simulation.course.battery
         legs = np.zeros((size, int(np.clip(_LEGS_AHEAD // size, 16, 256))), LEG)
         counts, cursors, ends, played, self._due = np.zeros((5, size), np.int64)
         self._ahead = _Ahead(legs, counts, cursors, ends, played, self._team.nodes, battery)
@@ -93,7 +93,7 @@ class Dispatcher:
         if not taken:
             return None
         legs, self._batch = self._batch[:taken], self._batch[taken:]
-        observation = self._stage.draw(legs)
+        observation = self._simulation.draw(legs)
         self._knowledge.absorb(observation)
         return observation
 
@@ -108,7 +108,7 @@ class Dispatcher:
         node, ahead = self._nodes[robot], self._ahead
         plan = node.next_plan()
         try:
-            count, after = self._stage.lay_out(plan, self._places[robot], self._rows[robot])
+            count, after = self._simulation.lay_out(plan, self._places[robot], self._rows[robot])
         except IllegalMoveError as error:
             raise IllegalMoveError(node.blame(str(error))) from None
         ahead.counts[robot], ahead.cursors[robot], ahead.ends[robot] = count, 0, after[1]

@@ -56,6 +56,14 @@ class Fleet:
             longest = min(longest, math.floor(self.shift.length / period + 1e-6) - (not aligned))
         return longest
 
+    @property
+    def working_share(self) -> float:
+        """Roughly the share of all rounds that a robot spends away from its dock."""
+        share = self.battery / (self.battery + self.recharge) if self.battery else 1.0
+        if self.shift and (period := self.clock.period):
+            return max(share * self.shift.length, self.longest_sortie * period) / DAY
+        return share
+
     def rounds_in(self, charge: float) -> int:
         """The rounds until a battery with this share is down to its reserve."""
         if self.battery is None:

@@ -109,6 +109,11 @@ class Mission:
         object.__setattr__(twin := copy(self), "rng", rng)
         return twin
 
+    def rescaled(self, low: float, high: float) -> "Mission":
+        """With another range of the rewards, in whose units a move costs what it did."""
+        costs = self.switch_costs * (self.reward_range[1] - self.reward_range[0]) / (high - low)
+        return replace(self, reward_range=(low, high), switch_costs=costs)
+
     def in_view(self, node: int) -> Indices:
         """What a round at `node` may observe, itself included."""
         indptr = self.detection.indptr

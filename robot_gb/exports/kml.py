@@ -8,7 +8,7 @@ from robot_gb.exports.batches import Track, tracks_of
 from robot_gb.exports.landmarks import landmarks, wrapped
 from robot_gb.exports.stretches import Tracer
 from robot_gb.exports.text import decimals, xml_text
-from robot_gb.exports.times import Times, times_of
+from robot_gb.exports.times import Timestamps, times_of
 from robot_gb.files.rows import fill
 from robot_gb.graph.geography import to_lonlat
 from robot_gb.runs.reader import Run
@@ -47,7 +47,7 @@ def write_kml(run: Run, path: Path) -> None:
         file.write(b"</Document></kml>\n")
 
 
-def _folder(track: Track, tracer: Tracer, times: Times | None) -> Iterator[bytes]:
+def _folder(track: Track, tracer: Tracer, times: Timestamps | None) -> Iterator[bytes]:
     """The whole line, and with times a track for the time slider."""
     colour = _COLOURS[track.robot % len(_COLOURS)]
     style = b"<Style><LineStyle><color>%b</color><width>3</width></LineStyle></Style>" % colour

@@ -9,7 +9,7 @@ from robot_gb.base.errors import InputError
 from robot_gb.runs.reader import Run
 
 
-class Times:
+class Timestamps:
     """Call it for the ISO 8601 times at which rounds end. A `begin` with an offset gives UTC."""
 
     def __init__(self, run: Run) -> None:
@@ -31,6 +31,6 @@ class Times:
         return list(np.char.add(texts, self._zone).tolist())
 
 
-def times_of(run: Run) -> Times | None:
+def times_of(run: Run) -> Timestamps | None:
     """None if its rounds have no length."""
-    return Times(run) if run.mission.fleet.clock.period else None
+    return Timestamps(run) if run.mission.fleet.clock.period else None

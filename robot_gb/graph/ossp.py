@@ -98,8 +98,8 @@ class Ossp:
         """The nodes entered on the way, `goal` last; none if it is `start` or out of reach.
 
         Entering s costs `top - estimate[s]` and the edge's switching cost, and each round under
-        way costs `top`. `top` is the highest
-        estimate, which a caller may know already. An estimate above it counts as `top`.
+        way costs `top`. That is the highest estimate, which a caller may know already. An estimate
+        above it counts as `top`.
         """
         top = float(np.max(estimate)) if top is None else top
         return self._search(estimate, top, start, goal, 0).copy()

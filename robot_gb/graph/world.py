@@ -21,6 +21,9 @@ from robot_gb.base.arrays import (
 from robot_gb.graph.floor import Floor
 from robot_gb.graph.lines import Lines
 
+OFF_MAP = -1
+"""In place of a node, for a position that belongs to none."""
+
 
 @dataclass(frozen=True, eq=False)
 class World:
@@ -143,6 +146,14 @@ class World:
         low, high = np.array([(axis.min(), axis.max()) for axis in self.all_points.T]).T
         margin = max((high - low).max() / 10, self.lengths.max(initial=0), self.cell or 0)
         return low - margin, high + margin
+
+    def reach(self) -> Floats:
+        """How far from each node a position still belongs to it: a cell, or its longest edge."""
+        reach = np.full(self.size, self.cell or 1e-6)
+        if self.cell is None:
+            for ends in row_of_entries(self.moves), self.moves.indices:
+                np.maximum.at(reach, ends, self.lengths)
+        return reach
 
     def distances(self) -> Sparse:
         """`lengths` for SciPy's graph searches, raised a little so that none looks missing."""

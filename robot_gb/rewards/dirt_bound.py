@@ -5,17 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from robot_gb.base.arrays import Ints
-from robot_gb.base.clock import Clock, Shift
 from robot_gb.rewards.schedule import Schedule
-
-
-def shifts_within(clock: Clock, shift: Shift, horizon: int) -> Ints:
-    """The first and last round of each, a row for each, up to the one that ends the run."""
-    shifts = [clock.shift_at(shift, 1)]
-    while shifts[-1][1] < horizon:
-        shifts.append(clock.shift_at(shift, shifts[-1][1] + 1))
-    return np.array(shifts, np.int64)
 
 
 def lower_bound(truth: Mapping[str, Any], rounds: int) -> float:

@@ -14,7 +14,7 @@ from std_srvs.srv import Trigger
 from robot_gb.base.errors import InputError
 from robot_gb.base.settings import checked
 from robot_gb.control.choice import ControllerChoice
-from robot_gb.files.frames import frame_name
+from robot_gb.files.tf import frame_name
 from robot_gb.files.yaml import parse_yaml
 from robot_gb.graph.floor import Floor
 from robot_gb.ros import wire

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from robot_gb.graph.world import OFF_MAP
 from robot_gb.rewards.observation import LEG, SIGHTING, Observation, joined
 from robot_gb.ros.follower import Follower
-from robot_gb.ros.places import OFF_MAP
 from robot_gb.ros.real_run import RealRun
 from robot_gb.ros.settings import SECOND, RosSettings, namespaces
 

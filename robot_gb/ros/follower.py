@@ -3,7 +3,8 @@
 import math
 
 from robot_gb.base.arrays import Ints
-from robot_gb.files.frames import Pose
+from robot_gb.files.tf import Pose
+from robot_gb.graph.world import OFF_MAP
 from robot_gb.rewards.observation import DOCK, LOST, RETURN, WORK, Observation
 from robot_gb.ros.guide import Guide
 from robot_gb.ros.intake import Intake
@@ -11,7 +12,7 @@ from robot_gb.ros.locator import Locator
 from robot_gb.ros.logbook import Logbook
 from robot_gb.ros.navigator import Navigator, Outcome
 from robot_gb.ros.pilot import Pilot
-from robot_gb.ros.places import OFF_MAP, Places
+from robot_gb.ros.places import Places
 from robot_gb.ros.real_run import RealRun
 from robot_gb.ros.settings import SECOND, RosSettings
 from robot_gb.ros.track import Track

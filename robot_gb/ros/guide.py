@@ -6,7 +6,7 @@ import numpy as np
 
 from robot_gb.base.errors import IllegalMoveError
 from robot_gb.control.node import ControllerNode
-from robot_gb.files.frames import Pose
+from robot_gb.files.tf import Pose
 from robot_gb.rewards.observation import WORK
 from robot_gb.ros.closures import Closures
 from robot_gb.ros.pacer import Pacer

@@ -5,10 +5,10 @@ from functools import partial
 from typing import NamedTuple
 
 from robot_gb.base.arrays import Floats
-from robot_gb.files.frames import frame_name
+from robot_gb.files.tf import frame_name
+from robot_gb.graph.world import OFF_MAP
 from robot_gb.ros.locator import Locator
 from robot_gb.ros.logbook import Logbook
-from robot_gb.ros.places import OFF_MAP
 from robot_gb.ros.track import Track
 
 

@@ -6,9 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from robot_gb.control.node import ControllerNode
-from robot_gb.files.frames import Pose, angle_between
+from robot_gb.files.tf import Pose, angle_between
+from robot_gb.graph.world import OFF_MAP
 from robot_gb.ros.pilot import Pilot
-from robot_gb.ros.places import OFF_MAP, Places
+from robot_gb.ros.places import Places
 from robot_gb.ros.track import Track
 
 _TURNED = 0.5  # radians, which no noise in a pose explains

@@ -5,6 +5,7 @@ from scipy.spatial import KDTree
 
 from robot_gb.base.arrays import Floats, Ints, Records
 from robot_gb.base.errors import IllegalMoveError, InputError
+from robot_gb.base.limits import MAX_NUMBER
 from robot_gb.control.plan import Plan
 from robot_gb.graph.world import World
 from robot_gb.rewards.observation import SIGHTING, Observation, new_legs
@@ -67,7 +68,7 @@ class Codec:
         return Observation(legs, seen)
 
     def _nodes(self, positions: Floats) -> Ints:
-        distances, nodes = self._tree.query(np.nan_to_num(positions, nan=1e100))
+        distances, nodes = self._tree.query(np.nan_to_num(positions, nan=MAX_NUMBER))
         if np.any(distances > 1e-4):
             x, y, _ = positions[np.argmax(distances)]
             raise InputError(

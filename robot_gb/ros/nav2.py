@@ -11,7 +11,7 @@ from action_msgs.srv import CancelGoal
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from rclpy.action import ActionClient
 
-from robot_gb.files.frames import Pose, read_pose, stamp_of
+from robot_gb.files.tf import Pose, read_pose, stamp_of
 from robot_gb.ros import base, wire
 from robot_gb.ros.base import ANY_PUBLISHER, LATCHED, RELIABLE, STATIC, Endpoint
 from robot_gb.ros.navigator import Outcome

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import Protocol
 
-from robot_gb.files.frames import Pose
+from robot_gb.files.tf import Pose
 
 
 class Outcome(Enum):

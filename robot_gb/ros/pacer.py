@@ -3,7 +3,7 @@
 import math
 
 from robot_gb.base.arrays import Floats
-from robot_gb.files.frames import angle_between
+from robot_gb.files.tf import angle_between
 from robot_gb.ros.pilot import Pilot
 from robot_gb.ros.settings import SECOND
 from robot_gb.ros.track import Track

@@ -7,7 +7,7 @@ from statistics import median
 import numpy as np
 
 from robot_gb.base.arrays import Floats
-from robot_gb.files.frames import Pose, angle_between
+from robot_gb.files.tf import Pose, angle_between
 from robot_gb.ros.aim import ROOMY, Aim
 from robot_gb.ros.navigator import Navigator, Outcome
 from robot_gb.ros.places import Places

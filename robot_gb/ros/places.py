@@ -3,11 +3,9 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from robot_gb.base.arrays import Floats, Ints, row_of_entries
+from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.errors import InputError
-from robot_gb.graph.world import World
-
-OFF_MAP = -1
+from robot_gb.graph.world import OFF_MAP, World
 
 
 class Places:
@@ -24,11 +22,7 @@ class Places:
         self._nodes = np.setdiff1d(np.arange(world.size), gone)
         self._tree = KDTree(self.points[self._nodes])
         self._around: dict[int, list[int]] = {}
-        # How far from a node a position may be and still belong to it.
-        self._reach = np.full(world.size, self._cell)
-        if world.cell is None:
-            for ends in row_of_entries(world.moves), world.moves.indices:
-                np.maximum.at(self._reach, ends, world.lengths)
+        self._reach = world.reach()
 
     def find(self, points: Floats, slack: float = 0.0) -> Ints:
         """The node nearest to each finite point, or `OFF_MAP`."""

@@ -17,15 +17,15 @@ from robot_gb.base.errors import StorageError
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.mission import Mission
 from robot_gb.control.node import ControllerNode
-from robot_gb.files.frames import Pose
+from robot_gb.files.tf import Pose
 from robot_gb.graph.floor import Floor
 from robot_gb.maps.floors.grid import ROBOT_RADIUS
 from robot_gb.rewards.belief import Belief
+from robot_gb.rewards.reward_range import Range, contradicts, learned_range
 from robot_gb.ros.resuming import last_clouds, locked, place_robot
-from robot_gb.ros.reward_range import Range, contradicts, learned_range
 from robot_gb.ros.samples import Unused
 from robot_gb.ros.settings import SECOND
-from robot_gb.runs.carry import carried, with_range
+from robot_gb.runs.carry import carried, ranged_snapshot
 from robot_gb.runs.folder import new_folder
 from robot_gb.runs.reader import Run
 from robot_gb.runs.recorder import Recorder, RobotJournal
@@ -145,8 +145,7 @@ class RealRun:
             return
         low, high = bounds = learned_range(self.usual_range, belief)
         if not np.allclose(bounds, mission.reward_range, rtol=0, atol=1e-6 * (high - low)):
-            costs = mission.switch_costs * belief.span / (high - low)
-            self._change(replace(mission, reward_range=bounds, switch_costs=costs))
+            self._change(mission.rescaled(low, high))
 
     def close(self) -> Path | None:
         """The run's folder, if it has begun."""
@@ -158,7 +157,7 @@ class RealRun:
 
     def _change(self, mission: Mission) -> None:
         """The controller starts afresh, on all that is known."""
-        first = carried(with_range(self.node.belief), mission)
+        first = carried(ranged_snapshot(self.node.belief), mission)
         for node in self.nodes:
             old = node.belief
             belief = Belief(first.knowledge, old.node, old.robot, first.team)

@@ -11,8 +11,8 @@ from sensor_msgs.msg import BatteryState, PointCloud2
 from std_msgs.msg import Float32, String
 
 from robot_gb.base.arrays import Floats
-from robot_gb.files.clouds import sample_rows
-from robot_gb.files.frames import stamp_of
+from robot_gb.files.point_clouds import sample_rows
+from robot_gb.files.tf import stamp_of
 from robot_gb.rewards.observation import STATE_NAMES
 from robot_gb.ros import base, wire
 from robot_gb.ros.base import ANY_PUBLISHER, LATCHED, NEWEST, Endpoint

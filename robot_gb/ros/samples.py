@@ -8,11 +8,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Records
+from robot_gb.base.limits import MAX_NUMBER
+from robot_gb.graph.world import OFF_MAP
 from robot_gb.rewards.observation import SIGHTING
-from robot_gb.ros.places import OFF_MAP, Places
+from robot_gb.ros.places import Places
 
 REMEMBERED_CLOUDS = 20_000
-_LARGEST = 1e100  # sums of squares must stay finite
 
 # A cloud's stamp in nanoseconds, and a checksum: two sensors may share a stamp.
 CloudKey = tuple[int, int]
@@ -58,7 +59,7 @@ class Samples:
             if stamp <= self._forgotten_until:
                 return self._unused.count("samples too late to tell from repeats", len(rows))
             self._remember(key)
-        finite = (np.abs(points) < _LARGEST).all(axis=1) & (np.abs(rows[:, -1]) < _LARGEST)
+        finite = (np.abs(points) < MAX_NUMBER).all(axis=1) & (np.abs(rows[:, -1]) < MAX_NUMBER)
         self._unused.count("samples that are NaN or infinite", len(rows) - int(finite.sum()))
         return self._add(self._places.find(points[finite]), rows[finite, -1])
 
@@ -68,7 +69,7 @@ class Samples:
 
     def is_usable(self, node: int, value: float) -> bool:
         """Counts a sample that is not."""
-        if not abs(value) < _LARGEST:
+        if not abs(value) < MAX_NUMBER:
             self._unused.count("samples that are NaN or infinite")
         elif node == OFF_MAP:
             self._unused.count("samples from an unknown position")

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from robot_gb.base.settings import NonNegative, Number, Positive, Settings
-from robot_gb.files.frames import frame_name
+from robot_gb.files.tf import frame_name
 
 SECOND = 10**9  # ROS counts nanoseconds
 

@@ -8,7 +8,8 @@ from operator import itemgetter
 from statistics import median
 
 from robot_gb.base.arrays import Floats
-from robot_gb.files.frames import STALE, Frames, Pose, angle_between, frame_name
+from robot_gb.base.limits import MAX_NUMBER
+from robot_gb.files.tf import STALE, Frames, Pose, angle_between, frame_name
 from robot_gb.ros.samples import Unused
 from robot_gb.ros.settings import SECOND, RosSettings
 
@@ -116,7 +117,7 @@ class Track:
             return
         if frame_name(frame) != self.settings.frame:
             self.count_foreign("poses", frame, 1)
-        elif not all(abs(number) < 1e100 for number in pose):
+        elif not all(abs(number) < MAX_NUMBER for number in pose):
             self.unused.count("poses that are NaN or infinite")
         else:
             self._stamps["pose"], self._tf_heard = stamp, None

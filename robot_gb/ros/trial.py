@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from robot_gb.control.node import ControllerNode
-from robot_gb.files.frames import Pose
+from robot_gb.files.tf import Pose
 from robot_gb.rewards.observation import DOCK
 from robot_gb.ros.navigator import Navigator, Outcome
 from robot_gb.ros.pilot import Pilot

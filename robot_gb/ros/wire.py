@@ -14,8 +14,8 @@ from std_msgs.msg import Header
 
 from robot_gb.base.arrays import Floats, Records
 from robot_gb.base.errors import InputError
-from robot_gb.files.clouds import FIELD_TYPES
-from robot_gb.files.frames import Pose, read_pose
+from robot_gb.files.point_clouds import FIELD_TYPES
+from robot_gb.files.tf import Pose, read_pose
 from robot_gb.graph.floor import FREE, UNKNOWN, WALL, Floor
 
 _OCCUPIED_FROM, _FREE_UP_TO = 65, 25  # in per cent, as Nav2's map saver has them

@@ -22,7 +22,7 @@ def same_places(old: Floats, new: Floats, reach: float) -> Ints:
     return np.where(mutual & (distances <= reach), nearest, NEW)
 
 
-def with_range(belief: Belief) -> Snapshot:
+def ranged_snapshot(belief: Belief) -> Snapshot:
     """A snapshot that says what its unit scale means."""
     return {**belief.snapshot(), "range": np.array([belief.low, belief.span])}
 

@@ -13,7 +13,7 @@ from robot_gb.graph.edges import Edges
 from robot_gb.rewards.drift import best_sums
 from robot_gb.rewards.schedule import Schedule, mean_in, period_of
 from robot_gb.runs.reader import Run
-from robot_gb.runs.sorties import SortieLog
+from robot_gb.runs.sorties import sorties_of
 
 MOST_STEPS = 10**9
 """Rounds times nodes and edges, of the search for the clairvoyant route: about two seconds."""
@@ -75,12 +75,9 @@ def hindsight_of(run: Run) -> Hindsight | None:
     """None unless the run was simulated, its model has one, and its folder holds every mean."""
     if not (run.mission.model.hindsight and run.truth) or "averaged" in run.truth:
         return None
-    log = SortieLog(run.mission, run.start)
-    for legs, _ in run.route():
-        log.add(legs)
-    if not len(log.sorties):
+    if not len(sorties := sorties_of(run)):
         return None
-    return hindsight(run.mission, Schedule.of(run.truth), log.sorties, run.totals.regret)
+    return hindsight(run.mission, Schedule.of(run.truth), sorties, run.totals.regret)
 
 
 def hindsight_lines(run: Run) -> list[str]:

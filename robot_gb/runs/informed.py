@@ -11,7 +11,7 @@ from robot_gb.control.mission import Mission
 from robot_gb.graph.edges import Edges
 from robot_gb.rewards.model import best_sum
 from robot_gb.runs.reader import Run
-from robot_gb.runs.sorties import SortieLog, rounds_out
+from robot_gb.runs.sorties import rounds_out, sorties_of
 
 _ANYWHERE = -1
 _TIE = 1e-12  # of a value; sums of the same terms in another order differ by less
@@ -19,10 +19,7 @@ _TIE = 1e-12  # of a value; sums of the same terms in another order differ by le
 
 def informed_best(run: Run) -> float:
     """Of a simulated run with fixed means. See `best_earnings`."""
-    log = SortieLog(run.mission, run.start)
-    for legs, _ in run.route():
-        log.add(legs)
-    return best_earnings(run.mission, run.truth["means"], log.sorties)
+    return best_earnings(run.mission, run.truth["means"], sorties_of(run))
 
 
 def best_earnings(

@@ -6,6 +6,7 @@ from robot_gb.base.arrays import Ints, Records, read_only
 from robot_gb.base.jit import long_kernel
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.observation import DOCK
+from robot_gb.runs.reader import Run
 
 SORTIE = np.dtype([(name, "<i8") for name in ("robot", "first", "rounds", "start", "end")])
 """`first` is its first round, and `start` and `end` are nodes."""
@@ -29,6 +30,13 @@ class SortieLog:
     def sorties(self) -> Records:
         """`SORTIE` records, with those that are still going on."""
         return np.concatenate([*self._ended, self._open[self._open["rounds"] > 0]])
+
+
+def sorties_of(run: Run) -> Records:
+    log = SortieLog(run.mission, run.start)
+    for legs, _ in run.route():
+        log.add(legs)
+    return log.sorties
 
 
 def rounds_out(sorties: Records) -> int:

@@ -15,7 +15,7 @@ from robot_gb.files.run_names import RECORD, ROUTE, SUMMARY, WORLD
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import Observation
 from robot_gb.runs import record
-from robot_gb.runs.carry import carried, with_range
+from robot_gb.runs.carry import carried, ranged_snapshot
 from robot_gb.runs.figures import FigureLog
 from robot_gb.runs.folder import FORMAT
 from robot_gb.runs.further_columns import further_columns
@@ -121,7 +121,7 @@ class RunWriter:
             record.pack_events(events),
             record.pack_legs(legs, regrets, self._leg_fields),
             record.pack_sightings(observation.sightings),
-            pack_arrays(with_range(self._belief)) if checkpoint else b"",
+            pack_arrays(ranged_snapshot(self._belief)) if checkpoint else b"",
         ]
         self._append_all_or_nothing(
             {
@@ -139,7 +139,7 @@ class RunWriter:
         draft.replace(self.folder / WORLD)
         self._rows = RouteRows(mission.world, further_columns(mission))
         self._tally = Tally(mission.world, self._robots, None)
-        self._belief = carried(with_range(self._belief), mission)
+        self._belief = carried(ranged_snapshot(self._belief), mission)
         self._figures = FigureLog.of(Run(self.folder))
 
     def write_summary(self, finished: bool, closing: bool = False) -> None:

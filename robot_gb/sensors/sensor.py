@@ -42,7 +42,7 @@ SENSORS = Plugins(
     {
         "radius": "robot_gb.sensors.radius:Radius",
         "hops": "robot_gb.sensors.hops:WithinHops",
-        "table": "robot_gb.sensors.table:Table",
+        "table": "robot_gb.sensors.table:FromTable",
         "matrix": "robot_gb.sensors.matrix:Matrix",
         "none": "robot_gb.sensors.pattern:Blind",
         "star": f"{_FAMILIES}:Star",

@@ -11,7 +11,7 @@ from robot_gb.graph.world import World
 from robot_gb.sensors.sensor import Sensor
 
 
-class Table(Sensor):
+class FromTable(Sensor):
     """Takes its chances from a file."""
 
     file: str

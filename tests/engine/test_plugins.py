@@ -111,7 +111,7 @@ class Narrow(Sensor):
 
 class Brief(RewardModel):
     def means(self, field, rng):
-        yield field
+        yield from [field, field]
 
 
 class Broken(RewardModel):

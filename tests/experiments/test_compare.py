@@ -154,9 +154,12 @@ def test_the_manual_s_example_runs(capsys, monkeypatch):
     assert "ucb-ggmax scale=0.3" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("map", ["maps/house.yaml", "maps/california-roads.csv", "grid"])
+@pytest.mark.parametrize("map", ["maps/house.yaml", "maps/town-streets.csv", "grid", "town", "rmf"])
 def test_a_map_is_compared_with_the_defaults_of_run(map, tmp_path):
-    map = map if map == "grid" else str(Path(__file__).parents[2] / map)
+    map = str(Path(__file__).parents[2] / map) if "/" in map else map
+    if map == "rmf":
+        level = "{vertices: [[0, 0, {}], [1, 0, {}]], lanes: [[0, 1, {}], [1, 0, {}]]}"
+        (map := tmp_path / "lanes.yaml").write_text(f"levels: {{L1: {level}}}")
     found = compare(map, controllers="ucb-gg", runs=1, horizon=300, jobs=1)
     launch = load_launch(None, {"map": map, "controller": "ucb-gg", "horizon": 300})
     (stored,) = play(launch, out=tmp_path / "run", picture=False)

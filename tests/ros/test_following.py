@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from robot_gb import Controller, Plan
 from robot_gb.base.errors import IllegalMoveError, InputError
 from robot_gb.control.choice import ControllerChoice
-from robot_gb.files.frames import Pose
+from robot_gb.files.tf import Pose
 from robot_gb.ros.navigator import Outcome
 from robot_gb.ros.settings import SECOND
 from robot_gb_controllers.lap import shortest_lap

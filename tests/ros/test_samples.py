@@ -11,8 +11,8 @@ import pytest
 
 from robot_gb.base.errors import InputError
 from robot_gb.control.choice import ControllerChoice
-from robot_gb.files.clouds import sample_rows
-from robot_gb.files.frames import Frames
+from robot_gb.files.point_clouds import sample_rows
+from robot_gb.files.tf import Frames
 from robot_gb.ros import samples
 from robot_gb.ros.settings import SECOND
 from robot_gb_sim.engine.scenario import build_scenario

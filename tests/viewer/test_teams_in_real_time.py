@@ -13,7 +13,7 @@ from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.runner import play
 from robot_gb_sim.viewer import captions
 from robot_gb_sim.viewer.cleaning import cleaning_figures
-from robot_gb_sim.viewer.ledger import ledger
+from robot_gb_sim.viewer.cleaning_tables import cleaning_tables
 from robot_gb_sim.viewer.legend import Legend
 from robot_gb_sim.viewer.picture import MapPicture
 from robot_gb_sim.viewer.playback import Playback
@@ -205,7 +205,7 @@ def test_the_legend_names_docks_only_where_there_are_any(nights, stored):
 
 def test_the_tables_give_each_shift_and_room_up_to_the_instant_shown(nights):
     world, rows = nights.world, [row for row in rows_of(nights) if row["state"] != "dock"]
-    (_, rooms), (_, shifts) = ledger(nights, 100_000)
+    (_, rooms), (_, shifts) = cleaning_tables(nights, 100_000)
     first, second = ({r["node"] for r in rows if r["round"] // 86_400 == day} for day in (0, 1))
     assert [row[:2] for row in shifts[1:]] == [
         ("Mon 1 Mar 2027, 22:00", f"{len(first) / world.size:.0%}"),

@@ -10,7 +10,7 @@ from robot_gb.base.jit import kernel
 from robot_gb.rewards.forecast.filters import Filters
 from robot_gb.rewards.forecast.habits import WAVES, fill_loads
 from robot_gb.rewards.forecast.outlook import Outlook, mean_later
-from robot_gb_controllers.tracker.ways import Ways
+from robot_gb_controllers.tracker.ways import CheapestWays
 
 
 class Moment(NamedTuple):
@@ -24,7 +24,7 @@ class Moment(NamedTuple):
 
 @kernel
 def best_place(
-    filters: Filters, outlook: Outlook, ways: Ways, moment: Moment, leave_by: Ints
+    filters: Filters, outlook: Outlook, ways: CheapestWays, moment: Moment, leave_by: Ints
 ) -> tuple[int, float]:
     """The place, and what it will pay on arrival.
 

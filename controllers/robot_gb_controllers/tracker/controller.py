@@ -10,9 +10,9 @@ from robot_gb import Belief, Controller, Mission, Plan
 from robot_gb.base.arrays import Ints
 from robot_gb.rewards.forecast.forecaster import Forecaster
 from robot_gb_controllers.tracker.best_place import Moment, best_place
-from robot_gb_controllers.tracker.looks import Aim, Hopes, best_look, renew, worths_of
+from robot_gb_controllers.tracker.looks import Hopes, Intent, best_look, renew, worths_of
 from robot_gb_controllers.tracker.watch import Watch
-from robot_gb_controllers.tracker.ways import Ways
+from robot_gb_controllers.tracker.ways import CheapestWays
 
 DRIFT_IN_A_STAY = 0.05
 """A stay ends when the place may have changed by this share of the range."""
@@ -55,7 +55,7 @@ class _Choice(NamedTuple):
     goal: int
     look: int
     """The rounds to spend at the goal, if it is not the best."""
-    ways: Ways
+    ways: CheapestWays
 
 
 class _Chooser:
@@ -76,13 +76,13 @@ class _Chooser:
         self._renewed = now
 
         moment = Moment(here, now, mission.horizon - now, float(outlook.means.max()))
-        ways = Ways.of(mission, here, outlook.means, moment.top)
+        ways = CheapestWays.of(mission, here, outlook.means, moment.top)
         best, promise = best_place(filters, outlook, ways, moment, leave_by)
 
         worths, rounds = worths_of(filters, outlook, self._hopes, moment, ways.rounds <= leave_by)
         for node in best, *claimed:
             worths[mission.in_view(node)] = 0.0  # they will be seen anyway
-        back = ways if best == here else Ways.of(mission, best, outlook.means, moment.top)
-        aim = Aim(best, promise, bound_for, filters.model.average)
+        back = ways if best == here else CheapestWays.of(mission, best, outlook.means, moment.top)
+        aim = Intent(best, promise, bound_for, filters.model.average)
         goal = best_look(outlook.means, (worths, rounds), ways, back, moment, aim)
         return _Choice(best, goal, rounds.item(goal), ways)

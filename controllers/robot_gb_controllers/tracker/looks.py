@@ -11,7 +11,7 @@ from robot_gb.rewards.forecast.filters import Filters
 from robot_gb.rewards.forecast.habits import HARMONICS
 from robot_gb.rewards.forecast.outlook import Outlook
 from robot_gb_controllers.tracker.best_place import Moment
-from robot_gb_controllers.tracker.ways import Ways
+from robot_gb_controllers.tracker.ways import CheapestWays
 
 CURIOSITY = 0.02
 """The weight of what a look is expected to gain. The looks along a way mostly find the same."""
@@ -35,7 +35,7 @@ class Hopes(NamedTuple):
         return cls(np.zeros(size), np.full(size, -np.inf))
 
 
-class Aim(NamedTuple):
+class Intent(NamedTuple):
     best: int
     promise: float
     """What the best place will pay on arrival."""
@@ -91,7 +91,12 @@ def worths_of(
 
 @kernel
 def best_look(
-    means: Floats, looks: tuple[Floats, Ints], ways: Ways, back: Ways, moment: Moment, aim: Aim
+    means: Floats,
+    looks: tuple[Floats, Ints],
+    ways: CheapestWays,
+    back: CheapestWays,
+    moment: Moment,
+    aim: Intent,
 ) -> int:
     """The goal of the detour that gains the most for its cost, or the best place if none gains.
 

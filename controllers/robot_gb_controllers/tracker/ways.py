@@ -11,7 +11,7 @@ from robot_gb.graph.edges import Edges, find_edge
 from robot_gb.graph.ossp import Tree
 
 
-class Ways(NamedTuple):
+class CheapestWays(NamedTuple):
     """All but `order` are indexed by node."""
 
     order: Ints
@@ -22,7 +22,7 @@ class Ways(NamedTuple):
     rounds: Ints
 
     @classmethod
-    def of(cls, mission: Mission, start: int, means: Floats, top: float) -> "Ways":
+    def of(cls, mission: Mission, start: int, means: Floats, top: float) -> "CheapestWays":
         tree = mission.ossp.tree(start, mission.size, means, top)
         return cls(tree.nodes, *_by_node(tree, mission.edges, mission.move_rounds))
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from robot_gb.base.arrays import Floats
-from robot_gb.files.frames import STALE, Frames, Pose, frame_name, read_pose, stamp_of
+from robot_gb.files.tf import STALE, Frames, Pose, frame_name, read_pose, stamp_of
 from robot_gb.rewards.readings import COLLECTED, SEEN, VISIT
 
 _LATEST_TF = 1.0  # seconds by which a cloud's transforms may be recorded after it

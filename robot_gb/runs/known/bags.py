@@ -11,13 +11,13 @@ import numpy as np
 from robot_gb.base.errors import InputError
 from robot_gb.base.extras import require
 from robot_gb.base.wording import counted
-from robot_gb.files.clouds import sample_rows
-from robot_gb.files.frames import Frames, Pose
+from robot_gb.files.point_clouds import sample_rows
+from robot_gb.files.tf import Frames, Pose
 from robot_gb.graph.geography import from_lonlat, to_points
-from robot_gb.graph.world import World
+from robot_gb.graph.world import OFF_MAP, World
 from robot_gb.rewards.readings import READING, VISIT
 from robot_gb.runs.known.bag_robot import BagRobot
-from robot_gb.runs.known.logs import OFF_MAP, Log, nearest_nodes, usable
+from robot_gb.runs.known.logs import Log, nearest_nodes, usable
 
 _POSES = ("PoseWithCovarianceStamped", "PoseStamped", "NavSatFix")
 # The best first. Other topics of these types hold goals and guesses.

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robot_gb.base.arrays import Floats, Ints, Records, row_of_entries
+from robot_gb.base.arrays import Floats, Ints, Records
 from robot_gb.base.clock import DAY, MOST_ROUNDS, Clock
 from robot_gb.base.errors import InputError
+from robot_gb.base.limits import MAX_NUMBER
 from robot_gb.base.wording import counted
-from robot_gb.graph.world import World
+from robot_gb.graph.world import OFF_MAP, World
 from robot_gb.rewards.ages import seconds_to_begin
 from robot_gb.rewards.readings import READING
 
-OFF_MAP = -1
 _log = logging.getLogger("robot_gb")
 
 
@@ -33,19 +33,17 @@ def nearest_nodes(points: Floats, world: World) -> Ints:
     """`OFF_MAP` further from a node than its longest edge or a cell, or in a part left out."""
     from scipy.spatial import KDTree
 
-    reach = np.full(len(world.all_points), world.cell or 1e-6)
-    if world.cell is None:
-        for ends in row_of_entries(world.moves), world.moves.indices:
-            np.maximum.at(reach, ends, world.lengths)
     nodes, finite = np.full(len(points), OFF_MAP), np.isfinite(points).all(axis=1)
-    distances, nearest = KDTree(world.all_points).query(points[finite].clip(-1e100, 1e100))
-    nodes[finite] = np.where((nearest < world.size) & (distances <= reach[nearest]), nearest, -1)
+    spots = points[finite].clip(-MAX_NUMBER, MAX_NUMBER)
+    distances, nearest = map(np.asarray, KDTree(world.all_points).query(spots))
+    near = (nearest < world.size) & (distances <= world.reach().take(nearest, mode="clip"))
+    nodes[finite] = np.where(near, nearest, OFF_MAP)
     return nodes
 
 
 def usable(path: Path, nodes: Ints, values: Floats) -> Ints:
     """Which samples have a value and a place. It says how many do not."""
-    given = np.abs(values) < 1e100  # sums of squares must stay finite
+    given = np.abs(values) < MAX_NUMBER
     if not given.any():
         raise InputError(f"{path}: holds no readings; add some, or remove it from `belief`")
     if not (kept := given & (nodes != OFF_MAP)).any():

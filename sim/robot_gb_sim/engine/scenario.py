@@ -10,7 +10,6 @@ from robot_gb.base.given import Given
 from robot_gb.base.seeds import Stream
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.belief import Belief
-from robot_gb.rewards.dirt_bound import shifts_within
 from robot_gb.rewards.model import RewardModel
 from robot_gb.rewards.schedule import Schedule
 from robot_gb.sensors.detection import resolve_sensor
@@ -65,8 +64,8 @@ class Scenario:
             truth["stock"] = self.stock
         if (fleet := self.mission.fleet).count > 1:
             truth["robots"] = np.array(fleet.count)
-        if fleet.shift:
-            truth["shifts"] = shifts_within(fleet.clock, fleet.shift, self.mission.horizon)
+        if fleet.shift and self.model.words.stock:  # it piles up between the shifts too
+            truth["shifts"] = np.array(fleet.clock.shifts_until(fleet.shift, self.mission.horizon))
         return truth
 
 

@@ -7,27 +7,23 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.errors import InputError
-from robot_gb.base.plugins import PluginName, Plugins, is_ours, place_class
+from robot_gb.base.plugins import PluginName, is_ours, place_class
 from robot_gb.base.settings import IS_PATH, IS_PLUGIN
-from robot_gb.control.choice import CONTROLLERS, ControllerChoice
+from robot_gb.control.choice import ControllerChoice
 from robot_gb.files.text import opened
-from robot_gb.rewards.model import REWARD_MODELS
-from robot_gb.sensors.sensor import SENSORS
 from robot_gb_sim.engine.scenario import Scenario, build_scenario
 from robot_gb_sim.experiments.entrants import own_name
 from robot_gb_sim.experiments.robot_sweeps import neglect
 from robot_gb_sim.launch_file.building import Site, build_ground, ground_for_seed
 from robot_gb_sim.launch_file.paths import with_marked
-from robot_gb_sim.launch_file.reward_settings import FIELDS
+from robot_gb_sim.launch_file.plugin_kinds import KINDS
 from robot_gb_sim.launch_file.settings import Launch
 
-_KINDS: tuple[Plugins[Any], ...] = CONTROLLERS, SENSORS, REWARD_MODELS, FIELDS
 _MOST_HELD_BYTES = 128 * 2**20
 
 # A file's bytes or, for what is too much to hold and to send, a digest.
@@ -131,7 +127,7 @@ def classes_given(launch: Launch, choices: list[ControllerChoice]) -> dict[str, 
 def classes_called(name: str) -> list[type]:
     """Of any kind: `random` is a controller and a sensor. A name with a place must be found."""
     found, errors = [], []
-    for kind in _KINDS:
+    for kind in KINDS:
         try:
             found.append(kind.find(name))
         except InputError as error:

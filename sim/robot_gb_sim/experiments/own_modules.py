@@ -9,17 +9,18 @@ from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
+from robot_gb.base.plugins import OUR_PACKAGES
+
 _INSTALLED = {"site-packages", "dist-packages"}
-_OURS = {"robot_gb", "robot_gb_controllers", "robot_gb_sim"}
 
 
 def digest_of_imports(kind: type) -> str:
     """Of all that the class's file imports, and that those import, less libraries."""
     module, digests = inspect.getmodule(kind), dict[Path, bytes]()
-    if kind.__module__.partition(".")[0] in _OURS or not getattr(module, "__file__", None):
+    if kind.__module__.partition(".")[0] in OUR_PACKAGES or not getattr(module, "__file__", None):
         return ""
     waiting, package = [Path(inspect.getfile(kind))], getattr(module, "__package__", "") or ""
-    known = {*_OURS, *sys.stdlib_module_names, "__main__"}
+    known = {*OUR_PACKAGES, *sys.stdlib_module_names, "__main__"}
     while waiting:
         names = {*_imported_by(waiting.pop()), package.partition(".")[0]} - known - {""}
         known |= names

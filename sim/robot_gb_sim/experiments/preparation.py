@@ -16,10 +16,6 @@ from robot_gb.base.given import Given, checksum
 from robot_gb.base.settings import Settings, checked
 from robot_gb.control.choice import CONTROLLERS, make_controller
 from robot_gb.control.controller import Controller
-from robot_gb.files.run_names import SUMMARY
-from robot_gb.files.yaml import read_yaml
-from robot_gb.graph.families import FAMILIES
-from robot_gb.maps.datasets import DATASETS
 from robot_gb.rewards.model import RewardModel
 from robot_gb_sim.experiments.case import Case, Stage, plugins_named
 from robot_gb_sim.experiments.entrants import choices_of, entrants_of
@@ -30,12 +26,12 @@ from robot_gb_sim.launch_file import (
     Tree,
     anchored,
     find_launch_file,
-    is_occupancy_map,
     overridden,
     read_launch_tree,
 )
 from robot_gb_sim.launch_file.building import build_node
 from robot_gb_sim.launch_file.compare_settings import MOST_RUNS, CompareSettings, flattened
+from robot_gb_sim.launch_file.either import is_only_a_map
 from robot_gb_sim.launch_file.python_objects import with_nodes_named
 from robot_gb_sim.launch_file.settings import Launch
 
@@ -109,7 +105,7 @@ def _read(source: Any, overrides: Mapping[str, Any]) -> tuple[Path | None, Tree,
     """The launch file, all settings, those that no file gave, and a graph given as the map."""
     path, tree, graph = None, {}, None
     given: Tree = {}
-    if isinstance(source, str | PathLike) and not _is_map(fspath(source)):
+    if isinstance(source, str | PathLike) and not is_only_a_map(fspath(source)):
         path = find_launch_file(fspath(source))
         tree, source = read_launch_tree(path), None
     base = {} if source is None else source if isinstance(source, Mapping) else {"map": source}
@@ -120,16 +116,6 @@ def _read(source: Any, overrides: Mapping[str, Any]) -> tuple[Path | None, Tree,
     for layer in (with_nodes_named(layer, graph) for layer in layers):
         tree, given = overridden(tree, layer), overridden(given, layer)
     return path, tree, flattened(given), graph
-
-
-def _is_map(name: str) -> bool:
-    """A launch file is a bundled name, a run's summary, or YAML that is no ROS occupancy map."""
-    path = Path(name)
-    if path.suffix.lower() not in ("", ".yaml", ".yml") and path.name != SUMMARY:
-        return True
-    if not path.is_file():
-        return name.lower() in {*FAMILIES, *DATASETS}
-    return is_occupancy_map(read_yaml(path))
 
 
 def _scoring(model: type[RewardModel]) -> object:

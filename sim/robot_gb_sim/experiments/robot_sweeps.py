@@ -7,18 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints
-from robot_gb.base.clock import Clock
-from robot_gb.control.fleet import Fleet
 from robot_gb.graph.world import World
 from robot_gb_sim.engine.scenario import Scenario
 from robot_gb_sim.launch_file import Tree, overridden
 from robot_gb_sim.launch_file.building import Ground
-from robot_gb_sim.launch_file.fleet_building import usual_period
+from robot_gb_sim.launch_file.fleet_building import MOST_ROUNDING, rounding_is_slight, usual_period
 from robot_gb_sim.launch_file.robot_settings import MOST_ROBOTS
 from robot_gb_sim.launch_file.settings import Launch
 from robot_gb_sim.truth.means import true_schedule
-
-_MOST_ROUNDING = 0.05  # of the time for all edges, at each speed
 
 
 def for_swept_count(tree: Tree, point: Tree) -> Tree:
@@ -42,12 +38,9 @@ def with_common_period(launch: Launch, world: World, speeds: Sequence[float]) ->
         return launch
     lengths, longest = world.lengths[world.lengths > 0], usual_period(world, max(speeds))
 
-    def suits(period: float, speed: float) -> bool:
-        rounds = Fleet(clock=Clock(period), speed=speed).move_rounds(lengths)
-        return bool(np.sum(rounds) * period * speed <= (1 + _MOST_ROUNDING) * lengths.sum())
-
-    periods = [longest / parts for parts in range(1, round(1 / _MOST_ROUNDING) + 1)]
-    period = next((p for p in periods if all(suits(p, speed) for speed in speeds)), periods[-1])
+    periods = [longest / parts for parts in range(1, round(1 / MOST_ROUNDING) + 1)]
+    suited = (p for p in periods if all(rounding_is_slight(lengths, p * v) for v in speeds))
+    period = next(suited, periods[-1])
     logging.getLogger("robot_gb").info(
         f"A round lasts {period:.3g} s at every speed, so that their results can be compared."
     )

@@ -1,12 +1,12 @@
 """One run of a comparison. It keeps totals and a regret curve, and no record."""
 
-from time import thread_time
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, Records
 from robot_gb.base.errors import RobotGbError, describe
+from robot_gb.base.jit import working_time
 from robot_gb.base.plugins import PluginName
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.control.plan import Plan
@@ -109,7 +109,7 @@ def _play(session: Session, stage: Stage) -> tuple[Any, ...]:
             log.add(legs)
         return regrets(legs, edges)
 
-    began, curve = thread_time(), Curve(curve_rounds(mission.horizon))
+    began, curve = working_time(), Curve(curve_rounds(mission.horizon))
     scorekeeper = Scorekeeper(scenario, score, curve)
     session.listen, session.may_batch = scorekeeper.add, True
     journals = [_Episodes(node.belief) for node in session.nodes]
@@ -117,7 +117,7 @@ def _play(session: Session, stage: Stage) -> tuple[Any, ...]:
         node.journal = journal
     session.advance()
     session.close()
-    totals, seconds = scorekeeper.totals(), thread_time() - began
+    totals, seconds = scorekeeper.totals(), working_time() - began
     neglect = stage.neglect(scenario, curve.rounds)
     totals = totals._replace(regret=totals.regret + neglect[-1])
     known = (

@@ -27,7 +27,7 @@ _TRAIL = 200
 _HUGE = float(np.finfo(np.float32).max)
 
 
-class Place(NamedTuple):
+class Choices(NamedTuple):
     """For each action at a node: 0 stays, and k moves to the k-th neighbour."""
 
     nodes: list[int]
@@ -65,17 +65,17 @@ class Arena:
         # Every mask is a window on this, so a hub does not cost its degree for each node.
         self._masks = np.repeat(np.array([1, 0], np.int8), self.actions)
         self.waiting_mask = self._masks[self.actions - 1 :][: self.actions]
-        self.place, self._step_to = cache(self._at), cache(Plan.stay)
-        self.camera = Camera(self._first) if render_mode else None
+        self.choices_at, self._step_to = cache(self._at), cache(Plan.stay)
+        self.renderer = Renderer(self._first) if render_mode else None
 
     def scenario(self, seed: int) -> Scenario:
-        """That of a new episode, which the camera now follows."""
+        """That of a new episode, which the renderer now follows."""
         launch = self._launch.model_copy(update={"seed": seed})
         scenario = build_scenario(launch, ground_for_seed(launch, self._ground))
         if launch.belief:
             scenario = scenario.starting_from(self._known)
-        if self.camera:
-            self.camera.begin(scenario)
+        if self.renderer:
+            self.renderer.begin(scenario)
         return scenario
 
     def observation_space(self, *, timed: bool) -> spaces.Dict:
@@ -97,10 +97,10 @@ class Arena:
         if not 0 <= action < self.actions:
             raise ValueError(f"actions are 0 to {self.actions - 1}, not {action}")
 
-    def _at(self, node: int) -> Place:
+    def _at(self, node: int) -> Choices:
         world = self.mission.world
         nodes, edges = [node, *world.neighbours(node).tolist()], world.moves.indptr[node : node + 2]
-        return Place(
+        return Choices(
             nodes,
             list(map(self._step_to, nodes)),
             [0.0, *self._first.switch_costs[slice(*edges)].tolist()],
@@ -109,7 +109,7 @@ class Arena:
         )
 
 
-class Camera:
+class Renderer:
     """Draws an episode as robot 0 knows it."""
 
     def __init__(self, scenario: Scenario) -> None:

@@ -16,7 +16,7 @@ from robot_gb_sim.gym.arena import Arena, Info, View
 from robot_gb_sim.gym.robot import SteeredRobot
 
 
-class Outcome(NamedTuple):
+class Step(NamedTuple):
     """Each list has an entry for each robot."""
 
     views: list[View]
@@ -40,10 +40,10 @@ class Episode:
         self._shape = len(self._nodes), arena.width
         self._now, self._horizon, self.over = 0, mission.horizon, False
 
-    def beginning(self) -> Outcome:
+    def beginning(self) -> Step:
         return self._outcome(Observation.nothing(), {}, 0)
 
-    def step(self, actions: list[int]) -> Outcome:
+    def step(self, actions: list[int]) -> Step:
         """The action of a robot that is in the middle of something is passed over."""
         if self.over:
             raise ResetNeeded("the episode is over; call reset")
@@ -86,11 +86,11 @@ class Episode:
             begun.sort(key=itemgetter(0))
         seen = self._simulator.draw(np.array(begun, LEG))
         self._scorekeeper.add(seen)
-        if self._arena.camera:
-            self._arena.camera.see(seen)
+        if self._arena.renderer:
+            self._arena.renderer.see(seen)
         return seen, costs
 
-    def _outcome(self, seen: Observation, costs: dict[int, float], rounds: int) -> Outcome:
+    def _outcome(self, seen: Observation, costs: dict[int, float], rounds: int) -> Step:
         now, robots, shape = self._now, self.robots, self._shape
         detected, samples, rewards = np.empty(shape, np.int64), np.zeros(shape), np.zeros(shape[0])
         times, charges = np.empty((len(robots), 2), np.int64), np.array(self._charges)[:, None]
@@ -119,7 +119,7 @@ class Episode:
             for view in views:
                 view["team"] = team
         infos = [{"action_mask": robot.mask(), "rounds": rounds} for robot in robots]
-        return Outcome(views, rewards.tolist(), [state == LOST for state in states], infos)
+        return Step(views, rewards.tolist(), [state == LOST for state in states], infos)
 
 
 @kernel

@@ -49,7 +49,7 @@ class SteeredRobot:
         arena, belief = self._arena, self._belief
         if self.legs:
             return arena.waiting_mask.copy()
-        place = arena.place(belief.node)
+        place = arena.choices_at(belief.node)
         mask = place.mask.copy()
         if self.deadline - belief.rounds <= self._longest_trip(belief.node):
             mask[: len(place.nodes)] = list(map(self._fits, place.nodes, place.travel))
@@ -60,7 +60,7 @@ class SteeredRobot:
     def act(self, action: int) -> None:
         """A masked action stays."""
         belief, arena = self._belief, self._arena
-        nodes, _, costs, travels, _ = arena.place(belief.node)
+        nodes, _, costs, travels, _ = arena.choices_at(belief.node)
         if action == arena.dock_action and self._may_dock():
             self._go_home()
             return
@@ -105,12 +105,12 @@ class SteeredRobot:
         )
         legs["robot"], belief.charge = belief.robot, float(legs["charge"][count - 1])
         for leg in legs[:count].tolist():
-            before, here = self._arena.place(here), leg[1]
+            before, here = self._arena.choices_at(here), leg[1]
             self.legs.append(leg)
             self.costs.append(before.costs[before.nodes.index(here)])
 
 
 def _longest_trip(arena: Arena, to_dock: memoryview | None, node: int) -> int:
     """The most rounds that any move from `node` could add, with the way home."""
-    place = arena.place(node)
+    place = arena.choices_at(node)
     return max(place.travel) + (max(map(to_dock.__getitem__, place.nodes)) if to_dock else 0)

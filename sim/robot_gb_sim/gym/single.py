@@ -70,7 +70,7 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
         scenario = self._arena.scenario(seed)
         self._simulator = Simulator(scenario)
         self._scorekeeper = Scorekeeper(scenario, self._simulator.regrets)
-        self._here = self._arena.place(scenario.start)
+        self._here = self._arena.choices_at(scenario.start)
         return self._view(Observation.nothing()), {"action_mask": self.action_masks()}
 
     def step(self, action: int) -> tuple[View, float, bool, bool, Info]:
@@ -91,10 +91,10 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
             action = 0
         if (seen := simulator.execute(plans[action], horizon)) is None:
             raise gymnasium.error.ResetNeeded("the horizon is reached; call reset")
-        self._here = arena.place(simulator.node)
+        self._here = arena.choices_at(simulator.node)
         self._scorekeeper.add(seen)
-        if arena.camera:
-            arena.camera.see(seen)
+        if arena.renderer:
+            arena.renderer.see(seen)
         info = {"action_mask": self._here.mask.copy()}
         if over := simulator.rounds == horizon:
             info["regret"] = self._scorekeeper.totals().regret
@@ -106,7 +106,7 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
 
     def render(self) -> Any:
         """Return an RGB picture of 640 by 480 pixels, or None without a `render_mode`."""
-        return self._arena.camera.picture() if self._arena.camera else None
+        return self._arena.renderer.picture() if self._arena.renderer else None
 
     def _view(self, seen: Observation) -> View:
         sightings = seen.sightings

@@ -95,7 +95,7 @@ class TeamEnv(ParallelEnv[str, View, Any]):  # type: ignore[misc, unused-ignore]
 
     def render(self) -> Any:
         """Return an RGB picture of 640 by 480 pixels, or None without a `render_mode`."""
-        return self._arena.camera.picture() if self._arena.camera else None
+        return self._arena.renderer.picture() if self._arena.renderer else None
 
     def _by_agent(self, values: list[_Each]) -> dict[str, _Each]:
         if len(self.agents) == len(values):

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices
-from robot_gb.base.clock import Clock, Shift
+from robot_gb.base.clock import SLACK, Clock, Shift
 from robot_gb.base.errors import InputError
 from robot_gb.base.seeds import Stream
 from robot_gb.base.wording import counted
@@ -18,7 +18,7 @@ from robot_gb.maps.places import find_node
 from robot_gb_sim.launch_file.settings import Launch
 
 # Of the time for all edges together. A long route's share stays under twice this.
-_MOST_ROUNDING = 0.05
+MOST_ROUNDING = 0.05
 
 
 def first_place(launch: Launch) -> tuple[str, str | tuple[float, float] | None]:
@@ -73,11 +73,16 @@ def usual_period(world: World, speed: float) -> float:
         return (world.cell or speed) / speed
     typical = world.cell or float(np.median(lengths))
     for step in typical / np.array([1, 2, 3] if world.cell else [1]):
-        if _rounding(lengths, step) <= _MOST_ROUNDING:
+        if rounding_is_slight(lengths, step):
             return float(step / speed)
     power = int(np.ceil(np.log10(lengths.mean() / speed)))
     periods = [float(f"{digit}e{power - lower}") for lower in range(4) for digit in (5, 2, 1)]
-    return next(each for each in periods if _rounding(lengths, each * speed) <= _MOST_ROUNDING)
+    return next(each for each in periods if rounding_is_slight(lengths, each * speed))
+
+
+def rounding_is_slight(lengths: Floats, step: float) -> bool:
+    """Whether whole rounds of `step` metres add little to the time of all these edges."""
+    return bool(np.ceil(lengths / step - SLACK).sum() * step <= (1 + MOST_ROUNDING) * lengths.sum())
 
 
 def within_reach(world: World, fleet: Fleet) -> tuple[Indices | None, Fleet]:
@@ -149,11 +154,6 @@ def _places(launch: Launch, world: World, start: int) -> tuple[tuple[int, ...], 
     if robot.needs_dock and not docks and launch.starts_anywhere:
         raise InputError("start: a robot that starts at random needs a robot.dock; give one")
     return tuple(docks or starts if robot.needs_dock else ()), tuple(starts)
-
-
-def _rounding(lengths: Floats, step: float) -> float:
-    """The share that whole rounds add to the time of all these edges."""
-    return float(np.ceil(lengths / step - 1e-9).sum() * step / lengths.sum() - 1)
 
 
 def _time_of_day(seconds: float) -> str:

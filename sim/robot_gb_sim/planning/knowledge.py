@@ -1,15 +1,13 @@
 """What a plan starts from: the readings, on a scale that suits them, or their forecast."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.forecast.forecaster import Forecaster
 from robot_gb.rewards.knowledge import MEAN, Knowledge
-from robot_gb.ros.reward_range import learned_range
-from robot_gb.runs.carry import carried, with_range
+from robot_gb.rewards.reward_range import learned_range
+from robot_gb.runs.carry import carried, ranged_snapshot
 from robot_gb.runs.known import read_known
 from robot_gb_sim.launch_file.settings import Launch
 
@@ -24,10 +22,8 @@ def known_before(launch: Launch, mission: Mission, start: int) -> tuple[Mission,
     learns_range = launch.rewards.range is None and not mission.model.words.stock
     read_known(launch.belief, mission, known, learns_range=learns_range)
     if learns_range:
-        low, high = learned_range(mission.reward_range, known)
-        costs = mission.switch_costs * known.span / (high - low)
-        mission = replace(mission, reward_range=(low, high), switch_costs=costs)
-        known = carried(with_range(known), mission)
+        mission = mission.rescaled(*learned_range(mission.reward_range, known))
+        known = carried(ranged_snapshot(known), mission)
     forecaster = mission.model.forecaster(known.knowledge, mission.edges, mission.fleet.clock)
     if forecaster and known.count.any():
         _put_forecast(forecaster, known.knowledge, mission)

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from robot_gb.base.arrays import Floats
-from robot_gb.files.frames import Pose, angle_between
+from robot_gb.files.tf import Pose, angle_between
 from robot_gb.graph.clearance import drivable
 from robot_gb.graph.ossp import Ossp
-from robot_gb.graph.world import World
+from robot_gb.graph.world import OFF_MAP, World
 from robot_gb.maps.floors.grid import ROBOT_RADIUS
 from robot_gb.ros.navigator import Outcome
-from robot_gb.ros.places import OFF_MAP, Places
+from robot_gb.ros.places import Places
 from robot_gb.ros.settings import RosSettings
 
 REPLAN_SECONDS = 1.0

@@ -11,7 +11,7 @@ from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from sensor_msgs.msg import BatteryState, PointCloud2
 from std_msgs.msg import Float32, String
 
-from robot_gb.files.frames import Pose, frame_name, read_pose
+from robot_gb.files.tf import Pose, frame_name, read_pose
 from robot_gb.rewards.observation import STATE_NAMES, Observation
 from robot_gb.ros import base, wire
 from robot_gb.ros.base import LATCHED, RELIABLE, Endpoint

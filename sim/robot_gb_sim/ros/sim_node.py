@@ -7,7 +7,7 @@ import numpy as np
 from nav_msgs.msg import OccupancyGrid, Path
 from sensor_msgs.msg import PointCloud2
 
-from robot_gb.files.frames import stamp_of
+from robot_gb.files.tf import stamp_of
 from robot_gb.ros import base, wire
 from robot_gb.ros.base import LATCHED, Endpoint
 from robot_gb.ros.lock_step import ROUND_NANOSECONDS, Codec

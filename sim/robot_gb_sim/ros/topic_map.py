@@ -9,7 +9,7 @@ import numpy as np
 
 from robot_gb.base.errors import InputError
 from robot_gb.control.mission import Mission
-from robot_gb.files.frames import Pose
+from robot_gb.files.tf import Pose
 from robot_gb.graph.floor import Floor
 from robot_gb.maps.floors.grid import grid_world
 from robot_gb.maps.floors.outdoors import without_outdoors

@@ -82,8 +82,12 @@ class PluggedTruth(Truth):
 
     def _next_means(self) -> Floats:
         self._now += 1
+        source = self._means  # under `yield from` a list, nothing can be sent
+        while (inner := getattr(source, "gi_yieldfrom", None)) is not None:
+            source = inner
+        told: Any = self._worked if hasattr(source, "send") else None
         try:
-            means = np.asarray(self._means.send(self._worked), np.float64)
+            means = np.asarray(self._means.send(told), np.float64)
         except StopIteration:
             raise self._fault("ran out of means; yield them in a `while True` loop") from None
         if means.shape != (self._size,):

@@ -39,7 +39,7 @@ class Controls:
     @property
     def holding_time(self) -> bool:
         screen = self.screen
-        return self._dragging == "timeline" or screen.menu is not None or screen.showing_ledger
+        return self._dragging == "timeline" or screen.menu is not None or screen.showing_tables
 
     def handle(self, event: Event) -> None:
         self.touched |= event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN, pygame.MOUSEWHEEL)
@@ -78,8 +78,8 @@ class Controls:
         shifted = bool(event.mod & pygame.KMOD_SHIFT)
         if screen.menu and key != pygame.K_q:
             self._press_in_menu(screen.menu, key)
-        elif key == pygame.K_ESCAPE and (screen.showing_keys or screen.showing_ledger):
-            screen.showing_keys = screen.showing_ledger = False
+        elif key == pygame.K_ESCAPE and (screen.showing_keys or screen.showing_tables):
+            screen.showing_keys = screen.showing_tables = False
         elif key in (pygame.K_q, pygame.K_ESCAPE):
             self.quit = True
         elif key == pygame.K_SPACE:
@@ -98,8 +98,8 @@ class Controls:
             screen.layer = screen.layers[screen.layers.index(screen.layer) + 1 - len(screen.layers)]
         elif key == pygame.K_n:
             screen.map.showing_notes = not screen.map.showing_notes
-        elif key == pygame.K_t and "ledger" in screen.buttons:
-            screen.showing_ledger = not screen.showing_ledger
+        elif key == pygame.K_t and "tables" in screen.buttons:
+            screen.showing_tables = not screen.showing_tables
         elif key == pygame.K_c:
             self._open_menu()
         elif key == pygame.K_TAB and len(screen.lanes) > 1:
@@ -137,8 +137,8 @@ class Controls:
                 self._swap(menu)
         elif screen.showing_keys or button == "keys":
             screen.showing_keys = not screen.showing_keys
-        elif screen.showing_ledger or button == "ledger":
-            screen.showing_ledger = not screen.showing_ledger
+        elif screen.showing_tables or button == "tables":
+            screen.showing_tables = not screen.showing_tables
         elif button == "swap":
             self._open_menu()
         elif button:

@@ -9,7 +9,7 @@ from time import perf_counter
 from robot_gb.control.choice import ControllerChoice
 from robot_gb.rewards.observation import Observation
 from robot_gb.runs.reader import Run
-from robot_gb.runs.totals import tally
+from robot_gb.runs.totals import Tally
 from robot_gb_sim.engine.session import Session
 from robot_gb_sim.engine.worker import Worker
 from robot_gb_sim.viewer.playback import Playback
@@ -88,7 +88,7 @@ class Driven(Playback):
         self._stay = None
         if stay is not None:
             run, legs, sightings = self.run, stay.legs, stay.sightings
-            regrets = tally(run.world, run.totals, legs, self._session.simulator.regrets)[1]
+            regrets = Tally(run.world, [run.totals], self._session.simulator.regrets).add(legs)
             index, span = len(run.frames), (run.totals, run.totals.rounds + _rounds_of(stay))
             tail = self._tails.before(index)
             self._stay = Stretch(run.world, index, *span, tail, (legs, regrets), lambda: sightings)

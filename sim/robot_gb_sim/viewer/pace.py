@@ -6,8 +6,6 @@ from time import perf_counter
 
 import numpy as np
 
-from robot_gb.base.clock import DAY
-from robot_gb.control.fleet import Fleet
 from robot_gb_sim.viewer.playback import Playback
 
 SLOWEST_MOVES = 4.0  # a second
@@ -39,7 +37,7 @@ class Pace:
         mission = lanes[0].run.mission
         move = 1.0 if mission.travel is None else float(np.median(mission.move_rounds))
         self._slowest = SLOWEST_MOVES * max(1.0, _TRAVEL_EASE * move)
-        self._even, self._duty = _EVEN_MOVES * move, _duty(mission.fleet)
+        self._even, self._duty = _EVEN_MOVES * move, mission.fleet.working_share
         self._ease = _OPENING_EASE
         if mission.fleet.clock.period:
             self._ease /= 2 if mission.model.words.stock else 1  # cleaning opens with no search
@@ -76,14 +74,6 @@ class Pace:
             self._moving_share += (moves / (self._time - time) - share) * weight
             self._seconds_left -= seconds
         return self._time
-
-
-def _duty(fleet: Fleet) -> float:
-    """About the share of the time in which a robot is out."""
-    duty = fleet.battery / (fleet.battery + fleet.recharge) if fleet.battery else 1.0
-    if fleet.shift and (period := fleet.clock.period):
-        return max(duty * fleet.shift.length, fleet.longest_sortie * period) / DAY
-    return duty
 
 
 def _walk(

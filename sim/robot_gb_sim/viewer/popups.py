@@ -8,7 +8,7 @@ from pygame import Rect
 
 from robot_gb_sim.viewer.canvas import Canvas
 from robot_gb_sim.viewer.captions import method, short_name
-from robot_gb_sim.viewer.ledger import Table
+from robot_gb_sim.viewer.cleaning_tables import Table
 from robot_gb_sim.viewer.style import MUTED, PANEL, RAISED, RULE, SKY, TEXT
 
 KEYS = (

@@ -8,8 +8,8 @@ from pygame import Rect
 from robot_gb_sim.viewer import captions, popups, sidebar, timeline
 from robot_gb_sim.viewer.canvas import Canvas, Size
 from robot_gb_sim.viewer.cleaning import cleaned_layer
+from robot_gb_sim.viewer.cleaning_tables import cleaning_tables
 from robot_gb_sim.viewer.layers import Layer, layers_for
-from robot_gb_sim.viewer.ledger import ledger
 from robot_gb_sim.viewer.live import Driven
 from robot_gb_sim.viewer.map_view import MapView
 from robot_gb_sim.viewer.place_names import place_name
@@ -39,12 +39,12 @@ class Screen:
         """The lane whose reasons are shown, and whose controller a swap replaces."""
         self.robot = 0
         """Of a team, the one whose plan is shown, and which the camera can follow."""
-        self.following = self.showing_keys = self.showing_ledger = False
+        self.following = self.showing_keys = self.showing_tables = False
         self.pointer: tuple[int, int] | None = None
         self.menu: popups.SwapMenu | None = None
         self.message = ""
         self.buttons: dict[str, Rect] = {}
-        """Where each layer's tab, `swap`, `ledger` and `keys` were last drawn."""
+        """Where each layer's tab, `swap`, `tables` and `keys` were last drawn."""
         self.resize(size)
 
     def resize(self, size: Size) -> None:
@@ -84,7 +84,7 @@ class Screen:
         scenes = [lane.scene(self.playhead.time, self.robot) for lane in self.lanes]
         if self.following:
             view.camera = view.camera.centred(view.robot_point(scenes[self.chosen]))
-        covered = self.menu or self.showing_keys or self.showing_ledger
+        covered = self.menu or self.showing_keys or self.showing_tables
         spot = None if covered else self.pane_at(self.pointer)
         pointed = view.view.node_at(spot[1]) if spot else None
         self._draw_panes(scenes, pointed)
@@ -100,9 +100,9 @@ class Screen:
             popups.draw_menu(canvas, self.menu, self.stage)
         elif self.showing_keys:
             popups.draw_table(canvas, "Keys and mouse", popups.KEYS, self.stage)
-        elif self.showing_ledger:
+        elif self.showing_tables:
             run = self.lanes[self.chosen].run
-            tables = ledger(run, min(int(self.playhead.time), run.totals.rounds))
+            tables = cleaning_tables(run, min(int(self.playhead.time), run.totals.rounds))
             popups.draw_tables(canvas, tables, self.stage)
         if self.message:
             popups.draw_message(canvas, self.message, self.stage)
@@ -153,7 +153,7 @@ class Screen:
             left = self._draw_button(layer.name, layer.name, left, layer is self.layer).right
         labels = {"keys": "H  keys"} if self._interactive else {}
         if self._interactive and self.map.ground.mission.model.words.stock:
-            labels["ledger"] = "T  tables"
+            labels["tables"] = "T  tables"
         if isinstance(self.lanes[0], Driven):
             labels["swap"] = "C  swap"
         right = header.right - 4 * unit

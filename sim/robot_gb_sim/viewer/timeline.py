@@ -86,10 +86,10 @@ class Timeline:
         shift, end, unit = self._fleet.shift, self._playhead.end, self._canvas.unit
         if not (shift and self._period) or end * self._period > _MOST_SHIFTS * DAY:
             return
-        last = 0
-        while (span := self._fleet.clock.shift_at(shift, last + 1))[0] <= end:
-            last = span[1]
-            left, right = self.x_of(max(0, span[0] - 1)), self.x_of(min(last, end))
+        for first, last in self._fleet.clock.shifts_until(shift, end):
+            if first > end:
+                return
+            left, right = self.x_of(max(0, first - 1)), self.x_of(min(last, end))
             band = Rect(left, self.track.centery - 7 * unit, max(1, right - left), 14 * unit)
             self._canvas.box(band, RULE, 2)
 

@@ -9,7 +9,7 @@ from robot_gb import Belief
 from robot_gb.base.clock import Clock, Shift
 from robot_gb.base.errors import IllegalMoveError, InputError
 from robot_gb.control.plan import Plan
-from robot_gb.rewards.dirt_bound import lower_bound, shifts_within
+from robot_gb.rewards.dirt_bound import lower_bound
 from robot_gb.rewards.dirt_knowledge import DirtKnowledge
 from robot_gb.rewards.observation import SIGHTING, Observation, new_legs
 from robot_gb.rewards.schedule import Schedule
@@ -57,7 +57,7 @@ def test_a_stored_run_keeps_the_dirt_of_every_round(tmp_path):
 @pytest.mark.parametrize("rounds", [3, 10, 30, 60])
 def test_the_lower_bound_counts_the_dirt_that_falls_between_shifts(rounds):
     truth = {"means": [1.0, 4.0], "change_rounds": [15], "changed_means": [[9.0, 0.0]], "robots": 3}
-    truth["shifts"] = shifts_within(Clock(3600, "20:00"), Shift.parse("22:00-06:00"), 60)
+    truth["shifts"] = np.array(Clock(3600, "20:00").shifts_until(Shift.parse("22:00-06:00"), 60))
     total = lying = 0
     for round in range(1, rounds + 1):
         fall, is_at_work = 5 if round < 15 else 9, 2 <= (round - 1) % 24 < 10

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from robot_gb.base.arrays import Floats
+from robot_gb.base.limits import MAX_NUMBER
 
 _KEPT = 2000  # transforms of each frame, which is 20 s at 100 Hz
 STALE = 5 * 10**9  # nanoseconds; a transform says nothing of times further from it
@@ -50,7 +51,9 @@ class Frames:
 
     def add(self, parent: str, child: str, stamp: int | None, numbers: Sequence[float]) -> None:
         """`numbers` are x, y and z, then a quaternion's x, y, z and w. None is a static stamp."""
-        if not (all(abs(number) < 1e100 for number in numbers) and math.hypot(*numbers[3:]) > 0.5):
+        if not (
+            all(abs(number) < MAX_NUMBER for number in numbers) and math.hypot(*numbers[3:]) > 0.5
+        ):
             return
         parent, child = frame_name(parent), frame_name(child)
         if stamp is None or self._parents.get(child) != parent:

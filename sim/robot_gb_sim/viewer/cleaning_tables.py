@@ -13,7 +13,7 @@ _MOST_ROOMS, _MOST_SHIFTS = 10, 14
 
 
 @lru_cache(1)
-def ledger(run: Run, round: int) -> list[Table]:
+def cleaning_tables(run: Run, round: int) -> list[Table]:
     """Tables with their titles. Each one's first row names its columns."""
     upkeep = Upkeep(run.mission, run.belief(0).last_visit, run.truth)
     for frame in run.frames[: run.frame_at(round) + 1]:
