@@ -11,13 +11,14 @@ from robot_gb.base.arrays import Floats, Ints
 from robot_gb.graph.breadth_first import Frontier
 from robot_gb.graph.edges import Edges
 from robot_gb.graph.ossp import HOP
-from robot_gb_controllers.scout.nearby import FAR, Nearest, View, in_moves, in_view, spread
+from robot_gb_controllers.scout.nearby import FAR, Nearest, View, in_moves, spread
 from robot_gb_controllers.scout.posterior import (
+    MASS,
     TYPICAL,
+    WEIGHT,
     Posterior,
     Prior,
     Survey,
-    chances_of_parts,
     infer,
 )
 from robot_gb_controllers.scout.prior import fit_moments, fit_shares, refutes_range
@@ -53,13 +54,9 @@ class Field:
         self._surprises, self._smoothing = surprises, smoothing
         self._switch_cost = mission.switch_costs.sum() / max(len(mission.switch_costs), 1) + HOP
         nearest = Nearest(np.zeros(mission.size, np.int32), np.full(mission.size, FAR, np.int32))
-        self._survey = Survey(
-            self.memory.trusted,
-            Edges.of(mission.world.moves),
-            nearest,
-            Frontier.of(mission.size),
-            in_moves(mission.world),
-        )
+        moves, points = Edges.of(mission.world.moves), in_moves(mission.world)
+        self._survey = Survey(self.memory.trusted, moves, nearest, points)
+        self._frontier, self._in_view = Frontier.of(mission.size), mission.in_view
         self._refit(belief.rounds)
 
     @property
@@ -95,7 +92,7 @@ class Field:
         """Take in what the belief has learned along these nodes, up to round `now`."""
         self.updates += 1
         if self._known is None:
-            viewed = in_view(driven, self.view.edges, self._survey.frontier)
+            viewed = np.concatenate([self._in_view(node) for node in driven], dtype=np.int64)
         else:
             viewed = np.flatnonzero(self.belief.count != self._known)
             self._known[viewed] = self.belief.count[viewed]
@@ -118,7 +115,11 @@ class Field:
         size, updates = len(self.expected), self.updates
         if len(seen := np.flatnonzero(self._survey.samples.counts)):
             self.prior = self._fit(seen)
-        self._infer(np.arange(size), self.prior)
+        # Most of a vast map is far from every sample, and all such nodes are alike.
+        far = self._survey.nearest.hops == FAR
+        self._infer(np.r_[np.flatnonzero(~far), far.argmax()], self.prior)
+        for column in self.posterior:
+            column[far] = column[far.argmax()]
         self.leader = int(self.expected.argmax())
         # A refit passes over the whole map, so on a vast one it waits for more decisions.
         wait = 1 + min(updates, size // self.tuning.near)
@@ -133,7 +134,9 @@ class Field:
         patch = 1.0
         if self._smoothing:
             centres = seen[:: 1 + len(seen) // tuning.fitted].copy()
-            correlation, patch = fit_correlation(centres, survey, prior, tuning.lags)
+            correlation, patch = fit_correlation(
+                centres, survey, self._frontier, prior, tuning.lags
+            )
             # A patch hides one peak, and a route across it sees about the root of its nodes.
             prior = prior._replace(correlation=correlation, patch=patch**0.5)
         survey.nearest.hops.fill(FAR)
@@ -153,12 +156,13 @@ class Field:
 
     def _shares(self, nodes: Ints, prior: Prior, rarest: float) -> tuple[float, float, float]:
         self._infer(nodes, prior._replace(shares=(1.0, 1.0, 1.0)))
-        likelihoods = chances_of_parts(nodes, self.posterior.parts, prior.low)
-        return fit_shares(likelihoods, rarest, self.tuning)
+        parts = self.posterior.parts[nodes]
+        return fit_shares(parts[..., WEIGHT] * parts[..., MASS], rarest, self.tuning)
 
     def _spread(self, sampled: Ints, prior: Prior) -> Ints:
-        _, moves, nearest, frontier, _ = self._survey
-        return spread(sampled, len(prior.correlation) - 1, moves, nearest, frontier)
+        _, moves, nearest, _ = self._survey
+        found = spread(sampled, len(prior.correlation) - 1, moves, nearest, self._frontier)
+        return self._frontier.queue[:found].astype(np.int64)
 
     def _infer(self, nodes: Ints, prior: Prior) -> None:
         infer(nodes, self._survey, prior, self.best, self.posterior)

@@ -48,7 +48,7 @@ def update_beta(law: Law, count: int, mean: float, best: float) -> tuple[Law, fl
     The posterior is given as the normal law with its mean and its odds of exceeding `best`. The
     likelihood is a multiple of that under a uniform prior.
     """
-    margin = min(math.sqrt(law.variance), 1) / 2
+    margin = min(math.sqrt(law.variance), 1.0) / 2
     centre = min(max(law.centre, margin), 1 - margin)
     strength = max(centre * (1 - centre) / law.variance - 1, 2.0)
     a, b = centre * strength, (1 - centre) * strength

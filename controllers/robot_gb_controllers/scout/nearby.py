@@ -6,7 +6,7 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Indices, Ints, row_of_entries
 from robot_gb.base.jit import kernel
-from robot_gb.graph.breadth_first import Frontier, forget, grow, seed
+from robot_gb.graph.breadth_first import UNSEEN, Frontier, forget, grow, seed
 from robot_gb.graph.edges import Edges
 from robot_gb.graph.world import World
 
@@ -37,25 +37,17 @@ def in_moves(world: World) -> Floats:
 
 
 @kernel
-def in_view(driven: Ints, view: Edges, frontier: Frontier) -> Ints:
-    """The nodes in view of `driven`, each once."""
-    found = 0
-    for node in driven:
-        found = grow(view, frontier, node, found)
-    forget(frontier, found)
-    return frontier.queue[:found].astype(np.int64)
+def spread(sampled: Ints, reach: int, moves: Edges, nearest: Nearest, frontier: Frontier) -> int:
+    """Update `nearest` up to `reach` moves from `sampled`.
 
-
-@kernel
-def spread(sampled: Ints, reach: int, moves: Edges, nearest: Nearest, frontier: Frontier) -> Ints:
-    """Update `nearest` up to `reach` moves from `sampled`. Returns the nodes that they bear on.
-
+    Returns how many nodes they bear on, and leaves those at the start of `frontier.queue`.
     The tail of a one-way edge is missed, and catches up when it is seen or at the next refit.
     """
     source, hops = nearest
     done = found = 0
     for node in sampled:
-        source[node], found = node, seed(frontier, found, node)
+        if frontier.depth[node] == UNSEEN:
+            source[node], found = node, seed(frontier, found, node)
     while done < found:
         node = frontier.queue[done]
         done += 1
@@ -64,4 +56,4 @@ def spread(sampled: Ints, reach: int, moves: Edges, nearest: Nearest, frontier: 
             if hops[node] < reach:
                 found = grow(moves, frontier, node, found)
     forget(frontier, found)
-    return frontier.queue[:found].astype(np.int64)
+    return found

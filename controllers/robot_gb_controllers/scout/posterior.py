@@ -11,7 +11,6 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.jit import inlined, kernel
-from robot_gb.graph.breadth_first import Frontier
 from robot_gb.graph.edges import Edges
 from robot_gb_controllers.scout.laws import (
     SURE,
@@ -27,8 +26,8 @@ from robot_gb_controllers.scout.nearby import Nearest
 from robot_gb_controllers.scout.samples import Samples
 
 TYPICAL, TAIL, SURPRISE = range(3)
-# What is kept of each part. WEIGHT is its probability, divided by its normal law's mass in range.
-CENTRE, WIDTH, WEIGHT, MASS_ABOVE_TOP, DENSITY_AT_TOP = range(5)
+# What is kept of each part. WEIGHT is its probability over MASS, its normal law's mass in range.
+CENTRE, WIDTH, WEIGHT, MASS, MASS_ABOVE_TOP, DENSITY_AT_TOP = range(6)
 _FLAT = 30.0  # the variance of a normal law that is as good as flat on a range of 1
 
 
@@ -74,7 +73,6 @@ class Survey(NamedTuple):
     samples: Samples
     moves: Edges
     nearest: Nearest
-    frontier: Frontier
     points: Floats
     """In units of the average move; empty on a map without coordinates."""
 
@@ -100,23 +98,14 @@ def infer(nodes: Ints, survey: Survey, prior: Prior, best: float, posterior: Pos
     counts, means, deviations = survey.samples
     parts, expected, noises, alike = posterior
     low, high = prior.low, prior.high
-    unknown = -1  # most of a vast map is far from every sample, and all such nodes are alike
     for node in nodes:
         count, mean = counts[node], means[node]
         usual = Law(prior.average, prior.variance)
         hops = _distance(node, survey)
         # Counted in plain moves, since a node beyond a long edge has few others like it.
         alike[node] = 1 + _unexplained(survey.nearest.hops[node], prior) * (prior.patch - 1)
-        if max(hops, 1) < len(prior.correlation):
-            usual = _krige(node, max(hops, 1), survey, prior)
-        elif not count and unknown < 0:
-            unknown = node
-        elif not count:
-            for kind in range(3):
-                for column in range(DENSITY_AT_TOP + 1):
-                    parts[node, kind, column] = parts[unknown, kind, column]
-            expected[node], noises[node] = expected[unknown], noises[unknown]
-            continue
+        if hops < len(prior.correlation) > 1:
+            usual = _krige(node, hops or 1, survey, prior)
 
         if prior.binary:  # exact at the mean that matters: the best, after Laplace's rule
             noise = bernoulli_noise(mean, (max(best, mean) * (count + 1) + 1) / (count + 3))
@@ -147,7 +136,7 @@ def infer(nodes: Ints, survey: Survey, prior: Prior, best: float, posterior: Pos
             parts[node, kind, CENTRE], parts[node, kind, WIDTH] = centre, width
             parts[node, kind, MASS_ABOVE_TOP], parts[node, kind, DENSITY_AT_TOP] = above, at_top
             parts[node, kind, WEIGHT] = weight
-            in_range = mass_above(bottom) - above
+            in_range = parts[node, kind, MASS] = mass_above(bottom) - above
             at_bottom = density(bottom) if bottom > -SURE else 0.0
             total += weight * in_range
             moment += weight * (centre * in_range + width * (at_bottom - at_top) * (not is_beta))
@@ -159,12 +148,12 @@ def infer(nodes: Ints, survey: Survey, prior: Prior, best: float, posterior: Pos
 @inlined
 def _distance(node: int, survey: Survey) -> int:
     """The moves from the nearest sample. A long edge counts as several."""
-    hops, points = survey.nearest.hops[node], survey.points
-    if not len(points):
-        return int(hops)
-    source = survey.nearest.source[node]
-    across, up = points[node, 0] - points[source, 0], points[node, 1] - points[source, 1]
-    return int(max(hops, math.sqrt(across * across + up * up)))
+    hops, points = 1.0 * survey.nearest.hops[node], survey.points
+    if len(points):
+        source = survey.nearest.source[node]
+        across, up = points[node, 0] - points[source, 0], points[node, 1] - points[source, 1]
+        hops = max(hops, math.sqrt(across * across + up * up))
+    return math.floor(hops)
 
 
 @inlined
@@ -195,15 +184,3 @@ def _krige(node: int, hops: int, survey: Survey, prior: Prior) -> Law:
     offset = fade * doubt * pull
     variance = prior.variance + fade * fade * (doubt - likeness * prior.variance)
     return Law(prior.average + offset, variance + prior.roughness * offset * offset)
-
-
-@kernel
-def chances_of_parts(nodes: Ints, parts: Floats, low: float) -> Floats:
-    """For each of `nodes`, the probability that it is typical, in the tail, and a surprise."""
-    chances = np.empty((len(nodes), 3))
-    for row, node in enumerate(nodes):
-        for kind in range(3):
-            part = parts[node, kind]
-            in_range = mass_above((low - part[CENTRE]) / part[WIDTH]) - part[MASS_ABOVE_TOP]
-            chances[row, kind] = part[WEIGHT] * in_range
-    return chances

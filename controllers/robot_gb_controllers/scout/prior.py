@@ -3,7 +3,6 @@
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints
-from robot_gb.base.jit import kernel
 from robot_gb_controllers.scout.posterior import Prior
 from robot_gb_controllers.scout.samples import Samples
 from robot_gb_controllers.scout.tuning import Tuning
@@ -40,14 +39,11 @@ def fit_moments(seen: Ints, samples: Samples, switch_cost: float, tuning: Tuning
     return prior._replace(low=low, high=high, average=min(max(average, low), high))
 
 
-@kernel
 def refutes_range(nodes: Ints, samples: Samples, prior: Prior, significance: float) -> bool:
     """Whether the mean of one of `nodes` is surely outside the prior's range."""
-    for node in nodes:
-        beyond = max(samples.means[node] - prior.high, prior.low - samples.means[node], 0.0)
-        if beyond * beyond * samples.counts[node] > significance**2 * prior.noise:
-            return True
-    return False
+    means = samples.means[nodes]
+    beyond = np.abs(means - (prior.low + prior.high) / 2) - prior.span / 2
+    return bool((beyond * np.sqrt(samples.counts[nodes]) > significance * prior.noise**0.5).any())
 
 
 def fit_shares(likelihoods: Floats, rarest: float, tuning: Tuning) -> tuple[float, float, float]:

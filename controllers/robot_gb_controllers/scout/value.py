@@ -17,6 +17,7 @@ from robot_gb_controllers.scout.posterior import (
     DENSITY_AT_TOP,
     MASS_ABOVE_TOP,
     SURPRISE,
+    TAIL,
     WEIGHT,
     WIDTH,
     Posterior,
@@ -69,7 +70,8 @@ class Appraiser:
             self._appraise(nodes, target, left)
         self._leave_to_others(claims)
         yield target
-        for lower in (target + best) / 2, best:
+        # A wide search is slow, so it has no step in between.
+        for lower in [best] if len(nodes) > field.tuning.near else [(target + best) / 2, best]:
             self._appraise(nodes, lower, left)
             if lower == best:  # a stay there is what is left if no trip pays
                 self.information.values[field.leader] = 0
@@ -105,9 +107,17 @@ def _appraise(
     """Fill in `information`. Returns what `Appraiser._appraise` does."""
     parts, expected, noises, alike = posterior
     values, rates = information
-    total = slope = 0.0
+    total = slope = value = rate = own_total = own_slope = 0.0
+    last = -1
     for node in nodes:
-        value = resolved = 0.0
+        # Most of a vast map is far from every sample, and all such nodes are alike.
+        same = expected[node] == expected[last] and alike[node] == alike[last]
+        if last >= 0 and same and parts[node, TAIL, WIDTH] == parts[last, TAIL, WIDTH]:
+            values[node], rates[node] = value, rate
+            total, slope = total + own_total, slope + own_slope
+            continue
+        last = -1 if len(commute.share) else node
+        value = resolved = own_total = own_slope = 0.0
         target, share = loss.target, 1.0
         if len(commute.share):
             share = commute.share[node]
@@ -126,15 +136,17 @@ def _appraise(
                 continue
             if kind != SURPRISE:
                 weight /= alike[node]
-            total += weight * (gain + loss.quadratic * square)
-            slope += weight * (chance + 2 * loss.quadratic * gain)
+            own_total += weight * (gain + loss.quadratic * square)
+            own_slope += weight * (chance + 2 * loss.quadratic * gain)
             rival, noise = target + square / gain, noises[node]
             if loss.binary:
                 noise = bernoulli_noise(expected[node], rival)
             part = weight * share * loss.rounds * (gain + loss.quadratic * square * share)
             value += part
             resolved += part * share_resolved((rival - expected[node]) ** 2 / (2 * noise))
-        values[node], rates[node] = value, resolved / value if value else 0.0
+        rate = resolved / value if value else 0.0
+        values[node], rates[node] = value, rate
+        total, slope = total + own_total, slope + own_slope
     return total, slope
 
 
