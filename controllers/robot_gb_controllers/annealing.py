@@ -5,16 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Sparse
-from robot_gb.base.jit import inlined, kernel, long_kernel, subkernel
+from robot_gb.base.jit import kernel, long_kernel, subkernel
 from robot_gb_controllers.roads import Roads, Scratch, is_two_way, rounds_between
 from robot_gb_controllers.turns import turns
 
 _TURN = 0.7  # what a turn costs, in moves
-_HOT, _COLD = 0.5, 0.15  # the annealing's first temperature in moves, and its last in rounds
+_HOT, _COLD = 0.65, 0.15  # the annealing's first temperature in moves, and its last in rounds
 # Sorties of more moves than this lose little on the ways out and back, so a mild search will do.
 _LONG_SORTIE, _MILD = 2000, (0.4, 0.2)
-_HOTTER = 6  # times, where some moves take far longer than the usual one
+_HOTTER = 4.6  # times, where some moves take far longer than the usual one
 _HARDER = 8  # times more work where moves take unequal times, or sorties must fit
+_WITH_LANES = 0.6  # times the work on a floor, where a try takes longer and lanes settle sooner
 _TRIES = 40  # at each jump or turn in a pass
 _FIRST_FINE, _PROHIBITIVE = 3.0, 1e12
 _FINE_STEP = 1.1  # after each pass, the fine for overlong sorties rises or falls by this factor
@@ -74,7 +75,8 @@ def anneal(
     two_way = is_two_way(times)
     move = float(np.median(times.data)) if times.nnz else 1.0
     # Steps of work, some 4 ns each, end the search: the clock must never change a lap.
-    work = min(100 * size**2, 70_000_000) + min(8000 * size, 400_000_000) + 500 * size
+    settling = min(100 * size**2, 70_000_000) * (_WITH_LANES if len(points) else 1)
+    work = int(settling) + min(8000 * size, 400_000_000) + 500 * size
     hot, cold, fine = _HOT * move, _COLD, _FIRST_FINE
     if not graphs[0].are_even:
         hot *= _HOTTER
@@ -146,16 +148,19 @@ def _exchange(
                 tail, head, second = order[i + 1], order[j + 1], 0
                 saved = gaps[i] + gaps[j] - first
             else:
-                j = (place[near] - 1) % size
+                j = _wrapped(place[near] - 1, size)
                 near, second = _nearby(roads, order[j], luck[drawn + 2])
-                k = (place[near] - 1) % size
+                k = _wrapped(place[near] - 1, size)
                 tail, head = order[k], order[i + 1]
                 saved = gaps[i] + gaps[j] + gaps[k] - first - second
             low, high = min(i, min(j, k)), max(i, max(j, k))
-            in_order = 0 < (j - i) % size < (k - i) % size + flip
+            in_order = 0 < _wrapped(j - i, size) < _wrapped(k - i, size) + flip
             work += 10
             # Measuring a long jump takes a wide search, so it gets fewer tries.
             too_far = high - low > _FARTHEST_APART or saved * luck[drawn + 3] > 8 * tour.move
+            if flip and high - low == 1 and first >= gaps[low]:
+                node = order[high]  # these two are joined already, so it only moves on
+                continue
             if not in_order or too_far or work > most_work:
                 continue
             slack = -temperature * np.log(1 - luck[drawn + 4])
@@ -199,7 +204,13 @@ def _exchange(
     return work
 
 
-@inlined
+@subkernel
+def _wrapped(index: int, size: int) -> int:
+    """As `index % size` from `-size` on, without the division."""
+    return index + size * (index < 0)
+
+
+@subkernel
 def _added_turns(tour: _Tour, i: int, j: int, k: int) -> int:
     """Of the exchange that cuts after places i, j and k; with two cuts, k is j."""
     order = tour.order

@@ -6,7 +6,7 @@ import numpy as np
 
 from robot_gb import Mission
 from robot_gb.base.arrays import Floats, Indices, Ints, Sparse, frozen_csr, read_only
-from robot_gb.base.jit import inlined, kernel, subkernel
+from robot_gb.base.jit import kernel, subkernel
 from robot_gb.graph.breadth_first import UNSEEN, Frontier, forget, grow, seed
 from robot_gb.graph.edges import Edges, find_edge
 from robot_gb.graph.heap import drop_first, push
@@ -82,7 +82,7 @@ class Scratch(NamedTuple):
         return cls(Frontier.of(times.shape[0]), np.zeros(room), np.zeros(room, np.int32))
 
 
-@inlined
+@subkernel
 def rounds_between(
     roads: Roads, scratch: Scratch, start: int, goal: int, most: int
 ) -> tuple[int, int]:
