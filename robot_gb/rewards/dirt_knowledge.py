@@ -31,15 +31,15 @@ class DirtKnowledge(Knowledge):
         self._hours = Hours.empty(size, clock or Clock())
         self._lying, self._last_seen = np.zeros(size), np.zeros(size, np.int64)
         self.lying, self.last_seen = read_only(self._lying), read_only(self._last_seen)
-        self._ledger = self._lying, self._last_seen, self._hours
+        self._latest = self._lying, self._last_seen, self._hours
         nothing = np.empty(0, LEG), np.empty(0, SIGHTING)
-        self._difference = unchecked(_difference, self._ledger, *nothing, *nothing)
+        self._difference = unchecked(_difference, self._latest, *nothing, *nothing)
 
     def absorb(self, observation: Observation) -> tuple[int, int]:
         """A leg's reward is what it collected; a sighting's mean is what lay there at its end."""
         legs, readings = observation.legs, observation.sightings
         falls = Observation(np.empty(len(legs), LEG), np.empty(len(legs) + len(readings), SIGHTING))
-        self._difference(self._ledger, legs, readings, falls.legs, falls.sightings)
+        self._difference(self._latest, legs, readings, falls.legs, falls.sightings)
         return super().absorb(falls)
 
     def intervals(self) -> tuple[Floats, Floats]:
@@ -92,14 +92,14 @@ class DirtKnowledge(Knowledge):
 
 @long_kernel
 def _difference(
-    ledger: tuple[Floats, Ints, Hours],
+    latest: tuple[Floats, Ints, Hours],
     driven: Records,
     readings: Records,
     legs: Records,
     falls: Records,
 ) -> None:
     """Fills `falls` with what fell since each node's last reading, and `legs` to go with them."""
-    (lying, last_seen, hours), first, used = ledger, 0, 0
+    (lying, last_seen, hours), first, used = latest, 0, 0
     for number in range(len(legs)):
         legs[number] = driven[number]
         leg = legs[number]

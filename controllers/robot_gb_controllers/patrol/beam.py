@@ -40,7 +40,7 @@ _NOTE = np.dtype(
 )
 
 
-class Ground(NamedTuple):
+class Prizes(NamedTuple):
     """What a route earns."""
 
     roads: Roads
@@ -83,32 +83,32 @@ class Beams(NamedTuple):
 
 
 @long_kernel
-def search(held: Held[tuple[Ground, Beams]], before: int, here: int, now: int, route: Ints) -> None:
+def search(held: Held[tuple[Prizes, Beams]], before: int, here: int, now: int, route: Ints) -> None:
     """Fills `route`, for a robot that came to `here` from `before`."""
-    ground, beams = held.value
-    steps, came_by = beams.steps, find_edge(ground.roads.moves, before, here)
+    prizes, beams = held.value
+    steps, came_by = beams.steps, find_edge(prizes.roads.moves, before, here)
     for first in range(0, len(route), MOVES_A_SEARCH):
         beams.searches[0] += 1
         root, width = steps[0], 1
         root["node"], root["edge"], root["parent"] = here, came_by, -1
-        _note(ground, beams, here, now)
+        _note(prizes, beams, here, now)
         beams.notes[here]["first_step"] = 0
         for depth in range(1, _DEPTH + 1):
-            width = _extend(ground, beams, width, depth, now)
+            width = _extend(prizes, beams, width, depth, now)
         began, kept, step = now, min(MOVES_A_SEARCH, len(route) - first), steps[_DEPTH * _WIDTH]
         for depth in range(_DEPTH, 0, -1):
             node, time = step["node"], began + step["time"]
             if depth == kept:
                 here, came_by, now = node, step["edge"], time
             if depth <= kept:
-                route[first + depth - 1], ground.since[node] = node, max(time, ground.since[node])
+                route[first + depth - 1], prizes.since[node] = node, max(time, prizes.since[node])
             step = steps[step["parent"]]
 
 
 @inlined
-def _extend(ground: Ground, beams: Beams, width: int, depth: int, now: int) -> int:
+def _extend(prizes: Prizes, beams: Beams, width: int, depth: int, now: int) -> int:
     """Finds the best routes that are one move longer, and returns their number."""
-    ((indptr, indices), rounds, are_even), bonus, straight_on, _, paces, _, pull = ground
+    ((indptr, indices), rounds, are_even), bonus, straight_on, _, paces, _, pull = prizes
     steps, offers, ranks, offer_by_way, notes, searches = beams
     first_pull, discount = pull[steps[0]["node"]], 1 - _DISCOUNT * depth
     count, least, first = 0, -np.inf, depth * _WIDTH
@@ -126,7 +126,7 @@ def _extend(ground: Ground, beams: Beams, width: int, depth: int, now: int) -> i
                 gain += bonus[edge] - turn * (edge != straight)
             note, entered = notes[node], parent
             if note["search"] != searches[0]:
-                _note(ground, beams, node, now)
+                _note(prizes, beams, node, now)
             while entered >= note["first_step"] and steps[entered]["node"] != node:
                 entered = steps[entered]["parent"]
             if entered >= note["first_step"]:
@@ -184,14 +184,14 @@ def _keep_best(beams: Beams, count: int, first: int) -> int:
 
 
 @subkernel
-def _note(ground: Ground, beams: Beams, node: int, now: int) -> None:
+def _note(prizes: Prizes, beams: Beams, node: int, now: int) -> None:
     """A node is worth more if it is riper than its neighbours. A wall counts as a clean one."""
-    (indptr, indices), paces, since = ground.roads.moves, ground.paces, ground.since
+    (indptr, indices), paces, since = prizes.roads.moves, prizes.paces, prizes.since
     ripeness, around = (now - since[node]) * paces[node], 0.0
     for edge in range(indptr[node], indptr[node + 1]):
         other = indices[edge]
         around += min(ripeness, (now - since[other]) * paces[other])
-    lead = ripeness - around / max(ground.usual_degree, indptr[node + 1] - indptr[node])
+    lead = ripeness - around / max(prizes.usual_degree, indptr[node + 1] - indptr[node])
     note = beams.notes[node]
     note["search"], note["first_step"] = beams.searches[0], len(beams.steps)
     note["worth"] = ripeness + _TIDINESS * lead

@@ -15,7 +15,7 @@ _SOONEST_DAYS, _LATEST_DAYS, _SHARE_OF_RUN = 0.25, 7, 1 / 8
 _LAPS_BACK, _LAPS_AHEAD = 1.0, 0.5  # the time whose dirt the next routes are about
 
 
-class Forecast:
+class DirtForecast:
     """Where a node has a daily cycle the timetable speaks for it, and elsewhere its recent rate."""
 
     def __init__(self, mission: Mission, belief: Belief, lap: float, daily: bool) -> None:

@@ -4,7 +4,7 @@ from robot_gb import Belief, Mission, Plan
 from robot_gb.base.arrays import Ints
 from robot_gb_controllers.patrol.beam import MOVES_A_SEARCH
 from robot_gb_controllers.patrol.dirt import Dirt
-from robot_gb_controllers.patrol.forecast import Forecast
+from robot_gb_controllers.patrol.forecast import DirtForecast
 from robot_gb_controllers.patrol.roaming import Roaming
 from robot_gb_controllers.patrol.verdict import Verdict
 from robot_gb_controllers.sweep import sweeper_for
@@ -34,7 +34,7 @@ class Planner:
         self._move = circuit.rounds / len(circuit.lap)
         self._moves = _moves_of_a_plan(len(circuit.lap), fleet.count)
         self._rounds = round(self._moves * self._move)
-        self._forecast = Forecast(mission, belief, lap, daily)
+        self._forecast = DirtForecast(mission, belief, lap, daily)
         self._verdict = Verdict(circuit, lap, measures=not has_sorties(fleet))
         self._roaming = Roaming(mission, self._moves, self._move)
         self._came_from = belief.team.nodes.copy()

@@ -12,7 +12,7 @@ from robot_gb.base.jit import kernel, long_kernel, subkernel
 from robot_gb.graph.breadth_first import UNSEEN, Frontier, forget, grow, seed
 from robot_gb.graph.edges import find_edge
 from robot_gb_controllers.lap import lap_of
-from robot_gb_controllers.patrol.beam import Beams, Ground, search
+from robot_gb_controllers.patrol.beam import Beams, Prizes, search
 from robot_gb_controllers.patrol.dirt import Dirt
 from robot_gb_controllers.roads import Roads, move_times
 from robot_gb_controllers.turns import lane_points, straight_edges
@@ -59,8 +59,8 @@ class Roaming:
         degree = max(1, int(np.median(np.diff(times.indptr))))
         bonus: Floats = np.where(_along_lap(mission), _LANE, 0.0)
         straight = straight_edges(mission.edges, lane_points(mission.world))
-        ground = Ground(Roads.of(times), bonus, straight, degree, *np.zeros((3, size)))
-        self._search = _hold((ground, Beams.of(size, times.nnz)))
+        prizes = Prizes(Roads.of(times), bonus, straight, degree, *np.zeros((3, size)))
+        self._search = _hold((prizes, Beams.of(size, times.nnz)))
 
     def survey(self, now: int, last_visit: Ints, dirt: Dirt, safe_wait: int) -> None:
         """Work out what the next routes can earn."""
@@ -84,7 +84,7 @@ def _along_lap(mission: Mission) -> Mask:
 @long_kernel
 def _survey(
     held_land: Held[_Land],
-    held_search: Held[tuple[Ground, Beams]],
+    held_search: Held[tuple[Prizes, Beams]],
     now: int,
     last_visit: Ints,
     rates: Floats,
@@ -93,15 +93,15 @@ def _survey(
     spills: Floats,
     safe_wait: int,
 ) -> None:
-    """Fills in the ground's paces, times and pull."""
-    land, ground = held_land.value, held_search.value[0]
-    midway, pull, lying = now + land.plan / 2, ground.pull, 0.0
+    """Fills in the prizes' paces, times and pull."""
+    land, prizes = held_land.value, held_search.value[0]
+    midway, pull, lying = now + land.plan / 2, prizes.pull, 0.0
     by_zone, per_wait = np.zeros(len(land.zone_sizes)), 1 / safe_wait
     for node in range(len(rates)):
         age = max(0.5, midway - last_visit[node])
         since = last_visit[node] - extra[node] / rates[node]
         hurry = _OVERDUE * per_wait * (age * per_wait) ** 3
-        ground.since[node], ground.paces[node] = since, max(paces[node], hurry)
+        prizes.since[node], prizes.paces[node] = since, max(paces[node], hurry)
         by_zone[land.zones[node]] += (midway - since) * paces[node]
         pull[node], lying = age * hurry, lying + rates[node] * age
     for zone in range(len(by_zone)):

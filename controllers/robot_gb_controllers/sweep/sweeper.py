@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from robot_gb import Belief, Mission
 from robot_gb.base.arrays import Floats, Ints
-from robot_gb_controllers.roads import Ways, move_times
+from robot_gb_controllers.roads import QuickestWays, move_times
 from robot_gb_controllers.sweep.bookings import Bookings
 from robot_gb_controllers.sweep.circuit import Circuit
 
@@ -17,7 +17,7 @@ class Sweeper(ABC):
 
     def __init__(self, mission: Mission, belief: Belief) -> None:
         self.circuit, self.bookings = Circuit.of(mission), Bookings(mission, belief)
-        self._mission, self._ways = mission, Ways(mission.hops, mission.size)
+        self._mission, self._ways = mission, QuickestWays(mission.hops, mission.size)
         self._is_chained = bool(belief.last_visit.min() < 0)
 
     @abstractmethod

@@ -11,8 +11,8 @@ from robot_gb.base.arrays import Floats, Ints, Sparse, frozen_csr, read_only
 from robot_gb.graph.edges import Edges
 from robot_gb.graph.hops import hops_by_time
 from robot_gb.graph.world import World
-from robot_gb_controllers.annealing import Sorties, anneal
-from robot_gb_controllers.roads import Ways, arrivals, move_times, step_rounds
+from robot_gb_controllers.lap.annealing import SortieLimit, anneal
+from robot_gb_controllers.roads import QuickestWays, arrivals, move_times, step_rounds
 from robot_gb_controllers.turns import lane_points
 
 _KEPT = 16
@@ -74,7 +74,7 @@ def _kept(
 def _find_lap(times: Sparse, points: Floats) -> Ints:
     size, travel = times.shape[0], times.data.astype(np.int64) - 1
     hops = hops_by_time(times, travel if travel.any() else None)
-    ways, walk = Ways(hops, size), hops.tour(0, np.zeros(size, np.int64))
+    ways, walk = QuickestWays(hops, size), hops.tour(0, np.zeros(size, np.int64))
     walk = np.r_[walk, ways.between(walk[-1], 0)]
     steps = step_rounds(Edges.of(times), read_only(travel + 1), int(walk[0]), read_only(walk[1:]))
     return _fill_in(ways, *anneal(times, points, *_stops(walk, steps.cumsum())))
@@ -102,11 +102,11 @@ def _find_tours(mission: Mission, dock: int, sortie: int) -> list[Ints]:
     if len(docks) <= _MOST_TOURS_ANNEALED:
         times, points = move_times(mission)[real, :][:, real], lane_points(mission.world)
         points = read_only(points[real]) if len(points) else points
-        sorties = Sorties(docks, sortie, np.zeros(len(docks) + 1, np.int64))
+        sorties = SortieLimit(docks, sortie, np.zeros(len(docks) + 1, np.int64))
         order, gaps = anneal(times := times.sorted_indices(), points, order, gaps, sorties)
         if size <= _MOST_NODES_ANNEALED_TWICE:
             order, gaps = anneal(times, points, order, gaps, sorties._replace(lenient=True))
-    ways = Ways(mission.hops, size)
+    ways = QuickestWays(mission.hops, size)
     return [
         np.r_[_fill_in(ways, real[order[first : last + 1]], gaps[first:last]), dock]
         for first, last in pairwise(np.flatnonzero(real[order] == dock))
@@ -114,7 +114,7 @@ def _find_tours(mission: Mission, dock: int, sortie: int) -> list[Ints]:
     ]
 
 
-def _fill_in(ways: Ways, order: Ints, gaps: Ints) -> Ints:
+def _fill_in(ways: QuickestWays, order: Ints, gaps: Ints) -> Ints:
     """The walk over these stops, without the last."""
     jumps = np.flatnonzero(gaps > 1)
     between = [ways.between(order[jump], order[jump + 1])[:-1] for jump in jumps]

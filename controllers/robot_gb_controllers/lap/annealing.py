@@ -6,7 +6,8 @@ import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Sparse
 from robot_gb.base.jit import kernel, long_kernel, subkernel
-from robot_gb_controllers.roads import Roads, Scratch, is_two_way, rounds_between
+from robot_gb_controllers.lap.jumps import Scratch, rounds_between
+from robot_gb_controllers.roads import Roads, is_two_way
 from robot_gb_controllers.turns import turns
 
 _TURN = 0.7  # what a turn costs, in moves
@@ -23,7 +24,7 @@ _FINES = 0.1, 300.0  # for a round too many; past the greater, the search goes b
 _FARTHEST_APART = 20_000  # an exchange rewrites all of the order between its cuts
 
 
-class Sorties(NamedTuple):
+class SortieLimit(NamedTuple):
     """Limits the rounds from each of some nodes to the next of them. The tour begins at one."""
 
     docks: Ints
@@ -34,7 +35,7 @@ class Sorties(NamedTuple):
     """Whether the search may pass through sorties that are too long. What it returns has none."""
 
 
-NO_SORTIES = Sorties(np.zeros(0, np.int64), 0, np.zeros(1, np.int64))
+NO_LIMIT = SortieLimit(np.zeros(0, np.int64), 0, np.zeros(1, np.int64))
 
 
 class _Tour(NamedTuple):
@@ -50,7 +51,7 @@ class _Tour(NamedTuple):
     """The rounds of a usual move."""
     clock: Ints
     """The rounds until each place. It is kept up only if there are sorties."""
-    sorties: Sorties
+    sorties: SortieLimit
 
 
 class _Effort(NamedTuple):
@@ -64,7 +65,7 @@ class _Effort(NamedTuple):
 
 
 def anneal(
-    times: Sparse, points: Floats, order: Ints, gaps: Ints, sorties: Sorties = NO_SORTIES
+    times: Sparse, points: Floats, order: Ints, gaps: Ints, sorties: SortieLimit = NO_LIMIT
 ) -> tuple[Ints, Ints]:
     """`order` has each node once and the first again; `gaps` are the rounds from each to the next.
 
