@@ -16,7 +16,7 @@ class Run(reader.Run):
     """`Run(folder)` opens the folder that a run left. Printing it gives its summary."""
 
     def to_pandas(self, table: str = "route") -> Any:
-        """Return a `pandas.DataFrame`: `route`, a row for each leg, or `belief`, for each node.
+        """Return `table` as a `pandas.DataFrame`: the `route` by leg, or the `belief` by node.
 
         The columns are those of `route.csv`, and of `export --belief`.
         """

@@ -21,7 +21,7 @@ class Controller(Settings):
 
     @abstractmethod
     def plans(self, mission: Mission, belief: Belief) -> Iterator[Plan]:
-        """Yield plans until the horizon. After each `yield`, the belief has taken that plan in.
+        """Yield plans until the `mission`'s horizon. After each, `belief` has taken that plan in.
 
         It may be started in mid-run, on a belief that another controller gathered.
         """

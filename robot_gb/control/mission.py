@@ -99,7 +99,7 @@ class Mission:
         return self.once(dock, lambda: ways.homing(dock))
 
     def once(self, key: object, make: Callable[[], _Made]) -> _Made:
-        """What `make` gives, worked out for the first robot of this run that asks."""
+        """Return what `make` gives. It is called only for the first use of `key` in this run."""
         if key not in self._made:
             self._made[key] = make()
         return cast(_Made, self._made[key])
@@ -120,7 +120,10 @@ class Mission:
         return self.detection.indices[indptr[node] : indptr[node + 1]]
 
     def route(self, belief: Belief, goal: int, stay: int = 0, notes: Notes | None = None) -> Plan:
-        """OSSP to `goal` under the belief's means, and `stay` more rounds there."""
+        """Return the plan of the cheapest way (OSSP) to `goal` under the `belief`'s means.
+
+        It ends with `stay` more rounds there, and carries `notes`.
+        """
         path = self.ossp.route(belief.node, goal, belief.mean, belief.top_mean)
         if not stay:
             return Plan(path, None, notes)

@@ -43,7 +43,10 @@ class Plan:
 
     @classmethod
     def stay(cls, node: int, rounds: int = 1, notes: Notes | None = None) -> "Plan":
-        """One leg, where the robot is or one move away. A stay of no rounds is an empty plan."""
+        """Return one leg of `rounds` at `node`, where the robot is or one move away, with `notes`.
+
+        A stay of no rounds is an empty plan.
+        """
         return cls((node,), (rounds,), notes) if rounds else cls((), None, notes)
 
     @classmethod

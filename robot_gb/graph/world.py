@@ -160,7 +160,7 @@ class World:
         return frozen_csr(self.lengths + 1e-9, self.moves.indices, self.moves.indptr)
 
     def neighbours(self, node: int) -> Indices:
-        """Where one move leads, in rising order."""
+        """The nodes that are one move from `node`, in rising order."""
         return self.moves.indices[self.moves.indptr[node] : self.moves.indptr[node + 1]]
 
     def edge_lines(self) -> Lines:

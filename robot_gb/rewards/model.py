@@ -84,7 +84,10 @@ class RewardModel(Settings):
             yield field
 
     def samples(self, nodes: Ints, means: Floats, rng: np.random.Generator) -> Floats:
-        """Return one sample for each of `nodes`, whose true means in this round are `means`."""
+        """Return one sample for each of `nodes`, whose true means in this round are `means`.
+
+        Draw only from `rng`.
+        """
         low, high = self.range
         if self.noise == "bernoulli":
             return np.where(rng.uniform(low, high, len(means)) < means, high, low)
@@ -136,7 +139,10 @@ class RewardModel(Settings):
 
     @classmethod
     def figures(cls, truth: Mapping[str, Any], total: float, rounds: int) -> dict[str, float]:
-        """What a run reports besides its `total` score. Those that need `truth` may be missing."""
+        """Return, by name, what a run reports besides its `total` score over so many `rounds`.
+
+        `truth` may be empty, and the figures that need it are then left out.
+        """
         return {}
 
     @classmethod

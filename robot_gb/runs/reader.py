@@ -119,6 +119,7 @@ class Run:
         )
 
     def sightings(self, frame: Frame) -> Records:
+        """A frame's `SIGHTING` records, in the order of its legs."""
         return self._read(frame, Section.SIGHTINGS, record.unpack_sightings)
 
     def events(self, frame: Frame) -> list[Event]:
