@@ -16,7 +16,7 @@ MAX_YAML_BYTES = 2**20
 MAX_YAML_DEPTH = 20
 MAX_YAML_VALUES = 100_000  # with every alias written out
 
-_SMALLER = "save a smaller part of it"
+SMALLER = "save a smaller part of it"
 
 
 def check_limit(count: float, limit: int, what: str, source: object, cure: str) -> None:
@@ -26,9 +26,9 @@ def check_limit(count: float, limit: int, what: str, source: object, cure: str) 
 
 
 def check_cells(text: str, columns: int, source: object) -> None:
-    check_limit(text.count("\n") * columns, MAX_CELLS, "cells", source, _SMALLER)
+    check_limit(text.count("\n") * columns, MAX_CELLS, "cells", source, SMALLER)
 
 
-def check_graph(nodes: float, edges: float, source: object, cure: str = _SMALLER) -> None:
+def check_graph(nodes: float, edges: float, source: object, cure: str = SMALLER) -> None:
     check_limit(nodes, MAX_NODES, "nodes", source, cure)
     check_limit(edges, MAX_EDGES, "edges", source, cure)

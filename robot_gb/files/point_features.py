@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 
 from robot_gb.base.errors import InputError
 from robot_gb.files.collector import collector_paused
+from robot_gb.files.geojson import declared_crs, read_geojson
 from robot_gb.files.table_text import headings_of
 from robot_gb.files.tables import Table
-from robot_gb.files.text import composed, read_text
 
 
 @dataclass(frozen=True)
@@ -28,8 +27,8 @@ class PointFeatures(Table):
 
 @collector_paused()
 def read_point_features(path: Path) -> PointFeatures:
+    document = read_geojson(path)
     try:
-        document = orjson.loads(composed(read_text(path)))
         features = document["features"]
         spots = [feature["geometry"]["coordinates"] for feature in features]
         named = [feature.get("properties") or {} for feature in features]
@@ -40,12 +39,10 @@ def read_point_features(path: Path) -> PointFeatures:
         for key in keys:
             if key.lower() not in ("x", "y"):
                 columns[key] = [each.get(key) for each in named]
-        crs = str(document["crs"]["properties"]["name"]) if document.get("crs") else None
-    except orjson.JSONDecodeError as error:
-        raise InputError(f"{path}: line {error.lineno}: not JSON; get a whole copy") from None
     except (LookupError, TypeError, ValueError, AttributeError):
         raise InputError(f"{path}: should be a FeatureCollection of points alone") from None
     titles, numbers = list(columns), range(1, len(features) + 1)
     rows = zip(*columns.values(), strict=True)
     cells = ["" if value is None else str(value) for value in chain.from_iterable(rows)]
+    crs = declared_crs(document.get("crs"))
     return PointFeatures(path, ("x", "y"), headings_of(titles), ",", cells, numbers, titles, crs)

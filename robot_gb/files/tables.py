@@ -23,6 +23,13 @@ from robot_gb.files.table_text import (
 )
 from robot_gb.files.text import composed, lines_of, read_text
 
+GAPS = frozenset(("", "nan", "na", "n/a", "#n/a", "null", "none", "-", "unknown", "unavailable"))
+"""What loggers and spreadsheets write for no value, in lower case."""
+
+
+class NoHeaderError(InputError):
+    """No line of the file has the columns asked for."""
+
 
 @dataclass(frozen=True)
 class Table:
@@ -120,7 +127,7 @@ def read_table(path: str | Path, *layouts: Sequence[str]) -> Table:
         wanted = " or ".join(f"'{','.join(layout)}'" for layout in layouts)
         first = next((line.strip() for line in lines_of(text) if line.strip()), None)
         found = f"it starts with {first!r:.60}" if first else "it is empty"
-        raise InputError(f"{path}: needs a header line with the columns {wanted}; {found}")
+        raise NoHeaderError(f"{path}: needs a header line with the columns {wanted}; {found}")
     skipped, separator, titles, headings, layout = header
     cells, lines = split_rows(path, text, skipped, separator, len(headings))
     if units := units_in(cells[: len(headings)], headings):

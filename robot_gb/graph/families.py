@@ -21,7 +21,12 @@ FAMILIES = {
     "random": ("density",),
 }
 RANDOM_FAMILIES = ("perfect", "random")
+USUAL_DENSITY = 0.5
 _BRANCHES = 3
+
+
+def usual_groups(size: int) -> int:
+    return min(4, size)
 
 
 def family_edges(
@@ -35,16 +40,16 @@ def family_edges(
 ) -> tuple[Ints, Ints]:
     """Distinct directed pairs among `size` nodes, without self-loops.
 
-    `groups` is 4 and `density` 0.5 unless given. A map is always connected. As a sensor, cliques
-    are not joined, a random graph may fall apart, and a node of a k-tree observes its subtree.
+    A map is always connected. As a sensor, cliques are not joined, a random graph may fall apart,
+    and a node of a k-tree observes its subtree.
     """
     if name not in FAMILIES:
         raise InputError(f"'{name}' is no graph family; {suggest(name, FAMILIES)}")
     section = "sensor" if as_sensor else "map"
     if groups is not None and groups > size:
         raise InputError(f"{section}.groups: {size} nodes cannot make {groups} groups; use fewer")
-    groups = min(4, size) if groups is None else groups
-    density = 0.5 if density is None else density
+    groups = usual_groups(size) if groups is None else groups
+    density = USUAL_DENSITY if density is None else density
 
     def check(pairs: float) -> None:
         limit = limits.MAX_SENSOR_EDGES if as_sensor else limits.MAX_EDGES

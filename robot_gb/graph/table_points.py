@@ -8,6 +8,7 @@ from robot_gb.base.errors import InputError
 from robot_gb.base.units import is_degrees, is_unit, metres_per
 from robot_gb.files.point_features import PointFeatures
 from robot_gb.files.tables import Table
+from robot_gb.files.value_column import DEGREES, NODE, XY
 from robot_gb.graph.crs_names import crs_name
 from robot_gb.graph.geography import (
     LONLAT,
@@ -19,6 +20,17 @@ from robot_gb.graph.geography import (
     to_points,
 )
 from robot_gb.graph.world import World
+
+
+def ways_to_place(world: World) -> tuple[tuple[str, ...], ...]:
+    """The columns by which a table may give a place, the best first.
+
+    Positions outlast an edit of the map, which may renumber its nodes.
+    """
+    if world.points is None:
+        return NODE, XY, DEGREES  # positions are then refused, with the reason
+    # On a map with a place on earth, x and y may be some other frame's.
+    return (DEGREES, XY, NODE) if world.projection else (XY, DEGREES, NODE)
 
 
 def points_in(table: Table, world: World) -> Floats:

@@ -107,10 +107,11 @@ def _read_shapes(path: Path, form: ShapeFormat, settings: MapSettings) -> World:
     if form != "gis" and settings.layer is not None:
         raise InputError(f"{path}: map.layer does not apply to a file without layers; remove it")
     if form == "geojson":
+        from robot_gb.files.geojson import read_geojson
         from robot_gb.maps.networks.route_graph import is_route_graph, read_route_graph
-        from robot_gb.maps.shapes.geojson import geojson_drawing, read_json
+        from robot_gb.maps.shapes.geojson import geojson_drawing
 
-        document = read_json(path)
+        document = read_geojson(path)
         if is_route_graph(document):
             settings.refuse_all_but(("directed", "floor"), "a route graph")
             return read_route_graph(path, document, settings)

@@ -61,7 +61,7 @@ def placed(
     )
 
 
-def on_earth(world: World, source: object) -> World:
+def placed_in_degrees(world: World, source: object) -> World:
     """The same world, with its `xy` taken as longitude and latitude on WGS 84."""
     return placed(world, LONLAT, source)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from robot_gb.graph.families import FAMILIES
+from robot_gb.graph.families import FAMILIES, USUAL_DENSITY, usual_groups
 from robot_gb.graph.geography import crs_of
 from robot_gb.graph.world import World
 from robot_gb.maps.floors.grid import ROBOT_RADIUS
@@ -22,7 +22,7 @@ def resolved_map(settings: MapSettings, world: World) -> MapSettings:
     defaults: dict[str, Any] = {}
     if family := family_of(settings):
         size = family_size(family, settings)
-        shape = {"groups": min(4, size), "density": 0.5}
+        shape = {"groups": usual_groups(size), "density": USUAL_DENSITY}
         defaults = {"size": size} | {key: shape[key] for key in FAMILIES[family]}
     else:
         form = format_of(Path(str(with_paths(settings).file)))

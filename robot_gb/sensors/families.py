@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from robot_gb.base.settings import Count, Probability
-from robot_gb.graph.families import family_edges
+from robot_gb.graph.families import USUAL_DENSITY, family_edges, usual_groups
 from robot_gb.graph.world import World
 from robot_gb.sensors.pattern import EvenSensor, Pattern, from_pairs
 from robot_gb.sensors.sensor import Sensor
@@ -25,7 +25,7 @@ class _Grouped(_Family):
     """How many there are; 4 by default."""
 
     def suited_to(self, world: World) -> Sensor:
-        groups = self.groups or min(4, world.size)
+        groups = self.groups or usual_groups(world.size)
         return super().suited_to(world).model_copy(update={"groups": groups})
 
 
@@ -64,7 +64,7 @@ class Random(_Family):
 
     family: ClassVar[str] = "random"
 
-    density: Probability = 0.5
+    density: Probability = USUAL_DENSITY
     """The share of all pairs that do."""
 
 

@@ -6,7 +6,7 @@ import pytest
 from robot_gb import Mission, Run, World
 from robot_gb.base.arrays import frozen_csr
 from robot_gb.graph.floor import KEEP_OUT, UNKNOWN, WALL, Floor
-from robot_gb.maps.placing import on_earth
+from robot_gb.maps.placing import placed_in_degrees
 from robot_gb.rewards.observation import SIGHTING, Observation, new_legs
 from robot_gb.runs.writer import RunWriter
 
@@ -26,9 +26,9 @@ def worlds():
     pixels[0, :3] = WALL, UNKNOWN, KEEP_OUT
     return {
         "floor": ring(SQUARE, floor=Floor(pixels, 0.5, (-0.5, -0.5, 0.1))),
-        "roads": on_earth(ring(SQUARE / 100 + (-121.5, 38.5)), "roads"),
-        "greenwich": on_earth(ring(SQUARE / 1e6), "greenwich"),
-        "pacific": on_earth(ring(SQUARE + np.array([179, -17])), "pacific"),
+        "roads": placed_in_degrees(ring(SQUARE / 100 + (-121.5, 38.5)), "roads"),
+        "greenwich": placed_in_degrees(ring(SQUARE / 1e6), "greenwich"),
+        "pacific": placed_in_degrees(ring(SQUARE + np.array([179, -17])), "pacific"),
         "graph": ring(None),
     }
 

@@ -11,12 +11,11 @@ from robot_gb.base.arrays import Floats, Indices, Ints, read_only
 from robot_gb.base.errors import InputError
 from robot_gb.files.series.layout import Layout
 from robot_gb.files.table_text import split_rows
-from robot_gb.files.tables import Table
+from robot_gb.files.tables import GAPS, Table
 from robot_gb.files.text import opened
 
-_GAPS = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-", "unknown", "unavailable")
 _WORDS = {
-    **dict.fromkeys(_GAPS, ""),
+    **dict.fromkeys(GAPS, ""),
     **dict.fromkeys(("true", "yes", "on"), "1"),
     **dict.fromkeys(("false", "no", "off"), "0"),
 }

@@ -15,7 +15,7 @@ from robot_gb.base.limits import check_limit
 from robot_gb.files.series.blocks import Block, Labels
 from robot_gb.files.series.layout import Layout
 from robot_gb.files.series.pivot import Lookup, Pivot
-from robot_gb.files.series.series import Series, clash, distinct, held, times_of
+from robot_gb.files.series.series import Series, clash, distinct, gapless_series, read_time_labels
 from robot_gb.files.series.sizes import MOST_LABELS, MOST_VALUES, SHORTER
 from robot_gb.files.tables import Table
 from robot_gb.files.text import composed
@@ -62,14 +62,14 @@ def long_series(layout: Layout, blocks: Callable[[], Iterable[Block]]) -> Series
     # One time or place may be spelled in several ways.
     values, (places, keys) = pivot.finished(), _places(layout, spots)
     times = [label.replace(_BETWEEN, " ") for label in moments.known]
-    seconds, first = times_of(layout, times, moments.lines)
+    seconds, first = read_time_labels(layout, times, moments.lines)
     rows = distinct(values, seconds, clash_in)
     columns = np.sort(distinct(values.T, keys, lambda columns, row: clash_in(row, columns)))
     if len(columns) < len(places):
         cells = np.array(places.cells, object).reshape(len(places), -1)[columns].ravel().tolist()
         places = replace(places, cells=cells, lines=np.take(places.lines, columns).tolist())
         values = values.take(columns, axis=1)
-    return held(places, values, rows, seconds[rows], first)
+    return gapless_series(places, values, rows, seconds[rows], first)
 
 
 class _Register:

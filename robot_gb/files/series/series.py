@@ -32,7 +32,7 @@ class Series:
     extremes: tuple[float, float]
 
 
-def times_of(layout: Layout, labels: list[str], lines: Sequence[int]) -> Times:
+def read_time_labels(layout: Layout, labels: list[str], lines: Sequence[int]) -> Times:
     table = Table(layout.header.path, ("time",), ["time"], layout.header.separator, labels, lines)
     return read_times(table, layout.time_unit)
 
@@ -60,7 +60,7 @@ def distinct(
     return np.delete(rows, again)
 
 
-def held(
+def gapless_series(
     places: Table,
     values: NDArray[Any],
     rows: Ints,

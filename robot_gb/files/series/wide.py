@@ -9,7 +9,7 @@ from robot_gb.base.arrays import Ints
 from robot_gb.base.errors import InputError
 from robot_gb.files.series.blocks import Block
 from robot_gb.files.series.layout import Layout
-from robot_gb.files.series.series import Series, clash, distinct, held, times_of
+from robot_gb.files.series.series import Series, clash, distinct, gapless_series, read_time_labels
 from robot_gb.files.series.sizes import value_type
 from robot_gb.files.tables import Table
 
@@ -29,8 +29,8 @@ def wide_series(layout: Layout, blocks: Iterable[Block], most: int) -> Series:
     places = Table(header.path, ("node",), ["node"], ",", names, [layout.line] * width)
     values, rows = values[: len(lines)], np.arange(len(lines))
     if not layout.times or not len(lines):
-        return held(places, values, rows, None, None)
-    seconds, first = times_of(layout, labels, lines)
+        return gapless_series(places, values, rows, None, None)
+    seconds, first = read_time_labels(layout, labels, lines)
 
     def clash_in(rows: Ints, column: Ints) -> InputError:
         rows = rows[~np.isnan(values[rows, column])]
@@ -38,4 +38,4 @@ def wide_series(layout: Layout, blocks: Iterable[Block], most: int) -> Series:
         return clash(header.path, lines[rows[0]], lines[other[0]])
 
     rows = distinct(values, seconds, clash_in)
-    return held(places, values, rows, seconds[rows], first)
+    return gapless_series(places, values, rows, seconds[rows], first)

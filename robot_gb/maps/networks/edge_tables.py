@@ -15,14 +15,13 @@ from robot_gb.base.arrays import Floats, Ints
 from robot_gb.base.errors import InputError
 from robot_gb.base.units import is_unit, metres_per
 from robot_gb.files.numbers import other_spelling
-from robot_gb.files.tables import Table, read_table
+from robot_gb.files.tables import GAPS, Table, read_table
 from robot_gb.graph.geography import LONLAT, METRES
 from robot_gb.graph.world import World
 from robot_gb.maps.networks.listing import Listing, declared_by
 from robot_gb.maps.settings import MapSettings
 
 EDGE_COLUMNS = ("source", "target")
-_NOTHING = ("", "null", "nan", "na", "n/a", "none")
 
 
 class ListedEdges(NamedTuple):
@@ -79,7 +78,7 @@ def listing_of(edges: ListedEdges, settings: MapSettings, node_file: str | Path 
     path, ids, ends, costs, table = edges
     if node_file is not None:
         nodes = read_table(node_file, ("id", "x", "y"), ("id", "lon", "lat"), ("id",))
-        listing = joined(nodes, edges, settings)
+        listing = listing_with_nodes(nodes, edges, settings)
     elif ids:
         if table is not None:
             ids, ends = number_nodes(ids)
@@ -102,12 +101,10 @@ def shapes_in(table: Table) -> list[str | None] | None:
     column = next(filter(table.has, ("geometry", "wkt")), None)
     if column is None:
         return None
-    return [
-        None if cell.lower() in _NOTHING else cell for cell in table.text(column, required=False)
-    ]
+    return [None if cell.lower() in GAPS else cell for cell in table.text(column, required=False)]
 
 
-def joined(table: Table, edges: ListedEdges, settings: MapSettings) -> Listing:
+def listing_with_nodes(table: Table, edges: ListedEdges, settings: MapSettings) -> Listing:
     """The nodes of `table`, joined by `edges`."""
     path, ids, ends, costs, rows = edges
     limits.check_graph(len(table), len(ends) * (1 if settings.directed else 2), path)
@@ -142,11 +139,9 @@ def joined(table: Table, edges: ListedEdges, settings: MapSettings) -> Listing:
 
 
 def _lengths(table: Table) -> Floats:
-    stated = np.array(
-        [cell.lower() not in _NOTHING for cell in table.text("length", required=False)]
-    )
+    stated = np.array([cell.lower() not in GAPS for cell in table.text("length", required=False)])
     if not stated.all():
-        cells = ["" if cell.strip().lower() in _NOTHING else cell for cell in table.cells]
+        cells = ["" if cell.strip().lower() in GAPS else cell for cell in table.cells]
         table = replace(table, cells=cells)
     return np.where(stated, table.numbers("length", 0, limits.MAX_METRES, empty=0), np.nan)
 

@@ -18,7 +18,7 @@ from robot_gb.base.wording import counted
 from robot_gb.files.text import composed, ending, read_bytes
 from robot_gb.graph.world import World
 from robot_gb.maps.networks import osm_tags
-from robot_gb.maps.placing import on_earth
+from robot_gb.maps.placing import placed_in_degrees
 from robot_gb.maps.settings import MapSettings
 
 # JOSM keeps what was deleted until it is uploaded, under a mark that osmium does not report.
@@ -95,7 +95,7 @@ def read_osm(path: Path, settings: MapSettings) -> World:
         xy=xy[found],
         rooms=[names[way] for way in street.tolist()],
     )
-    return on_earth(world, path)
+    return placed_in_degrees(world, path)
 
 
 class _Way(NamedTuple):

@@ -16,7 +16,7 @@ from robot_gb.graph.geography import LONLAT, Frame, in_degrees, metres_between
 from robot_gb.graph.lines import straight_lengths
 from robot_gb.graph.world import World
 from robot_gb.maps.choose_crs import choose_crs
-from robot_gb.maps.networks.edge_tables import edges_in, joined
+from robot_gb.maps.networks.edge_tables import edges_in, listing_with_nodes
 from robot_gb.maps.networks.listing import declared_by, fitting_unit
 from robot_gb.maps.placing import frame_for
 from robot_gb.maps.settings import MapSettings
@@ -33,7 +33,7 @@ def read_road_network(path: Path, settings: MapSettings) -> World:
     node_file, edge_file = (_sibling(path, kind) for kind in ("node", "edge"))
     nodes = read_bare_table(node_file, ("id", "x", "y"))
     edges = read_bare_table(edge_file, ("edge", "source", "target", "length"))
-    listing = joined(nodes, edges_in(edges, settings), settings)
+    listing = listing_with_nodes(nodes, edges_in(edges, settings), settings)
     xy, stated = listing.xy, edges.numbers("length", 0, limits.MAX_METRES)
     assert xy is not None
     tails, heads = xy[listing.ends.T]

@@ -36,6 +36,7 @@ def read_drawing(path: Path, form: ShapeFormat, layer: str | None = None) -> "Dr
         from robot_gb.maps.shapes.wkt import wkt_drawing
 
         return wkt_drawing(read_text(path), path)
-    from robot_gb.maps.shapes.geojson import geojson_drawing, read_json
+    from robot_gb.files.geojson import read_geojson
+    from robot_gb.maps.shapes.geojson import geojson_drawing
 
-    return geojson_drawing(path, read_json(path))
+    return geojson_drawing(path, read_geojson(path))

@@ -6,27 +6,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 import shapely
 from shapely.errors import ShapelyError
 from shapely.geometry import shape
 
 from robot_gb.base.errors import InputError
-from robot_gb.files.text import read_text
+from robot_gb.files.geojson import declared_crs
 from robot_gb.maps.shapes.drawing import Drawing, tags_of
 
 _BAD_SHAPE = (ShapelyError, ValueError, TypeError, LookupError, AttributeError, RuntimeError)
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    try:
-        document = orjson.loads(read_text(path))
-    except orjson.JSONDecodeError as error:
-        cause = f"not JSON ({error.msg}); mend it, or get a whole copy"
-        raise InputError(f"{path}: line {error.lineno}: {cause}") from None
-    if not isinstance(document, dict) or document.keys().isdisjoint(("type", "features")):
-        raise InputError(f"{path}: not GeoJSON; save a FeatureCollection")
-    return document
 
 
 def geojson_drawing(path: Path, document: dict[str, Any]) -> Drawing:
@@ -48,7 +36,7 @@ def geojson_drawing(path: Path, document: dict[str, Any]) -> Drawing:
             except _BAD_SHAPE as error:
                 cause = f"not a GeoJSON shape ({str(error).strip():.80}); mend it"
                 raise InputError(f"{path}: {label}: {cause}") from None
-    return Drawing.of(path, _declared(document.get("crs")), figures, tags, labels)
+    return Drawing.of(path, declared_crs(document.get("crs")), figures, tags, labels)
 
 
 def _plain_lines(geometries: list[Any]) -> list[Any]:
@@ -60,14 +48,3 @@ def _plain_lines(geometries: list[Any]) -> list[Any]:
         owners = np.repeat(lines, list(map(len, corners)))
         shapely.linestrings(list(chain.from_iterable(corners)), indices=owners, out=figures)
     return list(figures)
-
-
-def _declared(crs: object) -> str | None:
-    """As the 2008 standard and its drafts write it, or as plain text."""
-    if isinstance(crs, dict) and isinstance(details := crs.get("properties"), dict):
-        if "code" in details:
-            return f"{crs.get('type', 'EPSG')}:{details['code']}"
-        crs = details.get("name") or details.get("urn") or details.get("href")
-    elif isinstance(crs, dict) and crs:
-        return orjson.dumps(crs).decode()
-    return str(crs) if crs else None

@@ -21,7 +21,6 @@ from robot_gb.graph.geography import converted
 from robot_gb.maps.shapes.drawing import Drawing, Tags, tags_of
 
 _SHAPEFILE = (".shp", ".shx", ".dbf", ".prj")
-_SMALLER = "save a smaller part of it"
 _LAYERS_A_QUERY = 500
 
 
@@ -94,7 +93,7 @@ def _contents(path: Path, layers: list[_Layer]) -> Iterator[tuple[str, dict[str,
     if ending(path) not in (".kml", ".kmz") or not one_file:
         for dataset, place, name in layers:
             total += pyogrio.read_info(dataset, layer=place)["features"]
-            limits.check_limit(total, limits.MAX_FEATURES, "features", path, _SMALLER)
+            limits.check_limit(total, limits.MAX_FEATURES, "features", path, limits.SMALLER)
             facts, _, wkb, columns = pyogrio.raw.read(dataset, layer=place, datetime_as_string=True)
             yield name, facts, wkb, columns
         return
@@ -109,7 +108,7 @@ def _contents(path: Path, layers: list[_Layer]) -> Iterator[tuple[str, dict[str,
             layers[0].dataset, sql=" UNION ALL ".join(selects), datetime_as_string=True
         )
         total, facts["fields"] = total + len(wkb), facts["fields"][1:]
-        limits.check_limit(total, limits.MAX_FEATURES, "features", path, _SMALLER)
+        limits.check_limit(total, limits.MAX_FEATURES, "features", path, limits.SMALLER)
         bounds = pairwise(owners.searchsorted(np.arange(len(some) + 1)))
         for name, (start, end) in zip(some, bounds, strict=True):
             yield name, facts, wkb[start:end], [column[start:end] for column in columns]
@@ -134,7 +133,7 @@ def _datasets(path: Path) -> list[str | bytes]:
         with ZipFile(path) as archive:
             members = archive.infolist()
         size = sum(member.file_size for member in members)
-        limits.check_limit(size, limits.MAX_FILE_BYTES, "bytes", path, _SMALLER)
+        limits.check_limit(size, limits.MAX_FILE_BYTES, "bytes", path, limits.SMALLER)
         names = [
             member.filename
             for member in members

@@ -1,5 +1,6 @@
 """Tables of readings: `x,y,value`, `lon,lat,value` or `node,value`, with or without times."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,18 +12,17 @@ from robot_gb.files.point_features import read_point_features
 from robot_gb.files.series.layout import time_columns, time_unit
 from robot_gb.files.series.times import read_times
 from robot_gb.files.table_text import heading_of
-from robot_gb.files.tables import Table, read_table
+from robot_gb.files.tables import GAPS, NoHeaderError, Table, read_table
 from robot_gb.files.text import ending, read_text
 from robot_gb.files.value_column import DEGREES, NODE, XY
 from robot_gb.graph.node_tables import nodes_in
-from robot_gb.graph.table_points import points_in
+from robot_gb.graph.table_points import points_in, ways_to_place
 from robot_gb.graph.world import World
 from robot_gb.rewards.readings import READING, TIMED, UNTIMED
 from robot_gb.runs.known.logs import Log, nearest_nodes, usable
 from robot_gb.runs.learned_reader import LEARNED
 
 _VALUES = ("value", "reading", "sample", "measurement")
-_GAPS = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
 
 
 def open_table(path: Path, world: World) -> Table:
@@ -30,16 +30,13 @@ def open_table(path: Path, world: World) -> Table:
     if ending(path) in (".geojson", ".json"):
         return read_point_features(path)
     read_text(path)  # what is wrong with the file as a whole comes first
-    places = _ways_to_place(world)
+    places = ways_to_place(world)
     # A title above the header is less likely to hold several of its words.
     whole = LEARNED, *((*place, "value") for place in places)
     parts = [(name,) for name in ("lon", "lat", "x", "y", "value", "estimate", "time")]
     for layouts in whole, places, parts:
-        try:
+        with suppress(NoHeaderError):
             return read_table(path, *layouts)
-        except InputError as error:
-            if "needs a header line" not in str(error):
-                raise
     raise _lacking(path, [_place_columns(world), "a column 'value'"], "a header line with ")
 
 
@@ -50,8 +47,9 @@ def is_learned(table: Table) -> bool:
 def read_readings(table: Table, world: World) -> Log:
     """A row without a value is passed over."""
     times = time_columns(table.headings, None)
-    way = next((way for way in _ways_to_place(world) if all(map(table.has, way))), None)
+    way = next((way for way in ways_to_place(world) if all(map(table.has, way))), None)
     heading, others = _value_heading(table, times)
+    way = None if world.points is None and way != NODE else way
     lacks = [_place_columns(world)] * (way is None)
     if heading is None:
         lacks.append("a column 'value'" + (f" (rename one of {others:.200})" if others else ""))
@@ -60,7 +58,7 @@ def read_readings(table: Table, world: World) -> Log:
     table = replace(table, layout=way)
     values = _numbers(table, heading)
     # A logger writes rows before it has a fix.
-    placed = [[cell.lower() not in _GAPS for cell in table.text(x, required=False)] for x in way]
+    placed = [[cell.lower() not in GAPS for cell in table.text(x, required=False)] for x in way]
     rows = np.flatnonzero(np.all(placed, axis=0) & ~np.isnan(values))
     nodes, part = np.full(len(table), -1), _rows(table, rows)
     if len(rows) and way == NODE:
@@ -81,13 +79,6 @@ def read_readings(table: Table, world: World) -> Log:
     readings["kind"] = TIMED
     column = Table(table.path, ("time",), ["time"], table.separator, cells, part.lines)
     return Log(readings, *read_times(column, time_unit(table, times[0])))
-
-
-def _ways_to_place(world: World) -> tuple[tuple[str, ...], ...]:
-    """The best first. Positions outlast an edit of the map, which may renumber its nodes."""
-    if world.points is None:
-        return (NODE,)
-    return (DEGREES, XY, NODE) if world.projection else (XY, DEGREES, NODE)
 
 
 def _place_columns(world: World) -> str:
@@ -118,7 +109,7 @@ def _value_heading(table: Table, times: list[int]) -> tuple[str | None, str]:
 
 
 def _numbers(table: Table, heading: str) -> Floats:
-    given = np.array([cell.lower() not in _GAPS for cell in table.text(heading, required=False)])
+    given = np.array([cell.lower() not in GAPS for cell in table.text(heading, required=False)])
     values = np.full(len(table), np.nan)
     if given.any():
         values[given] = _rows(table, np.flatnonzero(given)).numbers(heading)

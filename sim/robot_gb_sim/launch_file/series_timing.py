@@ -11,9 +11,10 @@ from robot_gb.base.arrays import Floats
 from robot_gb.base.clock import DAY, Clock, seconds_in
 from robot_gb.base.errors import InputError
 from robot_gb.files.text import ending
-from robot_gb.files.value_column import DEGREES, NODE, XY
+from robot_gb.graph.table_points import ways_to_place
 from robot_gb.graph.world import World
 from robot_gb.maps.formats import PICTURE_ENDINGS
+from robot_gb.rewards.ages import seconds_to_begin
 from robot_gb_sim.launch_file.reward_settings import RewardSettings
 from robot_gb_sim.launch_file.settings import USUAL_HORIZON, Launch
 
@@ -21,20 +22,12 @@ if TYPE_CHECKING:
     from robot_gb.files.series.series import Series
 
 
-def place_columns(world: World) -> tuple[tuple[str, ...], ...]:
-    """The ways in which a table may give a place, the best first."""
-    if world.points is None:
-        return NODE, XY, DEGREES
-    # On a map with a place on earth, x and y may be some other frame's.
-    return (DEGREES, XY, NODE) if world.projection else (XY, DEGREES, NODE)
-
-
 def series_in(path: Path, world: World, column: str | None, stepped: bool) -> "Series | None":
     if ending(path) in (*PICTURE_ENDINGS, ".geojson", ".json"):
         return None
     from robot_gb.files.series.reader import read_series
 
-    return read_series(path, place_columns(world), column, stepped)
+    return read_series(path, ways_to_place(world), column, stepped)
 
 
 def series_of(rewards: RewardSettings, world: World) -> "Series | None":
@@ -67,11 +60,9 @@ def row_starts(series: "Series", rewards: RewardSettings, clock: Clock) -> tuple
         step = clock.exact_rounds(rewards.step or 1, "rewards.step")
         return np.arange(len(series.rows), dtype=np.float64) * step, len(series.rows) * step
     assert clock.period
-    first, start, lead = series.first, clock.start, 0.0
+    first, lead = series.first, 0.0
     if isinstance(first, datetime):
-        # A time without a zone is in the other's.
-        first = first.replace(tzinfo=first.tzinfo or start.tzinfo)
-        lead = (first - start.replace(tzinfo=start.tzinfo or first.tzinfo)).total_seconds()
+        lead = -seconds_to_begin(first, clock)
     elif first is not None:
         lead = -((clock.start_of_day - Clock(begin=first.isoformat()).start_of_day) % DAY)
     seconds = series.seconds + lead

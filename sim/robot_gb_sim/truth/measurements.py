@@ -17,11 +17,11 @@ from robot_gb.files.tables import Table, read_table
 from robot_gb.files.text import composed, ending
 from robot_gb.files.value_column import ESTIMATE, with_values
 from robot_gb.graph.node_tables import node_values
-from robot_gb.graph.table_points import points_in
+from robot_gb.graph.table_points import points_in, ways_to_place
 from robot_gb.graph.world import World
 from robot_gb.maps.formats import PICTURE_ENDINGS
 from robot_gb.runs.learned_rows import match_rows
-from robot_gb_sim.launch_file.series_timing import place_columns, series_in
+from robot_gb_sim.launch_file.series_timing import series_in
 from robot_gb_sim.truth.spreading import filled, spread
 
 _log = logging.getLogger("robot_gb")
@@ -107,7 +107,7 @@ def out_of_range(values: Floats, bad: int, low: float, high: float) -> str:
 def _read(path: Path, world: World, column: str | None) -> Table:
     if ending(path) in (".geojson", ".json"):
         return read_point_features(path)
-    places = place_columns(world)
+    places = ways_to_place(world)
     # A title is less likely to name the values too.
     wanted = "value" if column is None else headings_of([composed(column)])[0]
     with suppress(InputError):
