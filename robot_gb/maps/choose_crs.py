@@ -47,15 +47,27 @@ def _shown_by(xy: Floats, source: object) -> str:
     is_fine = fine.mean() > 0.5
     is_round = np.isclose(xy * 20, (xy * 20).round(), rtol=0).mean() > 0.5  # as typed by hand
     round_the_globe = low[0] < -60 and high[0] > 60 and not is_round
-    furthest = 0.25 if is_fine else 3 if is_round and offset <= _TYPED_OFFSET else 0.75
+    is_ruled = is_round and offset <= _TYPED_OFFSET and (away <= 0.25 or _is_ruled(xy))
+    furthest = 0.25 if is_fine else 3 if is_ruled else 0.75
     if away > furthest or round_the_globe:
         raise InputError(
             f"{source}: positions from {low.tolist()} to {high.tolist()} may be degrees or "
             f"metres; set map.crs to {LONLAT} or to metres"
         )
-    if is_fine or away > 0.75:
+    if is_fine or away > (0.75 if is_ruled else 0.25):
         _log.info(f"{source}: taken to be in metres, not degrees; map.crs can say otherwise.")
     return METRES
+
+
+def _is_ruled(xy: Floats) -> bool:
+    """In whole metres or in rows, as people lay out a plan. Towns lie neither way."""
+    if (xy == xy.round()).all():
+        return True
+    from scipy.spatial import KDTree
+
+    xy = np.unique(xy, axis=0)
+    nearest = np.ravel(KDTree(xy).query(xy, [2])[1])
+    return bool((xy == xy[nearest]).any(axis=1).mean() > 0.5)
 
 
 def _same(declared: str, crs: str) -> bool:

@@ -1,4 +1,4 @@
-"""Roads as GIS tools keep them: lines, which are joined where they share a vertex."""
+"""Roads as GIS tools keep them: lines, joined at shared vertices and where one ends on another."""
 
 import logging
 import re
@@ -55,8 +55,12 @@ def line_world(drawing: Drawing, frame: Frame, settings: MapSettings) -> World:
 
     vertices, lines = shapely.get_coordinates(roads.shapes, return_index=True)
     limits.check_graph(0, len(vertices), drawing.source)
-    firsts, nodes = _joined(to_points(frame, vertices))
+    metres = to_points(frame, vertices)
+    firsts, nodes = _joined(metres)
     limits.check_graph(len(firsts), 0, drawing.source)
+    reach = _SAME_PLACE * np.ptp(vertices, axis=0).max() / (np.ptp(metres, axis=0).max() or 1)
+    befores, ends = _side_roads(roads, vertices, lines, nodes, reach)
+    lines, nodes = np.insert(lines, befores, lines[befores]), np.insert(nodes, befores, nodes[ends])
     steps = np.flatnonzero(lines[:-1] == lines[1:])
     way = _directions(roads, tags, settings)[lines[steps]]
     forward, backward = steps[way >= 0], steps[way <= 0]
@@ -87,6 +91,27 @@ def _joined(points: Floats) -> tuple[Ints, Ints]:
     firsts = np.unique(groups, return_index=True)[1]
     order = firsts.argsort()
     return firsts[order], order.argsort()[groups]
+
+
+def _side_roads(
+    roads: Drawing, vertices: Floats, lines: Ints, nodes: Ints, reach: float
+) -> tuple[Ints, Ints]:
+    """Where a line ends on another between two of its vertices: the later one, and the end."""
+    last = np.flatnonzero(np.diff(lines, append=-1))
+    first = np.r_[0, last[:-1] + 1]
+    ends = np.r_[first, last]
+    ends = ends[np.unique(nodes[ends], return_index=True)[1]]
+    boxes = shapely.box(*(vertices[ends] - reach).T, *(vertices[ends] + reach).T)
+    road, end = shapely.STRtree(boxes).query(roads.shapes)
+    apart = ~np.isin(road * len(nodes) + nodes[ends[end]], lines * len(nodes) + nodes)
+    road, end = road[apart], ends[end[apart]]
+    spots = shapely.points(vertices[end])
+    on = shapely.dwithin(roads.shapes[road], spots, reach)
+    road, end, spots = road[on], end[on], spots[on]
+    along = np.r_[0, np.cumsum(np.hypot(*np.diff(vertices, axis=0).T) * (np.diff(lines) == 0))]
+    at = along[first[road]] + shapely.line_locate_point(roads.shapes[road], spots)
+    order = at.argsort()
+    return np.searchsorted(along, at).clip(first[road] + 1, last[road])[order], end[order]
 
 
 def _osm_tags(tags: Tags) -> dict[str, str]:

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -40,6 +42,13 @@ def test_random_streets_with_one_way_tags_in_every_format(tmp_path, ending):
         cells = rng.permutation(25)[: rng.integers(2, 6)]
         corners = [(round(8 + each % 5 / 1e3, 3), round(50 + each // 5 / 1e3, 3)) for each in cells]
         shapes.append((LineString(corners), {str(key): values[number % 3]}))
+    ends = {line.coords[end] for line, _ in shapes for end in (0, -1)}
+    for number, (line, _) in enumerate(shapes):
+        corners = list(line.coords)
+        for end in ends - set(corners):
+            parts = [LineString(pair) for pair in pairwise(corners)]
+            if on := [n for n, part in enumerate(parts) if part.distance(Point(end)) < 1e-9]:
+                corners.insert(on[0] + 1, end)
         for way in [[corners], [corners[::-1]], [corners, corners[::-1]]][number % 3]:
             nx.add_path(expected, way)
     path = save_gis(tmp_path / f"roads{ending}", *shapes, crs="EPSG:4326")
@@ -61,6 +70,14 @@ def test_lines_join_at_a_vertex_despite_rounding_but_not_where_they_only_cross(t
     dock = Point(10.5, 9), {"name": "dock"}
     world = load(save_geojson(tmp_path / "a.geojson", (lines, {"name": "Main"}), dock))
     assert (list(world.rooms), len(world.left_out)) == (["Main", "Main", "dock"], 2)
+
+
+def test_side_roads_join_the_road_on_which_they_end(tmp_path):
+    ladder = "(0 0, 90 0), (90 9, 0 9), (60 0, 60 9), (30 9, 30 0), (30 -5, 30 0)"
+    (path := tmp_path / "a.wkt").write_text(f"MULTILINESTRING ({ladder})")
+    world = load(path)
+    assert (world.size, len(world.left_out)) == (9, 0)
+    assert sorted(world.lengths.tolist()) == [5] * 2 + [9] * 4 + [30] * 12
 
 
 def test_openstreetmap_tags_count_as_gdal_packs_them(tmp_path):

@@ -156,6 +156,8 @@ def test_a_table_s_own_lengths(tmp_path, heading, cells, right):
         [(-122.42, 37.77), (-87.63, 41.88), (-74.01, 40.71), (-80.19, 25.76)],
         [(-9.14, 38.72), (2.35, 48.86), (12.48, 41.89), (24.94, 60.17)],
         [(-74.01, 40.71), (-0.13, 51.51), (139.69, 35.68), (151.21, -33.87)],
+        [(3.5, 6.5), (7.5, 9), (8.5, 12), (5.5, 7)],
+        [(-0.2, 5.6), (-1.6, 6.7), (-0.8, 9.4), (-2.5, 10.1)],
         [(-0.001, 0.5), (0, 0.5), (0.001, 0.5), (1.5, 0.6)],
     ],
 )
@@ -163,6 +165,18 @@ def test_degrees_over_a_continent_or_near_the_origin_are_refused(tmp_path, lonla
     with pytest.raises(InputError, match=r"degrees.*map\.crs"):
         tables(tmp_path, "x,y", lonlat)
     assert along(tables(tmp_path, "x,y", lonlat, crs="lonlat")) == pytest.approx(on_globe(lonlat))
+
+
+@pytest.mark.parametrize(
+    "xy",
+    [
+        [(10, 12), (13, 11), (14, 15), (11, 16)],
+        [(3.5, 6.2), (5.1, 6.2), (5.1, 8.4), (3.5, 8.4)],
+        [(1.2, 2.5), (3.7, 1.9), (9.0, 7.5), (6.1, 4.4)],
+    ],
+)
+def test_metres_typed_by_hand_are_metres(tmp_path, xy):
+    assert along(tables(tmp_path, "x,y", xy)) == pytest.approx(straight(xy))
 
 
 def test_an_id_that_went_through_floats_is_the_same_node(tmp_path):
