@@ -51,8 +51,12 @@ def with_decimal_points(column: list[str], separator: str, table: Sequence[str])
             (cell.replace(group, "") if _GROUPED[group].fullmatch(cell) else cell).replace(",", ".")
             for cell in column
         ]
+    if "," in plain and "." in plain:  # then no cell settles what another's mark means
+        for row, cell in enumerate(column):
+            if _EITHER.fullmatch(cell):
+                raise AmbiguousNumberError(row, cell[-4])
     # Semicolons come from the locales that write decimal commas, and points between thousands.
-    if "," in plain and (separator != ";" or "." in plain) and _all_either(column, ","):
+    if "," in plain and separator != ";" and _all_either(column, ","):
         raise AmbiguousNumberError(next(i for i, cell in enumerate(column) if "," in cell), ",")
     if "." in plain and _all_either(column, "."):
         sure = {
@@ -61,7 +65,7 @@ def with_decimal_points(column: list[str], separator: str, table: Sequence[str])
             if separator == ";" or "," in cell
             if (number := _DECIMAL.fullmatch(cell)) and not _EITHER.fullmatch(cell.strip())
         }
-        if "," in plain or "," in sure or (separator == ";" and not sure):
+        if "," in sure or (separator == ";" and not sure):
             raise AmbiguousNumberError(next(i for i, cell in enumerate(column) if "." in cell), ".")
     return plain.replace(",", ".").split("\0") if "," in plain else column
 

@@ -85,7 +85,8 @@ class Table:
         if values is not None and (np.isfinite(values) & (low <= values) & (values <= high)).all():
             return values
         cells = self.text(column, required=empty is None)
-        spelled = [cell or str(empty) for cell in cells] if "" in cells else cells
+        # As `0.0`, an empty cell would show that the point is the decimal mark.
+        spelled = [cell or f"{empty:.17g}" for cell in cells] if "" in cells else cells
         try:
             spelled = with_decimal_points(spelled, self.separator, beside or self.cells)
         except AmbiguousNumberError as doubt:

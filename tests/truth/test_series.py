@@ -58,6 +58,7 @@ SPELLINGS = "%d/%m/%Y %H:%M", "%m/%d/%y %I:%M %p", "%d %b %Y %H:%M:%S", "%c", "%
         "Report, March\n\n" + wide().replace(",", ";").replace(".", ","),
         wide().replace("0.4,0.2", "0.4,").replace("time", ""),
         long("time,node,value", "abc"),
+        long("time,node,value", "abc").replace("b,0.8", "B,0.8"),
         long("Timestamp,x,y,speed", ["0,0", "10.0,1", "19,0"]),
     ],
 )
@@ -109,7 +110,7 @@ def test_a_long_series_in_any_order_is_the_table_it_was_made_from(tmp_path, monk
 
 def test_steps_repeats_and_a_later_begin(built):
     plain = "a,b,c\n" + "\n".join(",".join(map(str, row)) for row in ROWS)
-    assert by_round(built(plain, {"step": 2})) == np.repeat(ROWS, 2, axis=0).tolist()
+    assert by_round(built(plain + "\n,,\n", {"step": 2})) == np.repeat(ROWS, 2, axis=0).tolist()
     assert by_round(built(plain, {"step": 1, "repeat": 3}, horizon=7)) == (ROWS * 3)[:7]
     assert by_round(built(wide(), begin="23:59")) == [ROWS[1]] + [ROWS[2]] * 5
     assert by_round(built(wide([0, 300, 600]), robot={})) == ROWS
@@ -136,6 +137,10 @@ def test_a_series_gives_rates_of_dirt(built):
         (wide([*TIMES[:2], "2027-03-14 00:00Z"]), {}, {}, "no zone"),
         (wide([*TIMES[:2], TIMES[1]]), {}, {}, "line 4: line 3 gives another value"),
         (wide().replace("0.8", "high"), {}, {}, "line 4: 'b' should be a plain number"),
+        ("time;a;b;c\n1;0,5;0.5;1.000\n2;1;1;1", {}, {}, "line 2: the point in 'c'"),
+        ("time;a;b;c\n1;0;;1.000\n2;1;1;1", {}, {}, "line 2: the point in 'c'"),
+        ("a,b,c\n1,0,0\n,,\n0,1,0\n,,", {"step": 1}, {}, "line 3: this empty row"),
+        (long("time,zone,value", "abc"), {}, {}, "none of places"),
         (wide().replace("0.8", "8"), {}, {}, "8 is outside"),
         (wide().replace(",c", ",d"), {}, {}, "no node 'd'"),
         (wide(), {}, {"horizon": 16}, "ends after 15 rounds"),

@@ -51,6 +51,8 @@ def spelled_blocks(layout: Layout, text: str) -> Iterator[Block]:
     """By the rules of every table, which name the line of any fault."""
     header, start, skipped, before = layout.header, 0, layout.line, 0
     width = len(header.headings)
+    if not layout.times:
+        _refuse_empty_steps(layout, text)
     while start < len(text):
         end = text.find("\n", start + _BLOCK_BYTES) + 1 or len(text)
         # Empty lines stand for those before, so that a fault is reported at its own line.
@@ -66,6 +68,17 @@ def spelled_blocks(layout: Layout, text: str) -> Iterator[Block]:
         numbers = table.numbers("value", empty=0.0, beside=cells)
         numbers[np.array(texts, object) == ""] = np.nan
         yield Block(labels, numbers[codes].reshape(-1, len(titles)), np.array(lines, np.int64))
+
+
+def _refuse_empty_steps(layout: Layout, text: str) -> None:
+    """Without times, a row that is passed over would move all later ones."""
+    gap, rows = re.escape(layout.header.separator), text.split("\n", layout.line)[-1]
+    if empty := re.search(rf"(?m)^(?:{gap})+$", rows.rstrip(f"{layout.header.separator} \n")):
+        line = layout.line + rows.count("\n", 0, empty.start()) + 1
+        raise InputError(
+            f"{layout.header.path}: line {line}: this empty row may be a step without values, or "
+            "no step; write NaN in it, or remove it"
+        )
 
 
 @dataclass(frozen=True)
@@ -99,7 +112,10 @@ def plain_blocks(layout: Layout, head: str) -> Iterator[Block]:
         invalid_row_handler=lambda row: "skip" if row.text.startswith("#") else "error",
     )
     converting = csv.ConvertOptions(
-        column_types=types, include_columns=list(types), decimal_point="," if commas else "."
+        column_types=types,
+        include_columns=list(types),
+        decimal_point="," if commas else ".",
+        null_values=[spelled for gap in GAPS for spelled in (gap, gap.upper(), gap.title())],
     )
     line = layout.line + 1
     with opened(header.path) as stream:
@@ -108,6 +124,8 @@ def plain_blocks(layout: Layout, head: str) -> Iterator[Block]:
             values, lines = numbers.to_numpy(), np.arange(line, line + len(batch))
             if np.isinf(values).any():
                 raise ValueError("a value is infinite")
+            if not labels and np.isnan(values).all(axis=1).any():
+                raise ValueError("a row has neither a time nor a value")
             found = [
                 Labels(list(map(str.strip, each.dictionary.to_pylist())), each.indices.to_numpy())
                 for each in map(batch.column, range(len(labels)))

@@ -60,6 +60,8 @@ def find_layout(
         return Layout(header, line, times, spots, [chosen.headings.index(heading)], unit)
     if column is not None:
         raise InputError(f"rewards.column: {path} has a column for each node; remove it")
+    if "value" in headings:
+        raise InputError(f"{path}: has a column 'value' but none of places; head it 'node'")
     values = [i for i, title in enumerate(titles) if title.strip() and i not in times]
     return Layout(header, line, [] if stepped else times, [], values, unit)
 

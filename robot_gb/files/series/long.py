@@ -23,7 +23,9 @@ from robot_gb.files.text import composed
 _BETWEEN = "\0"  # the two cells of a label; no text holds it
 
 
-def long_series(layout: Layout, blocks: Callable[[], Iterable[Block]]) -> Series | None:
+def long_series(
+    layout: Layout, blocks: Callable[[], Iterable[Block]], any_case: bool
+) -> Series | None:
     """None for a survey, in which each place has one time."""
     path, split = layout.header.path, len(layout.times)
     moments, spots = _Register(slice(split)), _Register(slice(split, None))
@@ -60,7 +62,7 @@ def long_series(layout: Layout, blocks: Callable[[], Iterable[Block]]) -> Series
         return None
 
     # One time or place may be spelled in several ways.
-    values, (places, keys) = pivot.finished(), _places(layout, spots)
+    values, (places, keys) = pivot.finished(), _places(layout, spots, any_case)
     times = [label.replace(_BETWEEN, " ") for label in moments.known]
     seconds, first = read_time_labels(layout, times, moments.lines)
     rows = distinct(values, seconds, clash_in)
@@ -125,7 +127,7 @@ def _together(columns: list[Labels]) -> Labels:
     return Labels(texts, read_only(codes.astype(np.int32)))
 
 
-def _places(layout: Layout, spots: _Register) -> tuple[Table, NDArray[Any]]:
+def _places(layout: Layout, spots: _Register, any_case: bool) -> tuple[Table, NDArray[Any]]:
     """A row for each spelling, and a key that is equal for one place: `1` is where `1.0` is."""
     header = layout.header
     way = header.layout if len(header.layout) > 1 else ("node",)
@@ -133,5 +135,6 @@ def _places(layout: Layout, spots: _Register) -> tuple[Table, NDArray[Any]]:
     cells = [composed(cell) for spot in spots.known for cell in spot.split(_BETWEEN)]
     table = Table(header.path, way, list(way), header.separator, cells, spots.lines, titles)
     if len(way) == 1:
-        return table, np.array(table.text("node"), object)
+        names = table.text("node")
+        return table, np.array([name.casefold() for name in names] if any_case else names, object)
     return table, table.numbers(way[0]) + 1j * table.numbers(way[1])

@@ -21,21 +21,32 @@ _WIDEST_HEAD = 2**21  # bytes; the header and a row of 100,000 places
 
 
 def read_series(
-    path: Path, places: tuple[Sequence[str], ...], column: str | None, stepped: bool
+    path: Path,
+    places: tuple[Sequence[str], ...],
+    column: str | None,
+    stepped: bool,
+    any_case: bool = False,
 ) -> Series | None:
     """None for any other table, such as a survey that gives each place one time.
 
     `places` are the ways to give a place, the best first. A `stepped` table needs no times.
+    With `any_case`, rows that say `Hall` and `hall` are of one place.
     """
     if not is_file(path):
         return None
     state = path.stat()
-    return _read(path, places, column, stepped, (state.st_ino, state.st_size, state.st_mtime_ns))
+    version = state.st_ino, state.st_size, state.st_mtime_ns
+    return _read(path, places, column, stepped, any_case, version)
 
 
 @lru_cache(1)  # every seed of a comparison asks again
 def _read(
-    path: Path, places: tuple[Sequence[str], ...], column: str | None, stepped: bool, _: object
+    path: Path,
+    places: tuple[Sequence[str], ...],
+    column: str | None,
+    stepped: bool,
+    any_case: bool,
+    _: object,
 ) -> Series | None:
     head = composed(read_head(path, _WIDEST_HEAD))
     if "\0" in head or (layout := find_layout(path, head, places, column, stepped)) is None:
@@ -46,20 +57,22 @@ def _read(
         head = head[: head.find("\n", len(head) - len(rows) + HEAD_BYTES) + 1 or head.rindex("\n")]
         next(spelled_blocks(layout, head))  # refuses doubtful numbers
         try:
-            return _gathered(layout, partial(plain_blocks, layout, head), lines)
+            return _gathered(layout, partial(plain_blocks, layout, head), lines, any_case)
         except ValueError as error:
             if size > limits.MAX_FILE_BYTES:
                 cure = "save so large a series as UTF-8, with plain numbers"
                 raise InputError(f"{path}: {error!s:.200}; {cure}") from None
     text = composed(read_text(path))
     layout = find_layout(path, text, places, column, stepped)  # a header may outrun the head
-    return layout and _gathered(layout, partial(spelled_blocks, layout, text), lines)
+    return layout and _gathered(layout, partial(spelled_blocks, layout, text), lines, any_case)
 
 
-def _gathered(layout: Layout, blocks: Callable[[], Iterable[Block]], lines: int) -> Series | None:
+def _gathered(
+    layout: Layout, blocks: Callable[[], Iterable[Block]], lines: int, any_case: bool
+) -> Series | None:
     if not layout.places:
         return wide_series(layout, blocks(), lines)
-    return long_series(layout, blocks)
+    return long_series(layout, blocks, any_case)
 
 
 def _measured(layout: Layout) -> tuple[int, int]:

@@ -27,7 +27,9 @@ def series_in(path: Path, world: World, column: str | None, stepped: bool) -> "S
         return None
     from robot_gb.files.series.reader import read_series
 
-    return read_series(path, ways_to_place(world), column, stepped)
+    ids = "\0".join(world.ids)
+    any_case = ids == ids.casefold() or len(set(ids.casefold().split("\0"))) == world.size
+    return read_series(path, ways_to_place(world), column, stepped, any_case)
 
 
 def series_of(rewards: RewardSettings, world: World) -> "Series | None":
