@@ -113,24 +113,44 @@ def loading_seconds(path):
     return time.process_time() - began
 
 
+def parsing_seconds(path):
+    """PyArrow alone, keeping nothing."""
+    from pyarrow import csv
+
+    began = time.process_time()
+    reading = csv.ReadOptions(use_threads=False, block_size=2**23)
+    converting = csv.ConvertOptions(column_types={"time": "string", "node": "string"})
+    for _ in csv.open_csv(path, reading, convert_options=converting):
+        pass
+    return time.process_time() - began
+
+
 def series(_):
-    """Loading a year of five-minute rows for 2,000 places. The long file takes 5 GB of disk."""
+    """Loading a year of five-minute rows for 2,000 places. A long file takes 5 GB of disk."""
     rng = np.random.default_rng(0)
     day = [(rng.integers(0, 700, 2000) / 10).astype(str).tolist() for _ in range(288)]
     times = np.arange("2026", "2027", 5, "datetime64[m]").astype(str).tolist()
+
+    def by_time(rows):
+        return (rows[n % 288].replace("@", at) for n, at in enumerate(times))
+
+    year = "".join(f"{at},@,{day[n % 288][0]}\n" for n, at in enumerate(times))
+    long = ["".join(f"@,{n},{value}\n" for n, value in enumerate(row)) for row in day]
     layouts = {
-        "wide": (",".join(map(str, range(2000))), [f"@,{','.join(row)}\n" for row in day]),
-        "long": ("node,value", ["".join(f"@,{n},{v}\n" for n, v in enumerate(r)) for r in day]),
+        "wide": (",".join(map(str, range(2000))), by_time([f"@,{','.join(r)}\n" for r in day])),
+        "long, by time": ("node,value", by_time(long)),
+        "long, by place": ("node,value", (year.replace("@", str(n)) for n in range(2000))),
     }
 
     def timed(name, header, rows):
         with TemporaryDirectory() as folder:
             with (path := Path(folder, "year.csv")).open("w") as file:
                 file.write(f"time,{header}\n")
-                file.writelines(rows[n % 288].replace("@", at) for n, at in enumerate(times))
-            return name, path.stat().st_size / 2**20, *apart(loading_seconds, path)
+                file.writelines(rows)
+            floor, _ = apart(parsing_seconds, path)
+            return name, path.stat().st_size / 2**20, floor, *apart(loading_seconds, path)
 
-    header = "series", "file, MB", "processor seconds", "peak MB"
+    header = "series", "file, MB", "PyArrow alone", "processor seconds", "peak MB"
     print_table(header, (timed(name, *layout) for name, layout in layouts.items()))
 
 
