@@ -1,6 +1,6 @@
 """A two-way graph to which kernels add nodes and edges."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,8 +57,9 @@ class GrowingGraph(NamedTuple):
         if size <= len(self.xy) and edges <= len(self.heads):
             return self
         sizes = [size + size // 4] * 5 + [edges + edges // 4] * 2
-        larger = []
-        for array, length in zip(self[1:], sizes, strict=True):
+        arrays: list[Any] = list(self[1:])
+        larger: list[Any] = []
+        for array, length in zip(arrays, sizes, strict=True):
             larger.append(np.zeros((max(length, len(array)), *array.shape[1:]), array.dtype))
             larger[-1][: len(array)] = array
         return GrowingGraph(self.counts, *larger)

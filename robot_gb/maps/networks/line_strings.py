@@ -102,7 +102,7 @@ def _side_roads(
     ends = np.r_[first, last]
     ends = ends[np.unique(nodes[ends], return_index=True)[1]]
     boxes = shapely.box(*(vertices[ends] - reach).T, *(vertices[ends] + reach).T)
-    road, end = shapely.STRtree(boxes).query(roads.shapes)
+    road, end = shapely.STRtree(np.asarray(boxes)).query(roads.shapes)
     apart = ~np.isin(road * len(nodes) + nodes[ends[end]], lines * len(nodes) + nodes)
     road, end = road[apart], ends[end[apart]]
     spots = shapely.points(vertices[end])
