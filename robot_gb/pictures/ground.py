@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.patheffects import withStroke
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
@@ -21,12 +22,13 @@ from robot_gb.graph.floor_shares import FIRST_NODE, share_floor
 from robot_gb.graph.geography import to_points
 from robot_gb.graph.world import World
 from robot_gb.layout import drawing_points
-from robot_gb.pictures.style import FAINT, INK, ROAD
+from robot_gb.pictures.style import FAINT, INK, ROAD, shown
 
 # In rising order of what must show when several pixels shrink into one.
 _FLOOR_COLOURS = {FREE: "#fbfaf7", UNKNOWN: "#e3e6ea", KEEP_OUT: "#f0d9d5", WALL: "#3a4450"}
 _KEEP_OUT_EDGE = "#c4776b"
 _PIXELS = 1000  # about the width of the map in a picture; finer detail is merged
+_MOST_NAMED = 40
 _MOST_LINES = 80_000  # more than this are painted, not drawn one by one
 
 
@@ -62,11 +64,12 @@ def draw_world(
             tails, heads = tails[wanted], heads[wanted]
         widths = np.broadcast_to(1.2 if len(tails) < 6000 else 0.5, len(tails))
         _draw_edges(axes, extent, tails, heads, widths, ROAD, zorder=1)
+        write_names(axes, world, points)
     if world.cell is None:  # on a grid they are in the floor's pixels
         _draw_keepouts(axes, world)
     low, high = corners(extent) if view is None else view
     side = float((high - low).max()) or 1.0
-    margin = np.maximum(0.03 * side, (0.25 * side - (high - low)) / 2)
+    margin = np.maximum((0.08 if axes.texts else 0.03) * side, (0.25 * side - (high - low)) / 2)
     axes.set_xlim(low[0] - margin[0], high[0] + margin[0])
     axes.set_ylim(low[1] - margin[1], high[1] + margin[1])
     axes.set_aspect("equal")
@@ -163,6 +166,16 @@ def _paint_edges(
     image[..., 3] *= painted
     right, top = low + np.array(painted.shape[::-1]) * size
     axes.imshow(image, origin="lower", extent=(low[0], right, low[1], top), zorder=zorder)
+
+
+def write_names(axes: Axes, world: World, points: Floats) -> None:
+    """Without coordinates, nothing else tells one node from another."""
+    if world.points is not None or world.size > _MOST_NAMED:
+        return
+    halo = [withStroke(linewidth=2.2, foreground="white")]
+    for name, point in zip(world.ids, points.tolist(), strict=True):
+        label = axes.annotate(shown(name, 16), point, (0, -11), textcoords="offset points", size=8)
+        label.set(ha="center", va="top", path_effects=halo, zorder=7)
 
 
 def _draw_keepouts(axes: Axes, world: World) -> None:

@@ -59,6 +59,12 @@ def test_a_made_up_layout_says_so_and_has_no_scale(stored):
     assert not figure.axes[0].axison
 
 
+def test_only_a_made_up_layout_names_its_nodes(stored):
+    run = stored("graph")
+    assert set(run.world.ids) <= texts(route_figure(run))
+    assert not {text.get_text() for text in route_figure(stored()).axes[0].texts} & {"007"}
+
+
 @pytest.mark.parametrize(("node", "name"), [(1, "$\\oops$ <hall>"), (3, "bell ")])
 def test_names_stay_text_in_an_svg(stored, tmp_path, node, name):
     run = stored("roads", [(node, 3, 1.0)], ids=["a", "--", "c", "$^$"])

@@ -18,7 +18,7 @@ from robot_gb.files.output import new_file
 from robot_gb.graph.courses import Courses
 from robot_gb.graph.world import World
 from robot_gb.layout import drawing_points
-from robot_gb.pictures.ground import draw_moves, draw_world
+from robot_gb.pictures.ground import draw_moves, draw_world, write_names
 from robot_gb.pictures.style import BEST, FAINT, INK, ROAD, ROUTE, STYLE, any_script, shown
 
 _ENDINGS = (".png", ".svg", ".pdf")
@@ -49,7 +49,7 @@ def draw_map(
 def map_figure(
     world: World, detection: Sparse, start: int, rewards: Rewards | None = None
 ) -> Figure:
-    schematic = world.points is None
+    given, schematic = world, world.points is None
     points = drawing_points(world)
     world = replace(world, points=points)
     width, height = np.ptp(points, axis=0) + (np.ptp(points, axis=0).max() / 20 or 1)
@@ -64,6 +64,7 @@ def map_figure(
     panels = figure.subplots(*((count, 1) if wide else (1, count)))
     moves_axes, views_axes = panels[:2]
     _draw_moves(moves_axes, world)
+    write_names(moves_axes, given, points)
     _draw_views(views_axes, moves_axes, world, detection, start)
     if rewards is not None:
         _draw_rewards(panels[2], world, *rewards)
