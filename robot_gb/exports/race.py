@@ -5,7 +5,7 @@ from pathlib import Path
 
 from robot_gb.base.wording import aligned, duration, figure, percent
 from robot_gb.files.output import new_file
-from robot_gb.files.rows import text_cell
+from robot_gb.files.rows import csv_line
 from robot_gb.runs.figures import figures_of
 from robot_gb.runs.reader import Run
 from robot_gb.runs.summary import length_in_words
@@ -16,9 +16,9 @@ TABLE, PICTURE = "race.csv", "race.png"
 def write_race(runs: Sequence[Run], folder: Path, picture: bool = True) -> None:
     rows = [_row(run) for run in runs]
     names = list(dict.fromkeys(name for row in rows for name in row))
-    lines = [map(_cell, names), *([_cell(row.get(name, "")) for name in names] for row in rows)]
+    cells = [[row.get(name, "") for name in names] for row in rows]
     with new_file(folder / TABLE) as draft:
-        draft.write_text("".join(",".join(line) + "\n" for line in lines), "utf-8")
+        draft.write_bytes(csv_line(names) + b"".join(map(csv_line, cells)))
     if picture:
         from robot_gb.pictures.race import draw_race
 
@@ -59,7 +59,3 @@ def _row(run: Run) -> dict[str, object]:
     numbers = {name: value for name, value in figures.items() if type(value) in (int, float)}
     numbers.pop("format", None)
     return {"controller": ", then ".join(run.controllers()), "folder": run.folder.name, **numbers}
-
-
-def _cell(value: object) -> str:
-    return text_cell(value) if isinstance(value, str) else str(value)

@@ -1,7 +1,7 @@
 """The text of a table's rows, made a whole batch at a time."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,12 @@ def text_cell(text: str) -> str:
     if _LOOKS_ACTIVE.match(text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def csv_line(cells: Iterable[object]) -> bytes:
+    """For a table of few rows. NaN is an empty cell."""
+    texts = (text_cell(x) if isinstance(x, str) else str(x) if x == x else "" for x in cells)
+    return f"{','.join(texts)}\n".encode()
 
 
 def number_cells(numbers: NDArray[Any], nan: bytes = b"") -> list[bytes]:

@@ -50,7 +50,7 @@ class Drift(Changing):
     words: ClassVar[Words] = Words(
         score_meaning="reward lost against each round's best place",
         truth="True mean reward now",
-        best="best on average",
+        best="best when seen",
     )
     hindsight: ClassVar[bool] = True
     refuses: ClassVar[Mapping[str, str]] = {"per": "only rates of dirt have one"}

@@ -43,7 +43,7 @@ def heat_map(world: World, points: Floats, values: Floats, view: Floats | None) 
     axes = figure.add_axes((0, 0, 1, 1))
     shades = draw_heat(axes, world, view, points, values, _COLOURS)
     axes.set_axis_off()
-    for caption in [*axes.lines, *axes.texts]:  # it lies in the margin, which a page has not
+    for caption in [*axes.lines, *axes.texts]:  # the page writes its own
         caption.remove()
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     across, up = right - left, top - bottom

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
@@ -14,7 +13,7 @@ from typing import Any
 from robot_gb.base.arrays import Records
 from robot_gb.base.errors import InputError, StorageError
 from robot_gb.base.given import checksum
-from robot_gb.files.rows import text_cell
+from robot_gb.files.rows import csv_line
 from robot_gb.runs.folder import new_folder
 from robot_gb_sim.experiments.analysis import curve_rows, result_columns, result_rows
 from robot_gb_sim.experiments.case import classes_called
@@ -138,14 +137,7 @@ class ComparisonFolder:
 
 
 def _csv(rows: Iterable[Row], header: Iterable[str] = ()) -> Iterator[bytes]:
-    for cells in chain([header] if header else [], map(Row.values, rows)):
-        yield (",".join(map(_cell, cells)) + "\n").encode()
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, str):
-        return text_cell(value)
-    return "" if isinstance(value, float) and math.isnan(value) else str(value)
+    return map(csv_line, chain([header] if header else [], map(Row.values, rows)))
 
 
 def _describe(study: Study) -> dict[str, Any]:
