@@ -23,6 +23,7 @@ from robot_gb_sim.engine.session import Session
 from robot_gb_sim.experiments.plots import draw_lines, new_figure
 from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.launch_file.building import build_ground
+from robot_gb_sim.truth.fields import distances_from, span
 
 RUNS, BASELINE_RUNS = 100, 40
 PAPER = "ucb-gg", "ucb-ggmax", "lp-gg", "g-ucb", "local-ucb"
@@ -90,8 +91,8 @@ def hard():
         for name, settings in HARD.items():
             ours = regrets(settings, ["scout"], RUNS)["scout"]
             # Where the range is too wide, the scale is tuned to make up for that.
-            span = settings["rewards"].get("range", [0, 1])[1]
-            rivals = [rival | {"scale": rival["scale"] / span} for rival in TUNED]
+            top = settings["rewards"].get("range", [0, 1])[1]
+            rivals = [rival | {"scale": rival["scale"] / top} for rival in TUNED]
             scale, tuned = least(regrets(settings, rivals, BASELINE_RUNS))
             figures = ours.mean() / tuned.mean(), int((ours > RUINOUS).sum()), ours.max()
             yield name, f"{shown(tuned)} ({scale})", shown(ours), *figures
@@ -136,8 +137,14 @@ def misled():
         found["nothing wrong, and no belief"].append(regret)
         found["a belief that is still right"].append(play(seed + 1, learned, means=means)[0])
         found["a belief from other hotspots"].append(play(seed + 1, learned)[0])
-        narrow = {"range": [0.2, 0.3], "sigma": 0.1}
-        found["a range of 0.2 to 0.3"].append(play(seed, rewards=narrow, means=means)[0])
+        away = distances_from(ground.world, np.random.default_rng(seed).integers(len(means)))
+        peak = np.exp(-0.5 * (away / 0.05 / span(ground.world)) ** 2)
+        lower = 0.8 * means  # leaves room for a much better place
+        stale, better = play(seed, means=lower)[1], np.maximum(lower, 0.95 * peak)
+        found["a belief without a new, higher peak"].append(play(seed + 1, stale, means=better)[0])
+        for name, stated in ("0.2 to 0.3", [0.2, 0.3]), ("80% of the best", [0, lower.max()]):
+            narrow = {"range": stated, "sigma": 0.1}
+            found[f"a range of {name}"].append(play(seed, rewards=narrow, means=means)[0])
     rows = ((name, shown(np.array(values)), max(values)) for name, values in found.items())
     print_table(("scout is given", "regret", f"worst of {RUNS // 2}"), rows)
 
@@ -161,7 +168,8 @@ def ablation():
         "smoothing": ({"smoothing": False}, {}),
         "caution": ({"caution": 0}, {}),
         "the heavy tail": ({}, {"tail": 1.0}),
-        "the charge for the way back": ({}, {"way_back": 0.0, "way_back_uniform": 0.0}),
+        "the charge for doubtful trips": ({}, {"way_back": 1.0}),
+        "the price of following up": ({}, {"follow_up": 0.0}),
     }
 
     def rows():

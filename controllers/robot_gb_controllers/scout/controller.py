@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from robot_gb import Belief, Controller, Mission, Plan
-from robot_gb.base.settings import NonNegative, Positive
+from robot_gb.base.settings import NonNegative, Positive, Probability
 from robot_gb_controllers.scout.field import Field
 from robot_gb_controllers.scout.search import Search
 from robot_gb_controllers.scout.team import Board
@@ -25,6 +25,8 @@ class Scout(Controller):
     """The extra weight of a miss that would ruin the run."""
     surprises: NonNegative = 0.25
     """How many nodes are taken to be unlike all the rest, even if none has been seen."""
+    changed: Probability = 0.0004
+    """The chance that a node has changed since a loaded belief was learned."""
     smoothing: bool = True
     """Learn how alike neighbours are, and judge a node by its neighbours too."""
 
@@ -66,7 +68,7 @@ class Scout(Controller):
             shared: Search = belief.team.shared[key]
             shared.field.update(np.zeros(0, np.int64), belief.rounds)
             return shared
-        field = Field(mission, belief, TUNING, self.surprises, self.smoothing)
+        field = Field(mission, belief, TUNING, self.surprises, self.smoothing, self.changed)
         appraiser = Appraiser(mission, field, self.curiosity, self.caution)
         search = Search(mission, field, appraiser, belief.robot)
         if belief.team.size > 1:

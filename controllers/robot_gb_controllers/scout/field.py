@@ -13,6 +13,7 @@ from robot_gb.graph.edges import Edges
 from robot_gb.graph.ossp import HOP
 from robot_gb_controllers.scout.nearby import FAR, Nearest, View, in_moves, spread
 from robot_gb_controllers.scout.posterior import (
+    CHANGED,
     MASS,
     TYPICAL,
     WEIGHT,
@@ -20,6 +21,7 @@ from robot_gb_controllers.scout.posterior import (
     Prior,
     Survey,
     infer,
+    suspect,
 )
 from robot_gb_controllers.scout.prior import fit_moments, fit_shares, refutes_range
 from robot_gb_controllers.scout.samples import Memory
@@ -40,7 +42,13 @@ class Field:
     """Call `update` after every plan."""
 
     def __init__(
-        self, mission: Mission, belief: Belief, tuning: Tuning, surprises: float, smoothing: bool
+        self,
+        mission: Mission,
+        belief: Belief,
+        tuning: Tuning,
+        surprises: float,
+        smoothing: bool,
+        changed: float = 0.0,
     ) -> None:
         self.belief, self.tuning, self.memory = belief, tuning, Memory(belief, tuning)
         self.view = View(Edges.of(mission.detection), mission.detection.data)
@@ -51,7 +59,7 @@ class Field:
         # On the way to a dock and in a team, samples come from more than the plan's nodes.
         self._known = belief.count.copy() if mission.fleet.docks or belief.team.size > 1 else None
         self._robots = mission.fleet.count
-        self._surprises, self._smoothing = surprises, smoothing
+        self._surprises, self._smoothing, self._changed = surprises, smoothing, changed
         self._switch_cost = mission.switch_costs.sum() / max(len(mission.switch_costs), 1) + HOP
         nearest = Nearest(np.zeros(mission.size, np.int32), np.full(mission.size, FAR, np.int32))
         moves, points = Edges.of(mission.world.moves), in_moves(mission.world)
@@ -99,6 +107,7 @@ class Field:
         self.memory.update(viewed)
         if self.memory.drop_if_outdated(viewed, self.posterior.noises, self.prior.binary):
             self._survey = self._survey._replace(samples=self.memory.trusted)
+            self.posterior.parts[:, CHANGED] = 0
             self.updates = self._refit_at_update = 0
         samples = self._survey.samples
         if (
@@ -131,6 +140,10 @@ class Field:
         prior = fit_moments(seen, survey.samples, self._switch_cost, tuning)
         if self._surprises:
             prior = prior._replace(roughness=tuning.roughness)
+            # A peak at the top of the range hints that the range is short. Uniform means would
+            # have shown that already.
+            if not (prior.binary or self.prior.uniform):
+                prior = prior._replace(high=max(prior.high, self.best + tuning.leeway * prior.span))
         patch = 1.0
         if self._smoothing:
             centres = seen[:: 1 + len(seen) // tuning.fitted].copy()
@@ -156,13 +169,15 @@ class Field:
 
     def _shares(self, nodes: Ints, prior: Prior, rarest: float) -> tuple[float, float, float]:
         self._infer(nodes, prior._replace(shares=(1.0, 1.0, 1.0)))
-        parts = self.posterior.parts[nodes]
+        parts = self.posterior.parts[nodes, :CHANGED]
         return fit_shares(parts[..., WEIGHT] * parts[..., MASS], rarest, self.tuning)
 
     def _spread(self, sampled: Ints, prior: Prior) -> Ints:
-        _, moves, nearest, _ = self._survey
+        moves, nearest = self._survey.moves, self._survey.nearest
         found = spread(sampled, len(prior.correlation) - 1, moves, nearest, self._frontier)
         return self._frontier.queue[:found].astype(np.int64)
 
     def _infer(self, nodes: Ints, prior: Prior) -> None:
         infer(nodes, self._survey, prior, self.best, self.posterior)
+        if self._changed and self.memory.may_be_outdated:
+            suspect(nodes, self.memory.fresh, prior, self._changed, self.posterior)

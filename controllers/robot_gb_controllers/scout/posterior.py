@@ -2,6 +2,9 @@
 
 A node is *typical* of its surroundings, lies in their heavy *tail*, or is a *surprise*. So its
 posterior has three parts, each kept as a normal law that is cut to the range of the means.
+
+After a belief was loaded, a fourth part holds the small chance that the node has *changed* since.
+It makes a look worth more, and moves no mean.
 """
 
 import math
@@ -25,7 +28,7 @@ from robot_gb_controllers.scout.laws import (
 from robot_gb_controllers.scout.nearby import Nearest
 from robot_gb_controllers.scout.samples import Samples
 
-TYPICAL, TAIL, SURPRISE = range(3)
+TYPICAL, TAIL, SURPRISE, CHANGED = range(4)
 # What is kept of each part. WEIGHT is its probability over MASS, its normal law's mass in range.
 CENTRE, WIDTH, WEIGHT, MASS, MASS_ABOVE_TOP, DENSITY_AT_TOP = range(6)
 _FLAT = 30.0  # the variance of a normal law that is as good as flat on a range of 1
@@ -89,7 +92,7 @@ class Posterior(NamedTuple):
 
     @classmethod
     def empty(cls, size: int) -> "Posterior":
-        return cls(np.zeros((size, 3, DENSITY_AT_TOP + 1)), *np.zeros((3, size)))
+        return cls(np.zeros((size, 4, DENSITY_AT_TOP + 1)), *np.zeros((3, size)))
 
 
 @kernel
@@ -145,10 +148,29 @@ def infer(nodes: Ints, survey: Survey, prior: Prior, best: float, posterior: Pos
         expected[node], noises[node] = moment / total, noise
 
 
+@kernel
+def suspect(nodes: Ints, fresh: Samples, prior: Prior, chance: float, posterior: Posterior) -> None:
+    """Fill in the part for a change, after which a mean is uniform and only `fresh` tells of it."""
+    parts, expected, noises, _ = posterior
+    low, high = prior.low, prior.high
+    anywhere = Law((low + high) / 2, _FLAT * (high - low) ** 2)
+    for node in nodes:
+        count, mean, noise = fresh.counts[node], fresh.means[node], noises[node]
+        after, likelihood = update_normal(anywhere, count, mean, noise)
+        unchanged = update_normal(Law(expected[node], 0.0), count, mean, noise)[1]
+        changed = chance * likelihood / mass_between(anywhere, low, high)
+        width, part = math.sqrt(after.variance), parts[node, CHANGED]
+        top = (high - after.centre) / width
+        part[CENTRE], part[WIDTH] = after.centre, width
+        part[MASS_ABOVE_TOP], part[DENSITY_AT_TOP] = mass_above(top), density(top)
+        part[WEIGHT] = changed / (changed * mass_between(after, low, high) + unchanged)
+
+
 @inlined
 def _distance(node: int, survey: Survey) -> int:
     """The moves from the nearest sample. A long edge counts as several."""
-    hops, points = 1.0 * survey.nearest.hops[node], survey.points
+    hops: float = 1.0 * survey.nearest.hops[node]
+    points = survey.points
     if len(points):
         source = survey.nearest.source[node]
         across, up = points[node, 0] - points[source, 0], points[node, 1] - points[source, 1]

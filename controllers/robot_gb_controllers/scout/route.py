@@ -55,6 +55,8 @@ class _Prices(NamedTuple):
     overhead: float
     hop_discount: float
     way_back: float
+    close: float
+    """A node that is expected within this of the target is a contender."""
 
 
 class Routes:
@@ -89,14 +91,16 @@ class Routes:
         """The best trip of those whose information is worth more than they cost, if any is."""
         field, prior, tuning = self._field, self._field.prior, self._field.tuning
         step = max(target - prior.average, _LEAST_STEP * prior.span)
+        overhead = tuning.overhead * (step + max(target, 0) * self._usual_travel) * field.stride
         prices = _Prices(
             field.expected,
             field.taken,
             target,
             time,
-            overhead=tuning.overhead * (step + max(target, 0) * self._usual_travel) * field.stride,
+            overhead,
             hop_discount=0.0 if prior.uniform else 1 / (tuning.moves * int(field.stride) ** 2),
-            way_back=tuning.way_back_uniform if prior.uniform else tuning.way_back,
+            way_back=1.0 if prior.uniform else tuning.way_back,
+            close=0.0 if prior.uniform else tuning.overhead * step,
         )
         information = self._appraiser.information
         goal, stay = _best(int(self.nodes[0]), self._branches, field.view, information, prices)
@@ -154,7 +158,7 @@ def _best(
     links, cost, way, to_dock, gained = branches
     (indptr, indices), chances = view
     values, rates = information
-    expected, taken, target, (left, sortie), overhead, hop_discount, way_back = prices
+    expected, taken, target, (left, sortie), overhead, hop_discount, way_back, close = prices
     best, goal, stay = 0.0, _NONE, 0
     node, entering = start, True
     while True:
@@ -163,6 +167,10 @@ def _best(
         arrival = _NEARLY_ALL if hops else 0.0
         if entering:
             gain = gained[links[node, _PARENT]] if hops else 0.0
+            gap, distance = max(0.0, target - expected[node]) + HOP, 1 + hop_discount * hops
+            # A sum over many doubtful nodes may promise too much, but a contender's value holds.
+            contender = gap < close
+            back = cost[node] * (1.0 if contender and values[node] > 2 * cost[node] else way_back)
             in_view = per_round = 0.0
             for edge in range(first, last):
                 other = np.uint32(indices[edge])
@@ -172,12 +180,11 @@ def _best(
                 in_view += values[other]
                 per_round += values[other] * share
             gained[node] = gain
-            gap, distance = max(0.0, target - expected[node]) + HOP, 1 + hop_discount * hops
             rounds = 0 if hops else 1
             room = 0 if taken[node] else sortie - way[node] - to_dock[node]
             while rounds < room:
                 price = cost[node] + rounds * gap
-                to_beat = max(best * (price + overhead) * distance, price + way_back * cost[node])
+                to_beat = max(best * (price + overhead) * distance, price + back)
                 if gain + in_view <= to_beat:
                     break
                 value = gain + rounds * per_round  # too high for a long stay, but quick
@@ -191,6 +198,10 @@ def _best(
                 if value > to_beat:
                     best, goal, stay = value / ((price + overhead) * distance), node, rounds
                 rounds = 2 * rounds if rounds else 1
+            # What it still hides may be worth a stay now, and never be worth coming back for.
+            unsettled = contender and values[node] * rates[node] > gap
+            if unsettled and goal == node == start:
+                return goal, stay
             if links[node, _CHILD] != _NONE:
                 node = links[node, _CHILD]
                 continue

@@ -32,6 +32,13 @@ class Memory:
             self._earlier = self._all.at(np.arange(size))
             self._fresh = Samples(np.zeros(size, np.int64), np.zeros(size), np.zeros(size))
             self.fresh = Samples._make(map(read_only, self._fresh))
+        # A controller also starts in mid-run, after a swap or a closed door.
+        self._loaded = not belief.rounds or belief.visits.sum() > belief.rounds * belief.team.size
+
+    @property
+    def may_be_outdated(self) -> bool:
+        """Whether some trusted samples come from another run."""
+        return bool(self._loaded) and self.trusted is not self.fresh
 
     def update(self, nodes: Ints) -> None:
         """Take in the belief's new samples of these nodes."""

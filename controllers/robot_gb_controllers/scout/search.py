@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from robot_gb import Belief, Mission
-from robot_gb.base.clock import DAY
 from robot_gb_controllers.scout.field import Commute, Field
 from robot_gb_controllers.scout.reach import Reach
 from robot_gb_controllers.scout.route import Routes, Time, Trip
@@ -26,7 +25,7 @@ class Search:
         self._mission, self.field, self.appraiser = mission, field, appraiser
         self.routes = Routes(mission, field, appraiser, robot)
         self._reach = Reach(mission.size, field.tuning)
-        self._duty = working_share(mission)
+        self._duty = mission.fleet.working_share
 
     def choose(self, belief: Belief, claims: Claims) -> Choice | None:
         """None if there is time for nothing but the way to the dock."""
@@ -52,10 +51,3 @@ class Search:
         share = 1 - (routes.rounds + routes.to_dock) / longest
         earned = 2 * (top * routes.rounds - routes.cost) / longest
         return Commute(share.clip(1 / longest), np.where(share > 0, earned, 0.0))
-
-
-def working_share(mission: Mission) -> float:
-    """Roughly the share of all rounds that a robot spends away from its dock."""
-    fleet = mission.fleet
-    share = fleet.battery / (fleet.battery + fleet.recharge) if fleet.battery else 1.0
-    return share * fleet.shift.length / DAY if fleet.shift else share

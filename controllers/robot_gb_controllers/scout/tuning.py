@@ -20,6 +20,9 @@ class Tuning(NamedTuple):
     headroom: float = 10.0
     """How many standard deviations of a sample a mean may lie beyond all those seen. It is wide
     enough for a peak above a level floor, and only cuts a range that is far too wide."""
+    leeway: float = 0.07
+    """The share of the range by which a mean may exceed the best known, whatever top was stated.
+    With much less, a peak near the top of a range that is too narrow ends the search."""
     significance: float = 5.0
     """The standard errors that refute the stated range or an earlier mean. It is high because
     every node is tested after every plan."""
@@ -27,14 +30,14 @@ class Tuning(NamedTuple):
     """The change in a mean, in standard deviations of a sample, that is not worth a new search."""
 
     # The value of information.
-    ruin: float = 2.0
-    """The loss, as a multiple of the minimax regret, at which `caution` applies in full."""
+    follow_up: float = 15.0
+    """What telling a node from the target costs, over σ² times its posterior density there. Without
+    it, a noisy robot chases fresh nodes that it could not afford to follow up."""
 
     # The choice of route.
     way_back: float = 6.0
-    """How many times its way a trip must also pay, for the way back and for doubt."""
-    way_back_uniform: float = 1.0
-    """The same among uniform means, where a good place is never far and few trips return."""
+    """How many times its way a trip must also pay, for the way back and for doubt. Among
+    uniform means, where a good place is never far, and on the way to a contender, it is 1."""
     overhead: float = 0.4
     """What ranking adds to each trip's cost, in average steps, or the shortest would always win."""
     moves: int = 6

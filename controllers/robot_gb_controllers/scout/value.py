@@ -14,10 +14,10 @@ from robot_gb_controllers.scout.laws import SURE, bernoulli_noise, density, mass
 from robot_gb_controllers.scout.nearby import View
 from robot_gb_controllers.scout.posterior import (
     CENTRE,
+    CHANGED,
     DENSITY_AT_TOP,
     MASS_ABOVE_TOP,
     SURPRISE,
-    TAIL,
     WEIGHT,
     WIDTH,
     Posterior,
@@ -40,6 +40,7 @@ class _Loss(NamedTuple):
     target: float
     rounds: float
     quadratic: float
+    follow_up: float
     high: float
     binary: bool
     leader: int
@@ -88,10 +89,16 @@ class Appraiser:
     def _appraise(self, nodes: Ints, target: float, left: int) -> tuple[float, float]:
         """Returns the value of all `nodes` for one round, and how fast it falls with the target."""
         field, prior, tuning = self._field, self._field.prior, self._field.tuning
-        ruinous = tuning.ruin * self._minimax_regret * prior.span
-        quadratic = self._caution * left / ruinous / self._curiosity
+        risk_aversion = self._caution / (self._minimax_regret * prior.span)
+        quadratic = risk_aversion / 2 * left / self._curiosity
         loss = _Loss(
-            target, self._curiosity * left, quadratic, prior.high, prior.binary, field.leader
+            target,
+            self._curiosity * left,
+            quadratic,
+            tuning.follow_up,
+            prior.high,
+            prior.binary,
+            field.leader,
         )
         return _appraise(nodes, field.posterior, field.commute, loss, self.information)
 
@@ -111,8 +118,13 @@ def _appraise(
     last = -1
     for node in nodes:
         # Most of a vast map is far from every sample, and all such nodes are alike.
-        same = expected[node] == expected[last] and alike[node] == alike[last]
-        if last >= 0 and same and parts[node, TAIL, WIDTH] == parts[last, TAIL, WIDTH]:
+        if (
+            last >= 0
+            and expected[node] == expected[last]
+            and alike[node] == alike[last]
+            and parts[node, SURPRISE, WIDTH] == parts[last, SURPRISE, WIDTH]
+            and parts[node, CHANGED, WEIGHT] == parts[last, CHANGED, WEIGHT]
+        ):
             values[node], rates[node] = value, rate
             total, slope = total + own_total, slope + own_slope
             continue
@@ -123,18 +135,19 @@ def _appraise(
             share = commute.share[node]
             worth = commute.share[loss.leader] * target + commute.earned[loss.leader]
             target = (worth - commute.earned[node]) / share
-        for kind in range(3 if target < loss.high else 0):
+        for kind in range(CHANGED + 1 if target < loss.high else 0):
             centre, width = parts[node, kind, CENTRE], parts[node, kind, WIDTH]
-            z, weight = (target - centre) / width, parts[node, kind, WEIGHT]
-            if z > SURE - 1 or weight < 1e-12:
+            weight = parts[node, kind, WEIGHT]
+            if weight < 1e-12 or target - centre > (SURE - 1) * width:
                 continue
+            z = (target - centre) / width
             top, at_top = (loss.high - centre) / width, parts[node, kind, DENSITY_AT_TOP]
             chance, at_z = mass_above(z) - parts[node, kind, MASS_ABOVE_TOP], density(z)
             gain = width * (at_z - at_top - z * chance)
             square = width**2 * ((1 + z * z) * chance - z * at_z + (2 * z - top) * at_top)
             if gain <= 0 or square <= 0:
                 continue
-            if kind != SURPRISE:
+            if kind < SURPRISE:
                 weight /= alike[node]
             own_total += weight * (gain + loss.quadratic * square)
             own_slope += weight * (chance + 2 * loss.quadratic * gain)
@@ -142,8 +155,11 @@ def _appraise(
             if loss.binary:
                 noise = bernoulli_noise(expected[node], rival)
             part = weight * share * loss.rounds * (gain + loss.quadratic * square * share)
+            rate = share_resolved((rival - expected[node]) ** 2 / (2 * noise))
+            # A look that comes out well must still be told from the target, at the price of noise.
+            part /= 1 + loss.follow_up * rate * noise * weight * at_z / (width * part)
             value += part
-            resolved += part * share_resolved((rival - expected[node]) ** 2 / (2 * noise))
+            resolved += part * rate
         rate = resolved / value if value else 0.0
         values[node], rates[node] = value, rate
         total, slope = total + own_total, slope + own_slope

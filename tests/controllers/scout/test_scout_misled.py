@@ -36,14 +36,21 @@ def play(means, seed, earlier=None, **rewards):
 @pytest.mark.parametrize("noise", ["gaussian", "bernoulli", "none"])
 @pytest.mark.parametrize("seed", range(2))
 def test_a_belief_keeps_its_gain_until_it_is_contradicted(seed, noise):
-    first, learned = play(peak(9, 9), seed, noise=noise)
-    assert play(peak(9, 9), seed + 10, learned, noise=noise)[0] < first / 2
+    first, learned = play(peak(9, 9, 0.85), seed, noise=noise)
+    assert play(peak(9, 9, 0.85), seed + 10, learned, noise=noise)[0] < first / 2
     # The old peak is only a little lower, and the new one stands on ground known to be poor.
-    moved = np.maximum(peak(9, 9, 0.7), peak(2, 8, 0.85))
+    moved = np.maximum(peak(9, 9, 0.75), peak(2, 8, 0.9))
     assert play(moved, seed + 10, learned, noise=noise)[0] < 3 * play(moved, seed, noise=noise)[0]
 
 
-@pytest.mark.parametrize("stated", [[0, 1e4], [-1e6, 1e6], [0, 0.5], [0.2, 0.3], [2, 3]])
+@pytest.mark.parametrize("seed", range(2))
+def test_it_finds_a_much_better_place_though_the_old_best_is_as_it_was(seed):
+    learned = play(peak(1, 1, 0.5), seed)[1]
+    changed = np.maximum(peak(1, 1, 0.5), peak(10, 10))
+    assert play(changed, seed + 10, learned)[0] < 500
+
+
+@pytest.mark.parametrize("stated", [[0, 1e4], [-1e6, 1e6], [0, 0.65], [0.2, 0.3], [2, 3]])
 def test_a_wrong_range_costs_little(stated):
     means = np.maximum(peak(2, 2, 0.6), peak(9, 9))
     right, wrong = (

@@ -24,10 +24,10 @@ from worlds import random_graph, session_on
 HOPS = {"model": "hops", "hops": 1, "p": 0.7}
 
 
-def field_after(graph, rounds, smoothing=True, **settings):
+def field_after(graph, rounds, smoothing=True, tuning=TUNING, **settings):
     session = session_on(graph, controller="ucb-gg", sensor=HOPS, **settings)
     session.advance(rounds)
-    return Field(session.scenario.mission, session.node.belief, TUNING, 0.5, smoothing), session
+    return Field(session.scenario.mission, session.node.belief, tuning, 0.5, smoothing), session
 
 
 @pytest.mark.parametrize("sigma", [0.05, 0.3])
@@ -75,13 +75,14 @@ def test_a_sample_tells_of_nodes_many_moves_away():
 @pytest.mark.parametrize("caution", [0.0, 20.0])
 def test_the_posterior_and_the_values_agree_with_quadrature(caution):
     rewards, left = {"field": "hotspots", "sigma": 0.3}, 10_000
-    field, session = field_after(nx.path_graph(60), 40, False, rewards=rewards, horizon=left)
+    gross = TUNING._replace(follow_up=0.0, leeway=0.0)
+    field, session = field_after(nx.path_graph(60), 40, False, gross, rewards=rewards, horizon=left)
     prior, belief = field.prior, field.belief
     appraiser = Appraiser(session.scenario.mission, field, curiosity=1.0, caution=caution)
     *_, target = appraiser.targets(np.arange(60), left, Claims())
     means = np.linspace(0, 1, 40_001)
     losses = left * np.maximum(0, means - target)
-    losses *= 1 + caution * losses / (TUNING.ruin * ((60 * left) ** 0.5 + 60))
+    losses *= 1 + caution * losses / (2 * ((60 * left) ** 0.5 + 60))
     laws = [norm.pdf(means, prior.average, (prior.variance * by) ** 0.5) for by in (1, TUNING.tail)]
     before = prior.shares[2] + sum(prior.shares[k] * laws[k] / laws[k].mean() for k in (0, 1))
     for node in set(range(60)) - {field.leader}:
