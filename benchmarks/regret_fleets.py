@@ -3,7 +3,8 @@
 import numpy as np
 from measure import print_table, public_map
 from regret_worlds import FIRST_SEED, regrets, standard
-from scipy.sparse.csgraph import dijkstra
+from scipy.optimize import linprog
+from scipy.sparse import eye, hstack, kron
 
 from robot_gb.runs.informed import best_earnings, informed_share
 from robot_gb.runs.sorties import SortieLog
@@ -14,8 +15,8 @@ from robot_gb_sim.launch_file import load_launch
 from robot_gb_sim.launch_file.building import build_ground
 
 SORTIES, RUNS = 100, 20
-TEAM_RUNS, RIVAL_RUNS = {1: 100, 2: 10, 4: 20, 16: 5}, 3
-TEAM_SIZES = 2, 4, 16
+TEAM_RUNS, RIVAL_RUNS = {1: 100, 2: 20, 4: 50, 16: 20}, 3
+LINE_RUNS = {1: 200, 2: 100, 4: 100, 16: 30}
 
 
 def sorties():
@@ -55,38 +56,67 @@ def share_of_informed_best(scenario):
 
 
 def teams():
-    def mean(settings, name, count, runs):
-        return regrets(settings | {"robot": {"count": count}}, [name], runs)[name].mean()
+    def measured(settings, name, count, runs):
+        """The mean regret, and the variance of its logarithm."""
+        found = regrets(settings | {"robot": {"count": count}}, [name], runs)[name]
+        return found.mean(), found.var(ddof=1) / runs / found.mean() ** 2
 
-    figures, limits = [], []
+    ratios, variances, limits, least = [], [], [], {}
 
     def rows():
         for name, settings in standard():
-            if settings["rewards"]["sigma"] == 0.1:
-                name = name.removesuffix(", 0.1")
-                ours = {n: mean(settings, "scout", n, runs) for n, runs in TEAM_RUNS.items()}
-                rival = np.array([mean(settings, "multi-g-ucb", n, RIVAL_RUNS) for n in TEAM_SIZES])
-                least = np.array([least_team_regret(settings, n) for n in TEAM_SIZES])
-                figures.append([ours[4] / 4 / ours[1], *(rival / [ours[n] for n in TEAM_SIZES])])
-                limits.append([name, *least, *(rival / least)])
-                yield name, *ours.values(), *figures[-1]
-        yield "geometric mean", *[""] * len(TEAM_RUNS), *np.exp(np.log(figures).mean(axis=0))
+            if settings["rewards"]["sigma"] != 0.1:
+                continue
+            name, small = name.removesuffix(", 0.1"), name.startswith("line")
+            ours, rival = {}, {}
+            for count, runs in (LINE_RUNS if small else TEAM_RUNS).items():
+                ours[count] = measured(settings, "scout", count, runs)
+                if count > 1:
+                    runs = runs if small else RIVAL_RUNS
+                    rival[count] = measured(settings, "multi-g-ucb", count, runs)
+            pairs = [((ours[4][0] / 4, ours[4][1]), ours[1]), *((rival[n], ours[n]) for n in rival)]
+            ratios.append([above[0] / below[0] for above, below in pairs])
+            variances.append([above[1] + below[1] for above, below in pairs])
+            for count in rival if small else ():
+                if count not in least:  # the lines differ only in their sensors
+                    least[count] = mean_informed_regret(settings, count, LINE_RUNS[count])
+                limits.append([name, count, least[count], rival[count][0] / least[count]])
+            yield name, *(mean for mean, _ in ours.values()), *ratios[-1]
+        centres, blank = np.exp(np.log(ratios).mean(axis=0)), [""] * len(TEAM_RUNS)
+        spreads = np.exp(1.96 * np.sqrt(np.sum(variances, axis=0)) / len(variances))
+        yield "geometric mean", *blank, *centres
+        ends = zip(centres / spreads, centres * spreads, strict=True)
+        yield "95% interval", *blank, *(f"{low:.3g} to {high:.3g}" for low, high in ends)
 
-    header = "world", "1 robot", *map(str, TEAM_SIZES), "each of 4 / alone"
-    print_table((*header, *(f"multi-g-ucb / scout, {size}" for size in TEAM_SIZES)), rows())
-    columns = (f"{what}, {n}" for what in ("bound", "multi-g-ucb / bound") for n in TEAM_SIZES)
-    print_table(("world", *columns), limits)
+    sizes = list(TEAM_RUNS)[1:]
+    header = "world", "1 robot", *map(str, sizes), "each of 4 / alone"
+    print_table((*header, *(f"multi-g-ucb / scout, {size}" for size in sizes)), rows())
+    print_table(("world", "robots", "told the means", "multi-g-ucb / that"), limits)
 
 
-def least_team_regret(settings, count):
-    """A bound for any controller, even one that is told the means, on scout's seeds.
+def mean_informed_regret(settings, count, runs):
+    settings = settings | {"robot": {"count": count}}
+    ground = build_ground(load_launch(None, settings))
+    launches = (load_launch(None, settings | {"seed": FIRST_SEED + run}) for run in range(runs))
+    return np.mean([informed_regret(build_scenario(launch, ground)) for launch in launches])
 
-    In round r, the team earns at most the best `count` means within r moves of its start.
+
+def informed_regret(scenario):
+    """A bound for any controller: the least regret of a team that is told the means.
+
+    The robots are a flow through a copy of the map for each round, in which a node pays for one
+    robot at most. Later rounds can only add regret, so leaving them out keeps it a bound.
     """
-    ground, bounds = build_ground(load_launch(None, settings)), []
-    hops = dijkstra(ground.world.moves, indices=ground.start, unweighted=True)
-    for seed in range(FIRST_SEED, FIRST_SEED + TEAM_RUNS[count]):
-        means = build_scenario(load_launch(None, settings | {"seed": seed}), ground).means
-        best = [np.sort(means[hops <= r])[-count:].sum() for r in range(1, int(hops.max()) + 1)]
-        bounds.append(sum(best[-1] - earned for earned in best))
-    return np.mean(bounds)
+    means, count = scenario.means, scenario.mission.fleet.count
+    size, rounds = len(means), 2 * len(means)
+    steps = (scenario.mission.world.moves + eye(size)).tocoo()
+    leave, enter = (eye(size, format="csc")[:, ends] for ends in (steps.row, steps.col))
+    # The unknowns are the robots on each step in each round, and then the nodes that pay.
+    paying = eye(rounds * size)
+    flow = hstack([kron(eye(rounds), leave) - kron(eye(rounds, k=-1), enter), 0 * paying])
+    present = hstack([-kron(eye(rounds), enter), paying])
+    supply = count * (np.arange(rounds * size) == scenario.start)
+    costs = np.r_[np.zeros(rounds * steps.nnz), -np.tile(means, rounds)]
+    limits = [(0, None)] * (rounds * steps.nnz) + [(0, 1)] * (rounds * size)
+    least = linprog(costs, present, np.zeros(rounds * size), flow, supply, limits).fun
+    return rounds * np.sort(means)[-count:].sum() + least
