@@ -36,7 +36,7 @@ class Scout(Controller):
         longest_stay = mission.horizon // (TUNING.team_checks if belief.team.size > 1 else 1)
         stayed: Counter[int] = Counter()
         while True:
-            if choice := search.choose(belief, board.others()):
+            if choice := search.choose(belief, claims := board.others()):
                 (goal, stay), looking = choice
                 notes = {
                     "phase": "looking" if looking else "staying",
@@ -50,10 +50,12 @@ class Scout(Controller):
                 # A stay at most doubles what scout itself has seen, so that a bad bet ends early.
                 seen = max(int(field.memory.fresh.counts[goal]), stayed[goal])
                 path, stay = routes.path(goal), min(stay, max(1, min(seen, longest_stay)))
-                board.claim(path, goal, stay)
+                board.claim(path, goal, stay, looking)
                 moves = int((1 if field.prior.uniform else TUNING.moves) * field.stride)
                 if looking and len(path) > moves:
                     path, stay = path[:moves], 0
+                if board.gives_way(path, claims):
+                    path, stay = [belief.node], 0
                 stayed[goal] += stay
                 stays = [1] * len(path) + [stay] * (stay > 0)
                 plan = Plan([*path, goal][: len(stays)], stays, notes)

@@ -87,18 +87,20 @@ class Routes:
         field.elect(self.nodes)
         return top
 
-    def best(self, target: float, time: Time) -> Trip | None:
+    def best(self, target: float, time: Time, barred: Mask | None = None) -> Trip | None:
         """The best trip of those whose information is worth more than they cost, if any is."""
         field, prior, tuning = self._field, self._field.prior, self._field.tuning
         step = max(target - prior.average, _LEAST_STEP * prior.span)
         overhead = tuning.overhead * (step + max(target, 0) * self._usual_travel) * field.stride
+        # Among uniform means one robot stops early, but a large team sees all: it leaves no gaps.
+        thorough = not prior.uniform or self._mission.fleet.count > tuning.moves
         prices = _Prices(
             field.expected,
-            field.taken,
+            field.taken if barred is None else barred,
             target,
             time,
             overhead,
-            hop_discount=0.0 if prior.uniform else 1 / (tuning.moves * int(field.stride) ** 2),
+            hop_discount=thorough / (tuning.moves * int(field.stride) ** 2),
             way_back=1.0 if prior.uniform else tuning.way_back,
             close=0.0 if prior.uniform else tuning.overhead * step,
         )

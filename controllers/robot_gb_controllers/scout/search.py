@@ -8,7 +8,7 @@ from robot_gb import Belief, Mission
 from robot_gb_controllers.scout.field import Commute, Field
 from robot_gb_controllers.scout.reach import Reach
 from robot_gb_controllers.scout.route import Routes, Time, Trip
-from robot_gb_controllers.scout.team import Claims
+from robot_gb_controllers.scout.team import Claims, Shares
 from robot_gb_controllers.scout.value import Appraiser
 
 
@@ -24,7 +24,7 @@ class Search:
     def __init__(self, mission: Mission, field: Field, appraiser: Appraiser, robot: int) -> None:
         self._mission, self.field, self.appraiser = mission, field, appraiser
         self.routes = Routes(mission, field, appraiser, robot)
-        self._reach = Reach(mission.size, field.tuning)
+        self._reach, self._shares = Reach(mission.size, field.tuning), Shares(mission, field)
         self._duty = mission.fleet.working_share
 
     def choose(self, belief: Belief, claims: Claims) -> Choice | None:
@@ -34,11 +34,15 @@ class Search:
         time = Time(max(sortie, int((mission.horizon - belief.rounds) * self._duty)), sortie)
         if mission.fleet.docks and belief.node == mission.fleet.docks[belief.robot]:
             field.commute = self._commute(belief.node)
+        if self._shares.keeps_place(belief.node, claims):
+            routes.grow(belief.node, 1)
+            return Choice(Trip(belief.node, sortie), looking=False)
         with field.without(claims.taken):
             for most in self._reach.widening(belief.rounds):
                 routes.grow(belief.node, most)
                 for target in self.appraiser.targets(routes.nodes, time.left, claims):
-                    if trip := routes.best(target, time):
+                    barred = self._shares.barred(belief.node, routes.cost, target, claims)
+                    if trip := routes.best(target, time, barred):
                         return Choice(trip, looking=True)
             trip = routes.to_stay(time)
         return Choice(trip, looking=False) if trip else None

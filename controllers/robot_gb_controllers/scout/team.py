@@ -54,7 +54,7 @@ class Board:
         totals = np.bincount(nodes, rounds).astype(np.int64)
         return Claims(np.flatnonzero(totals), totals[totals > 0], taken, searchers)
 
-    def claim(self, path: list[int], goal: int, stay: int, looking: bool = False) -> None:
+    def claim(self, path: list[int], goal: int, stay: int, looking: bool) -> None:
         if self._belief.team.size > 1:
             nodes, rounds = np.array([*path, goal]), np.array([1] * len(path) + [stay])
             self._claims[self._belief.robot] = nodes, rounds, nodes[-1:] if stay else _NOTHING
