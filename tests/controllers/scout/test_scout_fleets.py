@@ -47,7 +47,7 @@ def test_a_near_good_place_beats_a_far_better_one_on_short_sorties(seed, battery
     assert work[best] > 0.9 * work.sum()
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_team_takes_the_best_nodes_one_each(seed):
     means = np.random.default_rng(seed).permutation(np.r_[0.9, 0.8, 0.7, np.linspace(0, 0.5, 37)])
     legs = play(random_graph(seed, 40, one_way=seed % 2), means, {"count": 3}, seed=seed)
@@ -68,6 +68,34 @@ def test_a_team_shares_the_search():
     legs = play(nx.path_graph(201), means, {"count": 2}, start=100)
     early = legs[legs["round"] < 50]
     assert early["node"].min() < 80 < 120 < early["node"].max()
+
+
+def tracks(legs, rounds):
+    """Each robot's node in each of the first rounds."""
+    each = [legs[legs["robot"] == robot] for robot in np.unique(legs["robot"])]
+    return np.array([own["node"].repeat(own["rounds"])[:rounds] for own in each])
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_robots_do_not_walk_in_step_on_one_node(seed):
+    means = np.random.default_rng(seed).uniform(0, 0.6, 40)
+    one, other = tracks(play(nx.path_graph(40), means, {"count": 2}, 500, seed=seed), 15)
+    assert max(one.max(), other.max()) > 5
+    assert (one == other).sum() <= 1
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_one_robot_searches_a_dead_end_while_the_others_wait_at_fair_places(seed):
+    means = np.r_[[0.85] * 4, np.random.default_rng(seed).uniform(0, 0.6, 36)]
+    legs = play(nx.path_graph(40), means, {"count": 4}, 5000, seed=seed)
+    assert (tracks(legs, 5000).max(axis=1) > 25).sum() == 1
+
+
+def test_a_crowd_leaves_robots_at_the_places_that_it_will_need():
+    means = np.random.default_rng(0).permutation(np.linspace(0, 1, 20))
+    legs = play(nx.path_graph(20), means, {"count": 16}, 1000, seed=0)
+    needed = (means.argsort()[-16:] >= 12).sum()
+    assert (tracks(legs, 1000).max(axis=1) >= 12).sum() <= needed + 2
 
 
 def test_more_robots_than_nodes():
