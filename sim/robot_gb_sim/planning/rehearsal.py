@@ -12,6 +12,7 @@ from robot_gb.control.laying_out import Course, Place, lay_out_alone
 from robot_gb.control.mission import Mission
 from robot_gb.control.plan import Plan
 from robot_gb.rewards.belief import Belief
+from robot_gb.rewards.daily_totals import fallen_between, running_totals
 from robot_gb.rewards.observation import DOCK, LEG, SIGHTING, Observation, joined
 from robot_gb.rewards.payment import paid_rounds
 from robot_gb_sim.launch_file.building import build_nodes
@@ -38,18 +39,29 @@ class _Expected(NamedTuple):
     piles_up: bool
     lying: Floats
     paid_until: Ints
+    by_hour: Floats
+    """The running totals of each node's dirt over a day. Empty where the means hold all day."""
+    hour: float
+    """In rounds."""
+    begin: float
+    """The hours from midnight until the plan begins."""
+
+    @classmethod
+    def of(cls, mission: Mission, belief: Belief) -> "_Expected":
+        knowledge, means = belief.knowledge, _expected_means(belief)
+        lying = np.nan_to_num(knowledge.stock(np.arange(mission.size), 0))
+        terms = means, belief.low, bool(mission.model.words.stock)
+        if not (hours := knowledge.hours()):
+            return cls(*terms, lying, np.zeros(mission.size, np.int64), np.zeros((0, 0)), 1.0, 0.0)
+        (is_known, falls), (seen, last_seen) = hours.means(), knowledge.last_stock()
+        by_hour = running_totals(np.where(is_known, falls.clip(0), hours.rounds * means[:, None]))
+        return cls(*terms, seen.copy(), last_seen.copy(), by_hour, hours.rounds, hours.begin)
 
 
 class _Rehearsal:
     def __init__(self, mission: Mission, belief: Belief) -> None:
         self.course = Course.of(mission, np.zeros(0, np.int64), whole_stays=True)
-        self._expected = _Expected(
-            _expected_means(belief),
-            belief.low,
-            bool(mission.model.words.stock),
-            np.nan_to_num(belief.knowledge.stock(np.arange(mission.size), 0)),
-            np.zeros(mission.size, np.int64),
-        )
+        self._expected = _Expected.of(mission, belief)
 
     def lay_out(self, plan: Plan, place: Place, legs: Records) -> tuple[int, Place]:
         order = plan.nodes, plan.rounds, plan.state
@@ -65,16 +77,19 @@ class _Rehearsal:
 
 @kernel
 def _pay(expected: _Expected, legs: Records) -> None:
-    means, bottom, piles_up, lying, paid_until = expected
+    means, bottom, piles_up, lying, paid_until, by_hour, hour, begin = expected
     for leg in legs:
         leg["sightings"], leg["reward"] = 0, 0.0
         if leg["state"] >= DOCK:
             continue
         node, rounds, end = leg["node"], leg["rounds"], leg["round"] + leg["rounds"] - 1
         # What piles up is paid for all the rounds since the last visit.
-        paid = paid_rounds(paid_until, node, end if piles_up else rounds, end)
+        paid = paid_rounds(paid_until, node, end - paid_until[node] if piles_up else rounds, end)
         if piles_up:
-            leg["reward"], lying[node] = lying[node] + paid * means[node], 0.0
+            fallen, now = paid * means[node], begin + end / hour
+            if len(by_hour):
+                fallen = fallen_between(by_hour, node, now - paid / hour, now)
+            leg["reward"], lying[node] = lying[node] + fallen, 0.0
         else:
             leg["reward"] = paid * (means[node] - bottom) + (leg["travel"] + rounds) * bottom
 
