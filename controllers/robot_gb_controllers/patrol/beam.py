@@ -24,6 +24,7 @@ _STEP = np.dtype(
     [
         ("gain", "f8"),  # of the whole route
         ("time", "i8"),  # the rounds of the whole route
+        ("marks", "i8"),  # of all its nodes, so that most nodes need no search along it
         ("parent", "i4"),  # the step before
         ("node", "i4"),
         ("edge", "i4"),  # `NO_EDGE` for a stay
@@ -35,7 +36,7 @@ _NOTE = np.dtype(
     [
         ("search", "i8"),
         ("worth", "f8"),  # of a visit at the search's start
-        ("first_step", "i8"),  # no earlier one enters the node
+        ("mark", "i8"),  # one bit, which few of the nodes nearby have
     ]
 )
 
@@ -68,7 +69,7 @@ class Beams(NamedTuple):
     offer_by_way: Indices
     notes: Records
     searches: Ints
-    """One number, which counts them."""
+    """Two numbers, which count them and their notes."""
 
     @classmethod
     def of(cls, size: int, edges: int) -> "Beams":
@@ -78,7 +79,7 @@ class Beams(NamedTuple):
             np.zeros(_ROOM + _WIDTH),
             np.zeros(edges + size, np.int32),
             np.zeros(size, _NOTE),
-            np.zeros(1, np.int64),
+            np.zeros(2, np.int64),
         )
 
 
@@ -92,7 +93,7 @@ def search(held: Held[tuple[Prizes, Beams]], before: int, here: int, now: int, r
         root, width = steps[0], 1
         root["node"], root["edge"], root["parent"] = here, came_by, -1
         _note(prizes, beams, here, now)
-        beams.notes[here]["first_step"] = 0
+        root["marks"] = beams.notes[here]["mark"]
         for depth in range(1, _DEPTH + 1):
             width = _extend(prizes, beams, width, depth, now)
         began, kept, step = now, min(MOVES_A_SEARCH, len(route) - first), steps[_DEPTH * _WIDTH]
@@ -124,12 +125,13 @@ def _extend(prizes: Prizes, beams: Beams, width: int, depth: int, now: int) -> i
             if is_move:
                 node, time = indices[edge], last["time"] + rounds[edge]
                 gain += bonus[edge] - turn * (edge != straight)
-            note, entered = notes[node], parent
+            note = notes[node]
             if note["search"] != searches[0]:
                 _note(prizes, beams, node, now)
-            while entered >= note["first_step"] and steps[entered]["node"] != node:
+            entered = parent if last["marks"] & note["mark"] else -1
+            while entered >= 0 and steps[entered]["node"] != node:
                 entered = steps[entered]["parent"]
-            if entered >= note["first_step"]:
+            if entered >= 0:
                 gain += (time - steps[entered]["time"]) * paces[node]
             else:
                 gain += (note["worth"] + time * paces[node]) * discount
@@ -148,6 +150,7 @@ def _extend(prizes: Prizes, beams: Beams, width: int, depth: int, now: int) -> i
                 continue
             offer, offer_by_way[way], ranks[slot] = offers[slot], slot, rank
             offer["gain"], offer["time"], offer["parent"] = gain, time, parent
+            offer["marks"] = last["marks"] | note["mark"]
             offer["node"], offer["edge"], offer["way"] = node, edge if is_move else NO_EDGE, way
             if count == _ROOM:
                 count = _keep_best(beams, count, first)
@@ -155,11 +158,7 @@ def _extend(prizes: Prizes, beams: Beams, width: int, depth: int, now: int) -> i
                     offers[slot], ranks[slot] = steps[first + slot], ranks[_ROOM + slot]
                     offer_by_way[offers[slot]["way"]] = slot
                 least = ranks[count - 1]
-    width = _keep_best(beams, count, first)
-    for step in range(first, first + width):
-        note = notes[steps[step]["node"]]
-        note["first_step"] = min(note["first_step"], step)
-    return width
+    return _keep_best(beams, count, first)
 
 
 @subkernel
@@ -193,5 +192,6 @@ def _note(prizes: Prizes, beams: Beams, node: int, now: int) -> None:
         around += min(ripeness, (now - since[other]) * paces[other])
     lead = ripeness - around / max(prizes.usual_degree, indptr[node + 1] - indptr[node])
     note = beams.notes[node]
-    note["search"], note["first_step"] = beams.searches[0], len(beams.steps)
+    beams.searches[1] += 1
+    note["search"], note["mark"] = beams.searches[0], 1 << (beams.searches[1] & 63)
     note["worth"] = ripeness + _TIDINESS * lead
