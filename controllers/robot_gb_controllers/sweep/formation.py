@@ -1,5 +1,7 @@
 """A team that never rests."""
 
+from collections import Counter
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
@@ -11,6 +13,7 @@ from robot_gb_controllers.sweep.sweeper import Sweeper, farthest
 
 # These bound the offsets tried: times the robots, and times the lap's moves.
 _MOST_POINTS, _MOST_MOVES = 256, 50_000
+_LONGEST_QUEUE = 16  # robots that stand together leave a round apart, up to so many
 
 
 class Formation(Sweeper):
@@ -23,11 +26,17 @@ class Formation(Sweeper):
             self._directions.append(Circuit.along(mission, self.circuit.lap[::-1]))
         self._places: dict[int, int] = {}
         self._phases: dict[int, Ints] = {}
+        self._delays: dict[int, int] = {}
 
     @classmethod
     def sure_wait(cls, mission: Mission, robots: int) -> int:
         taking_places = farthest(mission) + 2 * int(mission.move_rounds.max(initial=1))
-        return -(-Circuit.of(mission).rounds // robots) + taking_places
+        return (
+            -(-Circuit.of(mission).rounds // robots)
+            + taking_places
+            + min(robots, _LONGEST_QUEUE)
+            - 1
+        )
 
     def route(self, belief: Belief, moves: int, max_wait: int | None = None) -> Ints:
         self.bookings.call_the_roll(belief)
@@ -35,11 +44,12 @@ class Formation(Sweeper):
             self._spread_out(belief)
         robot, circuit, way = belief.robot, self.circuit, np.zeros(0, np.int64)
         if robot not in self._places:
-            reached = belief.rounds + self._rounds_from(belief.node)
+            queuing = np.full(self._delays[robot], belief.node)
+            reached = belief.rounds + len(queuing) + self._rounds_from(belief.node)
             (place,), (round,) = circuit.meetings(reached, self._phases[robot])
             node, self._places[robot] = circuit.lap[place], int(place)
             early = int(round - reached[node])
-            way = np.r_[self._ways.between(belief.node, node), np.full(early, node)]
+            way = np.r_[queuing, self._ways.between(belief.node, node), np.full(early, node)]
         self._places[robot] += moves
         return np.concatenate([way, circuit.after(self._places[robot] - moves, moves)])
 
@@ -49,7 +59,7 @@ class Formation(Sweeper):
     def _spread_out(self, belief: Belief) -> None:
         """Choose points that go round the lap, and a robot for each, to keep waits short."""
         robots, now = self.bookings.present.tolist(), belief.rounds
-        count, starts = len(robots), [self.bookings.free(belief, robot) for robot in robots]
+        count, starts = len(robots), self._queue_up(belief, robots)
         tried = max(1, min(_MOST_POINTS // count, _MOST_MOVES // len(self.circuit.lap)))
         gap = self.circuit.rounds / count
         offsets = gap * (np.arange(tried)[:, None] / tried + np.arange(count))
@@ -69,8 +79,21 @@ class Formation(Sweeper):
                 self._phases = dict(zip(robots, phases[trial, points, None], strict=True))
         self._places = {}
 
+    def _queue_up(self, belief: Belief, robots: list[int]) -> list[tuple[int, int]]:
+        """Where each robot sets out, and after which round."""
+        starts, queues = [], Counter[tuple[int, int]]()
+        for robot in robots:
+            node, round = free = self.bookings.free(belief, robot)
+            self._delays[robot] = queues[free] % _LONGEST_QUEUE
+            queues[free] += 1
+            starts.append((node, round + self._delays[robot]))
+        return starts
+
     def _rehearse(self, circuit: Circuit, starts: list[tuple[int, int]], met: Ints) -> float:
-        """The idleness that taking these places adds to that of the formation."""
+        """The idleness that taking these places adds to that of the formation.
+
+        After an earlier run, the longest waits count instead.
+        """
         lap, gap, mission = circuit.lap, circuit.rounds / len(starts), self._mission
         end = max(round for _, round in starts) + self.sure_wait(mission, len(starts))
         nodes, rounds = [np.arange(mission.size)], [self.bookings.last_visit]
@@ -83,6 +106,10 @@ class Formation(Sweeper):
                 round + arrivals(mission, lap[place], onward),
             ]
         visited, times = np.concatenate(nodes), np.concatenate(rounds)
+        if self._is_chained:  # the next run begins afresh, so what this one leaves waits longer
+            times[times > mission.horizon] = mission.horizon + self.sure_wait(mission, len(starts))
         order = np.lexsort((times, visited))
         waits = np.diff(times[order])[np.diff(visited[order]) == 0]
+        if self._is_chained:  # or each run could pass over the same few nodes
+            return float(((waits / gap) ** 8).sum())
         return float((waits - gap) @ waits / 2)

@@ -95,10 +95,13 @@ class Rota(Sweeper):
             route = self._route(belief, first + skipped, end)
         wanted, home = (whole, belief.deadline) if urgent else (route, staggered_end(fleet, belief))
         if len(bookings.fitting(belief, wanted, home)) == len(wanted):
-            return wanted
+            return self._giving_way(belief, wanted, home, max_wait)
         if self._should_recharge(belief):
             return route[:0]
-        return route[: len(bookings.fitting(belief, route, home)) or None]
+        route = bookings.giving_way(belief, route)
+        if not len(rounds := bookings.fitting(belief, route, home)):
+            return route
+        return route[: len(bookings.home_in_turn(belief, route, rounds, home))]
 
     def may_pause(self, until: int, max_wait: int) -> bool:
         """The stretches are given the slots in the order of their waits."""
@@ -111,6 +114,19 @@ class Rota(Sweeper):
             starts += self._restarts(int(starts[-1]) - until) * stretches.longest
         # The run's end may cut a stretch short, so each is given the time to finish.
         return bool((starts + stretches.longest - oldest).max() <= max_wait)
+
+    def _giving_way(self, belief: Belief, route: Ints, home: int, max_wait: int | None) -> Ints:
+        """Only if there is time for it, in this sortie and within the wait."""
+        if (slower := self.bookings.giving_way(belief, route)) is route:
+            return route
+        if len(rounds := self.bookings.fitting(belief, slower, home)) < len(slower):
+            return route
+        # `may_pause` has reckoned with going home first, and then with the longest sortie.
+        to_dock, end = self.bookings.to_dock(belief.robot), int(rounds[-1])
+        reckoned = belief.rounds + to_dock[belief.node] + self._stretches.longest
+        if max_wait is None or end + to_dock[route[-1]] <= reckoned:
+            return slower
+        return slower if self.may_pause(end, max_wait) else route
 
     def _old_and_near(self, belief: Belief, begun: Ints) -> int:
         """The stretch that was begun longest ago, if a round on the way counts as two."""
@@ -143,7 +159,7 @@ class Rota(Sweeper):
             return False
         if fleet.shift:
             closing = min(closing, fleet.clock.shift_at(fleet.shift, belief.rounds + 1)[1])
-        way = int(self._mission.homing(belief.robot).to_dock[belief.node])
+        way = int(self.bookings.to_dock(belief.robot)[belief.node])
         rest = recharge_rounds(fleet, (1 - belief.charge) * fleet.battery + way)
         return belief.rounds + way + rest + self._stretches.longest <= closing
 
