@@ -7,6 +7,8 @@ from robot_gb.base.arrays import Floats
 # Free travel would make it 1/2. But clean floor is also swept on the way to dirty floor.
 EXPONENT = 0.57
 """A node's share of the visits goes with its rate to this power."""
+OVERDUE = 4.0
+"""A node that has used up its safe wait is worth this many usual ones."""
 
 
 class Dirt(NamedTuple):

@@ -50,14 +50,21 @@ class DirtForecast:
         since, until = now - _LAPS_BACK * lap, now + _LAPS_AHEAD * lap
         return self._timetable.best_share(since, until, self.steady_rates)
 
+    def falls(self) -> Floats | None:
+        """Each node's dirt in each hour, if some have a cycle."""
+        return self._timetable.falls(self.steady_rates) if self._timetable else None
+
+    def lying(self, belief: Belief, last_visit: Ints) -> Floats:
+        """What was last seen at each node, and what should have fallen since."""
+        (seen, last_seen), now = belief.knowledge.last_stock(), belief.rounds
+        since = np.maximum(last_seen, last_visit)
+        return seen * (last_seen > last_visit) + self._fallen(since, np.full(len(seen), now))
+
     def dirt(self, belief: Belief, last_visit: Ints) -> Dirt:
         """`last_visit` counts the visits that are planned."""
         rates, (lying, last_seen) = self._rates.rates, belief.knowledge.last_stock()
         waited, timetable = last_seen - last_visit, self._timetable
-        expected = rates * waited
-        if timetable:
-            np.copyto(expected, timetable.fallen(last_visit, last_seen), where=timetable.holds)
-        surplus = self._rates.unexplained(lying, expected) * (waited > 0)
+        surplus = self._rates.unexplained(lying, self._fallen(last_visit, last_seen)) * (waited > 0)
         spills = np.maximum(surplus, 0)
         if not timetable:
             return Dirt(rates, self._paces, spills, spills)
@@ -66,6 +73,12 @@ class DirtForecast:
         rates, paces = weights ** (1 / EXPONENT), weights * (self._visits / weights.sum())
         due = timetable.fallen(last_visit, np.full(len(rates), now)) + surplus
         return Dirt(rates, paces, np.where(holds, due - rates * (now - last_visit), spills), spills)
+
+    def _fallen(self, since: Ints, until: Ints) -> Floats:
+        fallen = self.steady_rates * (until - since)
+        if timetable := self._timetable:
+            np.copyto(fallen, timetable.fallen(since, until), where=timetable.holds)
+        return fallen
 
     def _seek_cycles(self, now: int) -> None:
         if not (hours := self._hours):

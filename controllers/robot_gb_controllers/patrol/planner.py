@@ -1,10 +1,11 @@
-"""Decides, for one robot after another, whether to roam or to sweep."""
+"""Decides, for one robot after another, whether to sweep, to roam or to follow an itinerary."""
 
 from robot_gb import Belief, Mission, Plan
 from robot_gb.base.arrays import Ints
 from robot_gb_controllers.patrol.beam import MOVES_A_SEARCH
 from robot_gb_controllers.patrol.dirt import Dirt
 from robot_gb_controllers.patrol.forecast import DirtForecast
+from robot_gb_controllers.patrol.itinerary import Itinerary
 from robot_gb_controllers.patrol.roaming import Roaming
 from robot_gb_controllers.patrol.verdict import Verdict
 from robot_gb_controllers.sweep import sweeper_for
@@ -19,6 +20,7 @@ _PLANS_A_LAP, _FEWEST_PLANS_A_LAP, _SHORTEST_PLAN = 48, 4, 12
 _PLANS_A_LESSON = 8
 # Roaming leaves about this many times the dirt of free travel. A rush is too short to measure it.
 _WASTE_IN_A_RUSH = 1.2
+_USUAL_RIPENESS = 0.5  # of a floor that is cleaned without rest: a node is halfway through its wait
 _LEAST_SPILL = 0.1  # at one node, as a share of the dirt that sweeping leaves on the whole floor
 
 
@@ -29,7 +31,7 @@ class Planner:
         self._mission, fleet = mission, mission.fleet
         self._sweeper = sweeper = sweeper_for(mission)(mission, belief)
         circuit, lap = sweeper.circuit, sweeper.cycle()
-        self._given_wait, self._max_wait = max_wait, 0
+        self._given_wait, self._max_wait, self._safe_wait = max_wait, 0, 0
         self._usual_laps = _USUAL_WAIT_LAPS_WITH_RESTS if has_sorties(fleet) else _USUAL_WAIT_LAPS
         self._move = circuit.rounds / len(circuit.lap)
         self._moves = _moves_of_a_plan(len(circuit.lap), fleet.count)
@@ -37,6 +39,9 @@ class Planner:
         self._forecast = DirtForecast(mission, belief, lap, daily)
         self._verdict = Verdict(circuit, lap, measures=not has_sorties(fleet))
         self._roaming = Roaming(mission, self._moves, self._move)
+        hours = belief.knowledge.hours()
+        self._itinerary = Itinerary(mission, hours) if hours and Itinerary.suits(mission) else None
+        self._followed: Itinerary | None = None
         self._came_from = belief.team.nodes.copy()
         self._began = self._next_lesson = self._next_survey = self._until = belief.rounds
         self._pays = self._roams = False
@@ -47,7 +52,7 @@ class Planner:
         if is_alone or bookings.call_the_roll(belief) or belief.rounds >= self._next_survey:
             self._survey(belief)
         if self._roams and (roamed := self._roam(belief)):
-            (route, rounds), phase = roamed, "roam"
+            (route, rounds), phase = roamed, "itinerary" if self._followed else "roam"
             sweeper.pause()
         else:
             route, rounds, phase = sweeper.route(belief, self._moves, self._max_wait), None, "sweep"
@@ -60,29 +65,37 @@ class Planner:
         last_visit, lap = sweeper.bookings.last_visit, sweeper.cycle()
         if now >= self._next_lesson:
             self._learn(belief, lap)
-        dirt = self._forecast.dirt(belief, last_visit)
         sure = sweeper.sure_wait(self._mission, len(sweeper.bookings.present))
         self._max_wait = self._given_wait or max(round(self._usual_laps * lap), 2 * sure)
         # In a team, a robot may begin a plan just before the next survey.
         self._next_survey = now + self._rounds
         self._until = now + self._rounds * min(2, belief.team.size)
+        self._safe_wait = self._max_wait - sure
+        if has_sorties(self._mission.fleet):
+            self._safe_wait = max(self._safe_wait, round(_LEAST_SAFE_LAPS * lap))
+        if self._followed:
+            self._roams = sweeper.may_pause(self._until, self._max_wait)
+            return
+        dirt = self._forecast.dirt(belief, last_visit)
         wants_to = self._pays or self._is_worth_leaving_the_lap(dirt, now, lap)
         self._roams = wants_to and sweeper.may_pause(self._until, self._max_wait)
         if self._roams:
-            safe_wait = self._max_wait - sure
             if has_sorties(self._mission.fleet):
-                safe_wait = max(safe_wait, round(_LEAST_SAFE_LAPS * lap))
-            self._roaming.survey(now, last_visit, dirt, safe_wait)
+                dirt = _at_working_pace(dirt, now - last_visit)
+            self._roaming.survey(now, last_visit, dirt, self._safe_wait)
 
     def _learn(self, belief: Belief, lap: float) -> None:
         forecast, sweeper, now = self._forecast, self._sweeper, belief.rounds
         forecast.learn(belief, len(sweeper.circuit.lap) / lap)
-        if share := forecast.best_share(now, lap):
+        self._next_lesson, self._followed = now + _PLANS_A_LESSON * self._rounds, None
+        itinerary = self._itinerary
+        if itinerary and (falls := forecast.falls()) is not None and itinerary.expect(falls, now):
+            self._followed = itinerary
+        elif share := forecast.best_share(now, lap):
             self._pays = share * _WASTE_IN_A_RUSH < 1
         else:
             ages = (now - sweeper.bookings.last_visit).clip(0)
             self._pays = self._verdict.roaming_pays(forecast.steady_rates, ages, now, lap)
-        self._next_lesson = now + _PLANS_A_LESSON * self._rounds
 
     def _is_worth_leaving_the_lap(self, dirt: Dirt, now: int, lap: float) -> bool:
         """It takes more than a lap's worth of a node's dirt. In the first lap that is the sign of
@@ -94,9 +107,9 @@ class Planner:
 
     def _roam(self, belief: Belief) -> tuple[Ints, Ints] | None:
         """As much of a route as fits the sortie, and its rounds. None if it is better to sweep."""
-        sweeper, fleet = self._sweeper, self._mission.fleet
-        route = self._roaming.route(int(self._came_from[belief.robot]), belief.node, belief.rounds)
-        rounds = sweeper.bookings.fitting(belief, route, thrifty_end(fleet, belief))
+        sweeper, bookings, fleet = self._sweeper, self._sweeper.bookings, self._mission.fleet
+        route, home = bookings.giving_way(belief, self._route(belief)), thrifty_end(fleet, belief)
+        rounds = bookings.home_in_turn(belief, route, bookings.fitting(belief, route, home), home)
         if not len(rounds):
             # From the dock, the sweep's quickest ways may fit where this does not.
             return None if belief.node == fleet.docks[belief.robot] else (route[:0], rounds)
@@ -104,6 +117,21 @@ class Planner:
             self._roams = False
             return None
         return route[: len(rounds)], rounds
+
+    def _route(self, belief: Belief) -> Ints:
+        now, last_visit = belief.rounds, self._sweeper.bookings.last_visit
+        if not self._followed:
+            return self._roaming.route(int(self._came_from[belief.robot]), belief.node, now)
+        lying = self._forecast.lying(belief, last_visit)
+        return self._followed.route(belief, lying, (now - last_visit) / self._safe_wait)
+
+
+def _at_working_pace(dirt: Dirt, ages: Ints) -> Dirt:
+    """Paces count the rests too. So after a lap of work nothing would seem worth a turn, and the
+    robots would dawdle where they are.
+    """
+    ripeness = float(dirt.paces @ ages.clip(1)) / len(ages)
+    return dirt._replace(paces=dirt.paces * max(1.0, _USUAL_RIPENESS / ripeness))
 
 
 def _moves_of_a_plan(lap: int, robots: int) -> int:

@@ -13,13 +13,12 @@ from robot_gb.graph.breadth_first import UNSEEN, Frontier, forget, grow, seed
 from robot_gb.graph.edges import find_edge
 from robot_gb_controllers.lap import lap_of
 from robot_gb_controllers.patrol.beam import Beams, Prizes, search
-from robot_gb_controllers.patrol.dirt import Dirt
+from robot_gb_controllers.patrol.dirt import OVERDUE, Dirt
 from robot_gb_controllers.roads import Roads, move_times
 from robot_gb_controllers.turns import lane_points, straight_edges
 
 _LANE = 0.3  # the bonus for a move along the lap, whose lanes fit together without gaps
 _PULL = 0.33  # the worth of a move towards ripe ground
-_OVERDUE = 4.0  # the ripeness of any node by the time that it has used up its safe wait
 
 
 class _Land(NamedTuple):
@@ -100,7 +99,7 @@ def _survey(
     for node in range(len(rates)):
         age = max(0.5, midway - last_visit[node])
         since = last_visit[node] - extra[node] / rates[node]
-        hurry = _OVERDUE * per_wait * (age * per_wait) ** 3
+        hurry = OVERDUE * per_wait * (age * per_wait) ** 3
         prizes.since[node], prizes.paces[node] = since, max(paces[node], hurry)
         by_zone[land.zones[node]] += (midway - since) * paces[node]
         pull[node], lying = age * hurry, lying + rates[node] * age

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Ints, Mask
-from robot_gb.base.jit import kernel, subkernel
+from robot_gb.base.jit import kernel
+from robot_gb.rewards.daily_totals import fallen_between, running_totals
 from robot_gb.rewards.hours import HOURS, Hours
 from robot_gb_controllers.patrol.dirt import EXPONENT
 
@@ -26,7 +27,7 @@ class Timetable:
     def revise(self, falls: Floats) -> None:
         self._rates = falls / self._hours.rounds
         self._weights, self._roots = self._rates**EXPONENT, np.sqrt(self._rates)
-        self._sums = np.c_[np.zeros(len(falls)), falls.cumsum(axis=1)]
+        self._sums = running_totals(falls)
         daily = self._sums[:, -1]
         self._recent = np.where((self._recent[1] > 0) & (daily > 0), self._recent, _MEMORY * daily)
         self.holds: Mask = daily > 0
@@ -43,6 +44,10 @@ class Timetable:
 
     def fallen(self, since: Ints, until: Ints) -> Floats:
         return _fallen(self._sums, self._hours.at(since), self._hours.at(until))
+
+    def falls(self, steady: Floats) -> Floats:
+        """Each node's dirt in each hour. Those that do not hold have the `steady` rates."""
+        return np.where(self.holds[:, None], self._rates, steady[:, None]) * self._hours.rounds
 
     def weights_by_hour(self) -> Floats:
         """A weight is a rate to the power `EXPONENT`. These are sums over the nodes that hold."""
@@ -72,15 +77,8 @@ class Timetable:
 def _fallen(sums: Floats, since: Floats, until: Floats) -> Floats:
     dirt = np.empty(len(sums))
     for node in range(len(sums)):
-        dirt[node] = _sum_until(sums, node, until[node]) - _sum_until(sums, node, since[node])
+        dirt[node] = fallen_between(sums, node, since[node], until[node])
     return dirt
-
-
-@subkernel
-def _sum_until(sums: Floats, node: int, time: float) -> float:
-    days, hour = divmod(math.floor(time), HOURS)
-    before, after, part = sums[node, hour], sums[node, hour + 1], time - math.floor(time)
-    return float(days * sums[node, HOURS] + before + (after - before) * part)
 
 
 @kernel

@@ -1,4 +1,5 @@
 import csv
+from unittest.mock import create_autospec
 
 import numpy as np
 import pytest
@@ -7,8 +8,10 @@ from controllers.cleaning.floors_to_clean import cleaning, dirt_by_round, grid, 
 from robot_gb import InputError, export
 from robot_gb.base.clock import Clock
 from robot_gb.rewards.dirt_knowledge import DirtKnowledge
-from robot_gb.rewards.observation import SIGHTING, Observation, new_legs
+from robot_gb.rewards.observation import DOCK, SIGHTING, Observation, new_legs
+from robot_gb_controllers.patrol.itinerary import Itinerary
 from robot_gb_controllers.patrol.timetable import Timetable
+from robot_gb_sim import plan
 from timed_runs import played
 from worlds import legs_of
 
@@ -87,6 +90,48 @@ def test_max_wait_holds_through_the_rushes(tmp_path):
     patrol = {"name": "patrol", "max_wait": 500}
     session = cleaning(FLOOR, patrol, "6d", rushes(tmp_path), robot=ROBOT)
     assert longest_wait(legs_of(session)["node"], 144) <= 500
+
+
+def test_on_a_larger_floor_an_itinerary_serves_the_canteen_and_keeps_max_wait(
+    tmp_path, monkeypatch
+):
+    floor, rates = grid(20, 20), np.full((24, 20, 20), 0.05)
+    rates[8:10, :6, :6] = rates[15:17, :6, :6] = 3
+    rows = [[3600 * hour, *row.ravel()] for hour, row in enumerate(rates)]
+    with (tmp_path / "dirt.csv").open("w") as file:
+        csv.writer(file).writerows([["time", *range(400)], *rows])
+    rewards = {"file": str(tmp_path / "dirt.csv"), "repeat": "1d", "range": [0, 3]}
+
+    def last_days(daily):
+        patrol = {"name": "patrol", "daily": daily, "max_wait": 1300}
+        session = cleaning(floor, patrol, "5d", rewards, robot={"period": 30})
+        nodes = legs_of(session)["node"]
+        assert longest_wait(nodes, 400) <= 1300
+        return dirt_by_round(session.scenario, nodes)[2 * 2880 :].mean()
+
+    ignoring = last_days(False)
+    monkeypatch.setattr(Itinerary, "route", spy := create_autospec(route := Itinerary.route))
+    spy.side_effect = route
+    assert last_days(True) < 0.9 * ignoring
+    assert spy.call_count > 100
+
+
+@pytest.mark.parametrize(("shift", "room"), [("08:30-10:30", ENTRANCE), ("13:00-15:00", CANTEEN)])
+def test_a_plan_expects_the_dirt_of_its_hours(tmp_path, shift, room):
+    falls = np.full((144, 24), 0.15)
+    falls[ENTRANCE, 7:9] = falls[CANTEEN, 12:14] = 30
+    settings = {"rewards": {"dynamics": "regrow"}, "start": 66, "begin": "00:00"}
+    run = played(tmp_path / "run", FLOOR, controller="sweep", robot=ROBOT, horizon=300, **settings)
+    rows = rows_of(export(run, tmp_path / "map.csv", belief=True))
+    for row, typed in zip(rows, falls, strict=True):
+        row |= {f"hour_{hour}": dirt for hour, dirt in enumerate(typed)} | {"hour_evidence": ""}
+        row |= {"dirt": 0, "dirt_age": 0}
+    belief = save(tmp_path / "typed.csv", rows)
+    planned = plan(FLOOR, belief=belief, robot={**ROBOT, "shift": shift}, **settings)
+    legs, by_round = planned.legs[planned.legs["state"] < DOCK], falls.repeat(30, axis=1) / 30
+    last = dict(zip(legs["node"], legs["round"] + legs["rounds"] - 1, strict=True))
+    assert planned.reward == pytest.approx(sum(by_round[n, :end].sum() for n, end in last.items()))
+    assert set(room) <= set(last)
 
 
 def test_runs_of_one_day_each_learn_the_timetable_between_them(tmp_path):

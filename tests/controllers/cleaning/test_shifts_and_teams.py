@@ -178,7 +178,27 @@ def test_a_team_on_patches_halves_the_dirt_and_seldom_shares_a_cell():
     )
     assert mean_dirt(patrol) < 0.55 * mean_dirt(sweep)
     legs = visits_of(patrol)
-    assert len(np.unique(legs["round"] * 900 + legs["node"])) > 0.995 * len(legs)
+    assert len(np.unique(legs["round"] * 900 + legs["node"])) > 0.999 * len(legs)
+
+
+@pytest.mark.parametrize("controller", ["sweep", "patrol"])
+@pytest.mark.parametrize("rests", [{}, {"period": 600, "shift": "00:00-20:00"}])
+def test_a_team_takes_a_corridor_one_after_another(controller, rests):
+    room = nx.compose(grid(12, 12), nx.path_graph(range(143, 156)))
+    legs = visits_of(cleaning(room, controller, 288, robot={"count": 4, **rests}, start=155))
+    legs = legs[legs["node"] != 155]
+    assert len(np.unique(legs[["round", "node"]])) > 0.99 * len(legs)
+
+
+def test_patrol_works_to_the_end_of_a_shift_of_many_laps():
+    def dirt_left(controller):
+        robot = {"period": 5, "shift": "00:00-02:00"}
+        session = cleaning(FLOOR, controller, "2d", robot=robot)
+        legs, last = visits_of(session), np.zeros(144)
+        last[legs["node"]] = legs["round"]
+        return session.scenario.means @ (last.max() - last)
+
+    assert dirt_left("patrol") < 0.75 * dirt_left("sweep")
 
 
 def test_reactive_goes_to_a_neighbour_that_has_waited_longest():
