@@ -49,9 +49,13 @@ def improve(prospect: Prospect, order: Ints, length: int, rng: np.random.Generat
     best, length = _judge(prospect, order, length, len(order) - _LONGEST_RUN, swept)
     while failures < patience * count:
         failures += _UNJUDGED
-        change = _draw(order, length, count, rng.random(), rng.random(), rng.random(), rng.random())
+        kind, size, source, place = rng.random(), rng.random(), rng.random(), rng.random()
+        change = _draw(length, count, kind, size, source, place)
         first, taken, put, at, flip = change
-        if first < length < first + max(taken, put) or first < at <= first + taken:
+        if first == length:  # the piece of the lap is written after the order's end
+            for step in range(put):
+                order[length + step] = 2 * ((int(source * count) + step) % count)
+        elif length < first + max(taken, put) or first < at <= first + taken:
             continue
         if (
             _added_travel(prospect.gaps, order, length, change)
@@ -64,7 +68,7 @@ def improve(prospect: Prospect, order: Ints, length: int, rng: np.random.Generat
                 for step in range(put):
                     trial[made + step] = order[first + (put - 1 - step if flip else step)] ^ flip
                 made += put
-            trial[made] = order[index]
+            trial[np.uint32(made)] = order[index]
             made += not first <= index < first + taken
         saved, made = _judge(prospect, trial, made, len(order) - _LONGEST_RUN, swept)
         failures += 1
@@ -78,7 +82,7 @@ def improve(prospect: Prospect, order: Ints, length: int, rng: np.random.Generat
 
 @subkernel
 def _draw(
-    order: Ints, length: int, count: int, kind: float, size: float, source: float, place: float
+    length: int, count: int, kind: float, size: float, source: float, place: float
 ) -> _Change:
     """From four uniform draws."""
     first, at = 1 + int(source * (length - 1)), 1 + int(place * (length - 1))
@@ -94,10 +98,7 @@ def _draw(
         return _Change(first, run, run, first, 1)
     if kind < 0.9:  # follow the lap from there on
         return _Change(first, length - first, 0, first, 0)
-    # Add a piece of the lap, which is written after the order's end.
-    for step in range(1 + run // 3):
-        order[length + step] = 2 * ((int(source * count) + step) % count)
-    return _Change(length, 0, 1 + run // 3, at, flip)
+    return _Change(length, 0, 1 + run // 3, at, flip)  # add a piece of the lap
 
 
 @subkernel
@@ -105,7 +106,7 @@ def _added_travel(gaps: Floats, order: Ints, length: int, change: _Change) -> fl
     """0 for a change to the order's end, which `_judge` fills anew."""
     first, taken, put, at, flip = change
     if taken and first + taken == length:
-        return 0.0
+        taken = put = 0
     added = 0.0
     if taken:
         before, behind = order[first - 1], order[first + taken]
@@ -133,14 +134,16 @@ def _judge(
         last = order[index - 1]
         if index >= length:
             order[index] = (last + 2 - 4 * (last & 1)) % (2 * len(rounds))
-        section = order[index] >> 1
-        time += gaps[last, order[index]] + rounds[section]
+        # Unsigned, since Numba tests each signed index for counting from the end.
+        section = np.uint32(order[index] >> 1)
+        time += gaps[np.uint32(last), np.uint32(order[index])] + rounds[section]
         midway = time - rounds[section] / 2
         place = midway * steps_a_round
-        step = int(place)
+        step = np.uint32(place)
         if step >= dirt.shape[1] - 1:
-            return saved, index + 1
-        low, high = dirt[section, step], dirt[section, step + 1]
+            most = index + 1
+            break
+        low, high = dirt[section, step], dirt[section, np.uint32(step + 1)]
         fallen = low + (high - low) * (place - step)
         saved += (fallen - swept[section]) * (horizon - midway)
         swept[section] = fallen
