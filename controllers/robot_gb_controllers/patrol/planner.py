@@ -1,5 +1,7 @@
 """Decides, for one robot after another, whether to sweep, to roam or to follow an itinerary."""
 
+import numpy as np
+
 from robot_gb import Belief, Mission, Plan
 from robot_gb.base.arrays import Ints
 from robot_gb_controllers.patrol.beam import MOVES_A_SEARCH
@@ -45,6 +47,7 @@ class Planner:
         self._came_from = belief.team.nodes.copy()
         self._began = self._next_lesson = self._next_survey = self._until = belief.rounds
         self._pays = self._roams = False
+        self._free_until = self._next_probe = belief.rounds
 
     def plan(self, belief: Belief) -> Plan:
         sweeper, bookings = self._sweeper, self._sweeper.bookings
@@ -74,11 +77,11 @@ class Planner:
         if has_sorties(self._mission.fleet):
             self._safe_wait = max(self._safe_wait, round(_LEAST_SAFE_LAPS * lap))
         if self._followed:
-            self._roams = sweeper.may_pause(self._until, self._max_wait)
+            self._roams = self._may_pause()
             return
         dirt = self._forecast.dirt(belief, last_visit)
         wants_to = self._pays or self._is_worth_leaving_the_lap(dirt, now, lap)
-        self._roams = wants_to and sweeper.may_pause(self._until, self._max_wait)
+        self._roams = wants_to and self._may_pause()
         if self._roams:
             if has_sorties(self._mission.fleet):
                 dirt = _at_working_pace(dirt, now - last_visit)
@@ -97,6 +100,15 @@ class Planner:
             ages = (now - sweeper.bookings.last_visit).clip(0)
             self._pays = self._verdict.roaming_pays(forecast.steady_rates, ages, now, lap)
 
+    def _may_pause(self) -> bool:
+        """A lone robot asks for several plans at once, as its visits can only add to the slack."""
+        sweeper, until = self._sweeper, self._until
+        if until > self._next_probe and self._mission.fleet.count == 1:
+            self._next_probe = until + _PLANS_A_LESSON * self._rounds
+            if sweeper.may_pause(self._next_probe, self._max_wait):
+                self._free_until = self._next_probe
+        return until <= self._free_until or sweeper.may_pause(until, self._max_wait)
+
     def _is_worth_leaving_the_lap(self, dirt: Dirt, now: int, lap: float) -> bool:
         """It takes more than a lap's worth of a node's dirt. In the first lap that is the sign of
         a patch. Later it may be only a busy hour, so it must also be much of the floor's dirt.
@@ -108,7 +120,9 @@ class Planner:
     def _roam(self, belief: Belief) -> tuple[Ints, Ints] | None:
         """As much of a route as fits the sortie, and its rounds. None if it is better to sweep."""
         sweeper, bookings, fleet = self._sweeper, self._sweeper.bookings, self._mission.fleet
-        route, home = bookings.giving_way(belief, self._route(belief)), thrifty_end(fleet, belief)
+        route, home = self._route(belief), thrifty_end(fleet, belief)
+        # Plans of one length end together, and a team's are then played in fewer steps.
+        route = bookings.giving_way(belief, route)[: len(route)]
         rounds = bookings.home_in_turn(belief, route, bookings.fitting(belief, route, home), home)
         if not len(rounds):
             # From the dock, the sweep's quickest ways may fit where this does not.
@@ -130,7 +144,7 @@ def _at_working_pace(dirt: Dirt, ages: Ints) -> Dirt:
     """Paces count the rests too. So after a lap of work nothing would seem worth a turn, and the
     robots would dawdle where they are.
     """
-    ripeness = float(dirt.paces @ ages.clip(1)) / len(ages)
+    ripeness = float(dirt.paces @ np.maximum(ages, 1.0)) / len(ages)
     return dirt._replace(paces=dirt.paces * max(1.0, _USUAL_RIPENESS / ripeness))
 
 
