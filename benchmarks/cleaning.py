@@ -28,7 +28,7 @@ from robot_gb_sim.truth.fields import Even, Patches
 LAPS, FIRST_SEED = 200, 1000
 MOVE_AFTER, RECOVERY = 50, 30  # laps
 SPILLS, SPILL_LAPS = 50, 2  # how many, and the laps for each
-DAILY_RUNS = 3
+DAILY_SEEDS = range(2000, 2003)
 PUBLIC_FLOORS = {
     "house": ("house/map.yaml", "our flat", {"file": "house"}),
     "depot": ("depot/depot.yaml", "our flat at 0.2 m", {"file": "house", "cell": 0.2}),
@@ -237,7 +237,7 @@ def main() -> None:
         ),
         (recovery(name, grounds[name], seeds) for name in floor_maps),
     )
-    print_daily_cycles(seeds[:DAILY_RUNS])
+    print_daily_cycles(DAILY_SEEDS[: len(seeds)])
     print("\nThe first 4 laps on open grids with patches, simulator included.")
     print_table(
         ("nodes", "sweep, µs a round", "patrol, µs a round"), map(speed_row, (30, 100, 300))
