@@ -17,7 +17,7 @@ from robot_gb.base.given import Given
 from robot_gb.graph.world import World
 from robot_gb.rewards.dirt_bound import lower_bound
 from robot_gb.rewards.observation import LEG, joined
-from robot_gb.runs.totals import Totals, tally
+from robot_gb.runs.totals import Tally, Totals
 from robot_gb_controllers.lap import shortest_lap
 from robot_gb_sim.engine.scenario import build_scenario
 from robot_gb_sim.engine.session import Session
@@ -88,7 +88,7 @@ def clean(ground: Ground, controller: str, seed: int, laps: int, **rewards: Any)
     session.advance()
     seconds = time.process_time() - began
     legs = joined(batches, LEG)
-    _, dirt = tally(world, Totals(ground.start), legs, session.simulator.regrets)
+    dirt = Tally(world, [Totals(ground.start)], session.simulator.regrets).add(legs)
     last_visit, wait = [0] * world.size, 0
     for round, node in enumerate(legs["node"].tolist(), 1):
         wait, last_visit[node] = max(wait, round - last_visit[node]), round

@@ -80,7 +80,8 @@ class _CompileNotice(event.Listener):
     said = False
 
     def on_start(self, event: event.Event) -> None:
-        if not self.said and event.data["dispatcher"].py_func.__module__.startswith("robot_gb"):
+        module = event.data["dispatcher"].py_func.__module__ or ""  # None if made by `exec`
+        if not self.said and module.startswith("robot_gb"):
             self.said = True
             logging.getLogger("robot_gb").info("Compiling for this machine; later runs reuse it.")
 

@@ -79,14 +79,6 @@ class Tally:
         return regrets
 
 
-def tally(
-    world: World, before: Totals, legs: Records, score: Scorer | None
-) -> tuple[Totals, Floats]:
-    """One robot's totals after some more legs, and the regret of each."""
-    regrets = (books := Tally(world, [before], score)).add(legs)
-    return books.robots[0], regrets
-
-
 def last_rounds(legs: Records) -> Ints:
     """The round in which each leg ends."""
     return np.asarray(legs["round"] + legs["rounds"] - 1)
