@@ -62,6 +62,8 @@ class Appraiser:
         field, best = self._field, self._field.best
         if len(claims.taken):
             nodes = nodes[~field.taken[nodes]]
+        if wide := len(nodes) > field.tuning.near:
+            nodes = np.sort(nodes)  # the order in memory
         # A Newton step towards the target that exceeds the best by all that is to gain above it.
         target = min(max(self.target, best), field.prior.high)
         gain, slope = self._appraise(nodes, target, left)
@@ -72,7 +74,7 @@ class Appraiser:
         self._leave_to_others(claims)
         yield target
         # A wide search is slow, so it has no step in between.
-        for lower in [best] if len(nodes) > field.tuning.near else [(target + best) / 2, best]:
+        for lower in [best] if wide else [(target + best) / 2, best]:
             self._appraise(nodes, lower, left)
             if lower == best:  # a stay there is what is left if no trip pays
                 self.information.values[field.leader] = 0
