@@ -16,7 +16,7 @@ from ros.rig import Rig, go_and_stay
 NO_SENSOR = {"sensor.model": "none"}
 
 
-def searching(robot, low, high, rounds=130):
+def searching(robot, low, high, rounds=200):
     """With a sensor that reads highest at node 27, and a twentieth of that far from it."""
     noise = np.random.default_rng(0)
 
