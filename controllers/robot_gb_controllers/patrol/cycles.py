@@ -3,7 +3,7 @@
 import numpy as np
 
 from robot_gb.base.arrays import Floats, Sparse
-from robot_gb.rewards.hours import DIRT, WEIGHT, Hours
+from robot_gb.rewards.hours import DIRT, HOURS, WEIGHT, Hours
 
 _PRIOR_GRAINS = 3.0  # how much dirt the surroundings' cycle counts for in a node's own
 _LEAST_AGREEMENT = 0.5  # the correlation between odd and even days
@@ -21,8 +21,7 @@ def daily_falls(hours: Hours, around: Sparse, grain: float) -> Floats | None:
     dirt, weight = hours.sums[..., DIRT].clip(0), hours.sums[..., WEIGHT]
     if not (weight[:, 0].any() and weight[:, 1].any()):
         return None
-    known, means = hours.means()
-    levels = means.clip(0).sum(axis=1) / known.sum(axis=1).clip(1)
+    levels = usual_falls(hours)
     # The dirt that fell, and that would have fallen at a steady rate.
     own = np.stack([dirt, weight * levels[:, None, None].astype(np.float32)])
     near = _pooled(around, own)
@@ -37,9 +36,15 @@ def daily_falls(hours: Hours, around: Sparse, grain: float) -> Floats | None:
     by_hour = roots[cyclic] @ np.sqrt(shapes) + roots[~cyclic].sum()
     if (by_hour**2).mean() >= (1 - _LEAST_GAIN) * roots.sum() ** 2:
         return None
-    falls = np.zeros_like(means)
+    falls = np.zeros((len(levels), HOURS))
     falls[cyclic] = levels[cyclic, None] * (shapes + _QUIETEST) / (1 + _QUIETEST)
     return falls
+
+
+def usual_falls(hours: Hours) -> Floats:
+    """Each node's dirt in an average hour of the day."""
+    known, means = hours.means()
+    return np.asarray(means.clip(0).sum(axis=1) / known.sum(axis=1).clip(1))
 
 
 def _pooled(around: Sparse, sums: Floats) -> Floats:

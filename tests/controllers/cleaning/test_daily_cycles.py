@@ -116,6 +116,24 @@ def test_on_a_larger_floor_an_itinerary_serves_the_canteen_and_keeps_max_wait(
     assert spy.call_count > 100
 
 
+def test_a_known_rush_does_not_keep_the_robot_from_one_that_it_has_seen_only_once(tmp_path):
+    """Nothing falls between the rushes, so by its recent rate the second room is clean."""
+    rates = np.zeros((24, 20, 20))
+    rates[7:9, :6, :6] = rates[18:20, :6, :6] = rates[17, 14:, 14:] = 0.1
+    rows = [[3600 * hour, *row.ravel()] for hour, row in enumerate(rates)]
+    with (tmp_path / "dirt.csv").open("w") as file:
+        csv.writer(file).writerows([["time", *range(400)], *rows])
+    rewards = {"file": str(tmp_path / "dirt.csv"), "repeat": "1d"}
+
+    def second_day(daily, seed):
+        patrol, robot = {"name": "patrol", "daily": daily}, {"period": 8}
+        session = cleaning(grid(20, 20), patrol, "2d", rewards, robot=robot, seed=seed)
+        return dirt_by_round(session.scenario, legs_of(session)["node"])[10_800:].mean()
+
+    heeding, ignoring = ([second_day(daily, seed) for seed in range(3)] for daily in (True, False))
+    assert sum(heeding) < sum(ignoring)
+
+
 @pytest.mark.parametrize(("shift", "room"), [("08:30-10:30", ENTRANCE), ("13:00-15:00", CANTEEN)])
 def test_a_plan_expects_the_dirt_of_its_hours(tmp_path, shift, room):
     falls = np.full((144, 24), 0.15)
