@@ -190,15 +190,16 @@ def test_a_team_takes_a_corridor_one_after_another(controller, rests):
     assert len(np.unique(legs[["round", "node"]])) > 0.99 * len(legs)
 
 
-def test_patrol_works_to_the_end_of_a_shift_of_many_laps():
-    def dirt_left(controller):
-        robot = {"period": 5, "shift": "00:00-02:00"}
-        session = cleaning(FLOOR, controller, "2d", robot=robot)
-        legs, last = visits_of(session), np.zeros(144)
+def test_patrol_works_to_the_end_of_a_shift_of_several_laps():
+    def dirt_left(controller, seed):
+        robot = {"period": 1.5, "shift": "00:00-01:00"}
+        session = cleaning(floor(30), controller, "2d", robot=robot, seed=seed)
+        legs, last = visits_of(session), np.zeros(900)
         last[legs["node"]] = legs["round"]
         return session.scenario.means @ (last.max() - last)
 
-    assert dirt_left("patrol") < 0.75 * dirt_left("sweep")
+    shares = [dirt_left("patrol", seed) / dirt_left("sweep", seed) for seed in range(6)]
+    assert np.mean(shares) < 0.7
 
 
 def test_reactive_goes_to_a_neighbour_that_has_waited_longest():
