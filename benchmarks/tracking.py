@@ -97,10 +97,12 @@ def table(runs):
 
 
 def steady(runs):
+    """On ten times the seeds, since a few long searches make up much of each mean."""
+
     def rows():
         for (name, settings), field in product(maps(), ("hotspots", "uniform")):
             more = {"rewards": {"dynamics": "drift", "field": field}, "horizon": HORIZON}
-            drawn = scenarios(None, settings | more, runs)
+            drawn = scenarios(None, settings | more, 10 * runs)
             ours, scout = (np.mean([regret(x, c) for x in drawn]) for c in ("tracker", "scout"))
             yield f"{name}, {field}", ours, scout, ours / scout
 
