@@ -36,9 +36,7 @@ class DirtForecast:
         fallen, last_seen = self._rates.learn(belief), belief.knowledge.last_stock()[1]
         if belief.rounds >= self._next_search:
             self._seek_cycles(belief.rounds)
-        self._wary_rates = self.steady_rates
-        if self._timetable:
-            self._wary_rates = np.maximum(self.steady_rates, self._least_rates)
+        self._wary_rates = np.maximum(self.steady_rates, self._least_rates)
         self._visits, self._weights = visits, self._wary_rates**EXPONENT
         self._paces = self._weights * (visits / self._weights.sum())
         if timetable := self._timetable:
@@ -93,6 +91,7 @@ class DirtForecast:
         pause = _SOONEST_DAYS * day
         if falls is None:
             self._timetable, pause = None, np.clip(_SHARE_OF_RUN * now, pause, _LATEST_DAYS * day)
+            self._least_rates.fill(0)
         else:
             # A room that is quiet now may have a rush whose hour is not yet known.
             self._least_rates = usual_falls(hours) / hours.rounds * ~falls.any(axis=1)

@@ -107,7 +107,7 @@ def infer(nodes: Ints, survey: Survey, prior: Prior, best: float, posterior: Pos
         hops = _distance(node, survey)
         # Counted in plain moves, since a node beyond a long edge has few others like it.
         alike[node] = 1 + _unexplained(survey.nearest.hops[node], prior) * (prior.patch - 1)
-        if hops < len(prior.correlation) > 1:
+        if (hops or 1) < len(prior.correlation):
             usual = _krige(node, hops or 1, survey, prior)
 
         if prior.binary:  # exact at the mean that matters: the best, after Laplace's rule
