@@ -116,7 +116,7 @@ def test_a_door_in_a_slanted_wall_stays_open(seed):
     assert connected_components(world.moves)[0] == 1
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(30))
 def test_a_slanted_door_stays_open_though_jagged_pixels_narrow_it(seed):
     rng = np.random.default_rng(seed)
     y, x = np.indices((80, 80)) - rng.uniform(35, 45, (2, 1, 1))
