@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from robot_gb.base.arrays import Floats, Ints, Records, read_only
-from robot_gb.base.jit import kernel, unchecked
+from robot_gb.base.arrays import read_only
+from robot_gb.base.jit import unchecked
 from robot_gb.rewards.belief import Belief
 from robot_gb.rewards.observation import LEG, LOST, WORK, Observation
 from robot_gb_sim.engine.scorekeeper import Scorekeeper
 from robot_gb_sim.engine.simulator import Simulator
 from robot_gb_sim.gym.arena import Arena, Info, View
 from robot_gb_sim.gym.robot import SteeredRobot
+from robot_gb_sim.gym.tables import fill_rows
 
 
 class Step(NamedTuple):
@@ -92,10 +93,10 @@ class Episode:
 
     def _outcome(self, seen: Observation, costs: dict[int, float], rounds: int) -> Step:
         now, robots, shape = self._now, self.robots, self._shape
-        detected, samples, rewards = np.empty(shape, np.int64), np.zeros(shape), np.zeros(shape[0])
+        detected, samples, rewards = np.empty(shape, np.int64), np.empty(shape), np.zeros(shape[0])
         times, charges = np.empty((len(robots), 2), np.int64), np.array(self._charges)[:, None]
         tables = detected, samples, rewards
-        unchecked(_tabulate, seen.legs, seen.sightings, tables)(seen.legs, seen.sightings, tables)
+        unchecked(fill_rows, seen.legs, seen.sightings, tables)(seen.legs, seen.sightings, tables)
         for index, cost in costs.items():
             rewards[index] -= cost
         times[:, 0] = now
@@ -120,16 +121,3 @@ class Episode:
                 view["team"] = team
         infos = [{"action_mask": robot.mask(), "rounds": rounds} for robot in robots]
         return Step(views, rewards.tolist(), [state == LOST for state in states], infos)
-
-
-@kernel
-def _tabulate(legs: Records, sightings: Records, tables: tuple[Ints, Floats, Floats]) -> None:
-    """Fills in what each robot detected, its samples and its reward, a row for each."""
-    (detected, samples, rewards), first = tables, 0
-    detected.fill(-1)
-    for leg in legs:
-        rewards[leg["robot"]] = leg["reward"]
-        for column in range(leg["sightings"]):
-            detected[leg["robot"], column] = sightings[first + column]["node"]
-            samples[leg["robot"], column] = sightings[first + column]["total"]
-        first += leg["sightings"]

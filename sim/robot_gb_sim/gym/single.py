@@ -7,12 +7,14 @@ import gymnasium
 import numpy as np
 
 from robot_gb.base.errors import InputError
+from robot_gb.base.jit import unchecked
 from robot_gb.control.mission import Mission
 from robot_gb.rewards.observation import Observation
 from robot_gb_sim.engine.scorekeeper import Scorekeeper
 from robot_gb_sim.engine.simulator import Simulator
 from robot_gb_sim.gym.arena import METADATA, ActionMask, Arena, Info, View
 from robot_gb_sim.gym.episode import Episode
+from robot_gb_sim.gym.tables import fill_row
 
 
 class RobotGbEnv(gymnasium.Env[View, Any]):
@@ -40,7 +42,6 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
             )
         self.action_space = gymnasium.spaces.Discrete(arena.actions)
         self.observation_space = arena.observation_space(timed=not arena.is_plain)
-        self._no_nodes, self._no_samples = np.full(arena.width, -1, np.int64), np.zeros(arena.width)
         self._episode: Episode | None = None
 
     @cached_property
@@ -71,7 +72,9 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
         self._simulator = Simulator(scenario)
         self._scorekeeper = Scorekeeper(scenario, self._simulator.regrets)
         self._here = self._arena.choices_at(scenario.start)
-        return self._view(Observation.nothing()), {"action_mask": self.action_masks()}
+        nothing = Observation.nothing()
+        self._fill_row = unchecked(fill_row, nothing.sightings, np.empty(0, np.int64), np.empty(0))
+        return self._view(nothing), {"action_mask": self.action_masks()}
 
     def step(self, action: int) -> tuple[View, float, bool, bool, Info]:
         """Play `action`. A masked action stays.
@@ -109,7 +112,6 @@ class RobotGbEnv(gymnasium.Env[View, Any]):
         return self._arena.renderer.picture() if self._arena.renderer else None
 
     def _view(self, seen: Observation) -> View:
-        sightings = seen.sightings
-        count, nodes, samples = len(sightings), self._no_nodes.copy(), self._no_samples.copy()
-        nodes[:count], samples[:count] = sightings["node"], sightings["total"]
+        nodes, samples = np.empty(width := self._arena.width, np.int64), np.empty(width)
+        self._fill_row(seen.sightings, nodes, samples)
         return {"node": self._simulator.node, "detected": nodes, "samples": samples}
