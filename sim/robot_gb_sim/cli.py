@@ -68,11 +68,16 @@ app.add_typer(ros.app, name="ros")
 def _put_off_garbage_collection() -> None:
     """Searching the libraries' objects for cycles would take a fifth of a short run."""
     gc.disable()
-    later = Timer(_SHORT_RUN_SECONDS, gc.enable)
+    later = Timer(_SHORT_RUN_SECONDS, _collect_from_now_on)
     later.daemon = True
     later.start()
     gc.set_threshold(10_000)
     atexit.register(gc.freeze)
+
+
+def _collect_from_now_on() -> None:
+    gc.freeze()  # nearly all that exists so far belongs to the libraries, and stays
+    gc.enable()
 
 
 @controls_spelled_out()
