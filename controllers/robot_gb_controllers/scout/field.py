@@ -123,7 +123,8 @@ class Field:
     def _refit(self, now: int) -> None:
         size, updates = len(self.expected), self.updates
         if len(seen := np.flatnonzero(self._survey.samples.counts)):
-            self.prior = self._fit(seen)
+            best = self.best  # the fit uses the posterior as scratch space
+            self.prior = self._with_leeway(self._fit(seen), best, len(seen))
         # Most of a vast map is far from every sample, and all such nodes are alike.
         far = self._survey.nearest.hops == FAR
         self._infer(np.r_[np.flatnonzero(~far), far.argmax()], self.prior)
@@ -140,10 +141,6 @@ class Field:
         prior = fit_moments(seen, survey.samples, self._switch_cost, tuning)
         if self._surprises:
             prior = prior._replace(roughness=tuning.roughness)
-            # A peak at the top of the range hints that the range is short. Uniform means would
-            # have shown that already.
-            if not (prior.binary or self.prior.uniform):
-                prior = prior._replace(high=max(prior.high, self.best + tuning.leeway * prior.span))
         patch = 1.0
         if self._smoothing:
             centres = seen[:: 1 + len(seen) // tuning.fitted].copy()
@@ -166,6 +163,14 @@ class Field:
         alone = self._shares(some, prior._replace(correlation=np.zeros(0)), rarest)[TYPICAL]
         outlying = max(typical - alone, tuning.odd_patches * patch / len(seen))
         return prior._replace(outlying=min(outlying, typical))
+
+    def _with_leeway(self, prior: Prior, best: float, seen: int) -> Prior:
+        """A mean near the top hints that the range is short, unless chance explains it."""
+        leeway = self.tuning.leeway
+        by_chance = prior.uniform and not len(prior.correlation) and seen * leeway > 1
+        if by_chance or prior.binary or not self._surprises:
+            return prior
+        return prior._replace(high=max(prior.high, best + leeway * prior.span))
 
     def _shares(self, nodes: Ints, prior: Prior, rarest: float) -> tuple[float, float, float]:
         self._infer(nodes, prior._replace(shares=(1.0, 1.0, 1.0)))

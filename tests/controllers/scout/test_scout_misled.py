@@ -34,13 +34,16 @@ def play(means, seed, earlier=None, **rewards):
 
 
 @pytest.mark.parametrize("noise", ["gaussian", "bernoulli", "none"])
-@pytest.mark.parametrize("seed", range(2))
-def test_a_belief_keeps_its_gain_until_it_is_contradicted(seed, noise):
-    first, learned = play(peak(9, 9, 0.85), seed, noise=noise)
-    assert play(peak(9, 9, 0.85), seed + 10, learned, noise=noise)[0] < first / 2
+def test_a_belief_keeps_its_gain_until_it_is_contradicted(noise):
     # The old peak is only a little lower, and the new one stands on ground known to be poor.
-    moved = np.maximum(peak(9, 9, 0.75), peak(2, 8, 0.9))
-    assert play(moved, seed + 10, learned, noise=noise)[0] < 3 * play(moved, seed, noise=noise)[0]
+    same, moved = peak(9, 9, 0.85), np.maximum(peak(9, 9, 0.75), peak(2, 8, 0.9))
+    firsts, beliefs = zip(*(play(same, seed, noise=noise) for seed in range(3)), strict=True)
+
+    def given_beliefs(means):
+        return sum(play(means, 10 + n, each, noise=noise)[0] for n, each in enumerate(beliefs))
+
+    assert given_beliefs(same) < sum(firsts) / 2
+    assert given_beliefs(moved) < 3 * sum(play(moved, seed, noise=noise)[0] for seed in range(3))
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -58,3 +61,9 @@ def test_a_wrong_range_costs_little(stated):
         for given in ([0, 1], stated)
     )
     assert wrong < 2 * right
+
+
+def test_a_first_hill_that_fills_the_stated_range_does_not_end_the_search():
+    means = np.maximum(peak(2, 2, 0.6), peak(9, 9))
+    regrets = [play(means, seed, range=[0, 0.65], sigma=0.1)[0] for seed in range(20)]
+    assert max(regrets) < 2000  # to stay on the first hill costs 20,000
