@@ -26,6 +26,7 @@ from robot_gb_sim.launch_file.building import build_ground
 from robot_gb_sim.truth.fields import distances_from, span
 
 RUNS, BASELINE_RUNS = 100, 40
+MANY_RUNS = 400  # where rare runs make up much of the mean
 PAPER = "ucb-gg", "ucb-ggmax", "lp-gg", "g-ucb", "local-ucb"
 TUNED = [{"name": "ucb-ggmax", "scale": s, "label": f"scale {s}"} for s in (0.3, 0.1, 0.03)]
 RUINOUS = 3000
@@ -89,15 +90,15 @@ def misleading():
 def hard():
     def rows():
         for name, settings in HARD.items():
-            ours = regrets(settings, ["scout"], RUNS)["scout"]
+            ours = regrets(settings, ["scout"], MANY_RUNS)["scout"]
             # Where the range is too wide, the scale is tuned to make up for that.
             top = settings["rewards"].get("range", [0, 1])[1]
             rivals = [rival | {"scale": rival["scale"] / top} for rival in TUNED]
-            scale, tuned = least(regrets(settings, rivals, BASELINE_RUNS))
+            scale, tuned = least(regrets(settings, rivals, MANY_RUNS))
             figures = ours.mean() / tuned.mean(), int((ours > RUINOUS).sum()), ours.max()
             yield name, f"{shown(tuned)} ({scale})", shown(ours), *figures
 
-    header = "world", "tuned", "scout", "scout / tuned", f"runs of {RUNS} above {RUINOUS:,}"
+    header = "world", "tuned", "scout", "scout / tuned", f"runs of {MANY_RUNS} above {RUINOUS:,}"
     print_table((*header, "worst"), rows())
 
 
@@ -106,7 +107,7 @@ def smooth():
 
     def rows():
         for controller in "scout", told, "gp-ucb":
-            ((label, on_smooth),) = regrets(SMOOTH, [controller], BASELINE_RUNS).items()
+            ((label, on_smooth),) = regrets(SMOOTH, [controller], MANY_RUNS).items()
             on_hotspots = regrets(HOUSE, [controller], BASELINE_RUNS)[label]
             yield label, shown(on_smooth), on_smooth.max(), shown(on_hotspots), on_hotspots.max()
 

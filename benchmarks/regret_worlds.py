@@ -8,7 +8,7 @@ from measure import public_map
 from robot_gb_sim import compare
 from robot_gb_sim.truth.fields import Hotspots, distances_from, span
 
-FIRST_SEED = 70_000
+FIRST_SEED = 80_000
 OPTIONS = {"seed": FIRST_SEED, "jobs": None}
 HOPS = {"model": "hops", "hops": 1, "p": 0.7}
 HOUSE = {"map": "house"}
